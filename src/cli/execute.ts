@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import type { Command } from "../commands/command.js";
+import { wholeNumber } from "../core/options.js";
+import { printable } from "../core/words.js";
+import type { Chunks } from "../io/source.js";
+import { setThreads } from "../kernels/bands.js";
+import { batched, saveFile } from "../node/files.js";
+import { note, section } from "../report/blocks.js";
+import { renderJson } from "../report/json.js";
+import { opener } from "./open.js";
+import { withFlags } from "./spelling.js";
+import { statusLine } from "./status.js";
+
+type Given = { json?: boolean; timing?: boolean; top?: number; threads?: number; output?: string } & Record<
+  string,
+  unknown
+>;
+
+/** Reads the inputs, runs the command and writes the answer. `words` holds the arguments of each input. */
+export async function execute(command: Command, words: string[][], given: Given): Promise<void> {
+  const started = performance.now();
+  setThreads(given.threads);
+  if (given.top !== undefined) wholeNumber(given.top, "top", 1);
+  const inputs: Record<string, unknown> = {};
+  const notes: string[] = [];
+  for (const [at, [name, input]] of Object.entries(command.inputs).entries()) {
+    const read = await input.read(words[at], given, opener(given.output));
+    inputs[name] = read.value;
+    notes.push(...(read.notes ?? []));
+  }
+
+  const loaded = performance.now();
+  const options = Object.fromEntries(Object.entries(given).filter(([name]) => name in command.options));
+  const { onProgress, clear } = statusLine();
+  let result: { notes?: string[] };
+  try {
+    result = command.run(inputs, { ...options, onProgress });
+  } finally {
+    clear();
+  }
+
+  const computed = performance.now();
+  const remarks = [...notes, ...(result.notes ?? [])].map(withFlags);
+  const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);
+  if (command.output && given.output !== undefined) {
+    await save(given.output, await command.output.write(result, given.output, inputs));
+    result = { ...(command.output.brief?.(result) ?? result), output: given.output } as typeof result;
+  }
+  if (stream) {
+    for (const remark of remarks) console.error(`ergodic: ${printable(remark)}`);
+    await print(stream);
+  } else if (given.json) {
+    await print(renderJson({ ...result, notes: remarks }));
+    await print(["\n"]);
+  } else {
+    const { renderText } = await import("../report/text.js");
+    const findings =
+      given.output !== undefined && command.output?.brief ? [] : command.describe(result, inputs, options);
+    const wrote = given.output !== undefined && note(`Wrote ${given.output}.`);
+    const blocks = [
+      ...findings,
+      wrote,
+      section(
+        "Notes",
+        remarks.map((remark) => note(remark)),
+      ),
+    ];
+    await print([renderText(blocks, { top: given.top, hint: "--top K shows more, and --json gives all." })]);
+  }
+  if (given.timing) {
+    const seconds = (from: number, to: number) => Math.round((to - from) * 1e3) / 1e6;
+    const [read, compute, write] = [
+      seconds(started, loaded),
+      seconds(loaded, computed),
+      seconds(computed, performance.now()),
+    ];
+    console.error(JSON.stringify({ read, compute, write }));
+  }
+}
+
+async function save(file: string, chunks: Chunks): Promise<void> {
+  // Leaving through `exit` removes the unfinished file. Until now, a signal ended the process by itself, at once.
+  process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143));
+  await saveFile(file, chunks);
+}
+
+async function print(chunks: Chunks): Promise<void> {
+  for (const chunk of batched(chunks)) if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { AccuracyError, InputError } from "../core/errors.js";
+import { printable } from "../core/words.js";
+import { runProgram } from "./program.js";
+import { withFlags } from "./spelling.js";
+
+// A reader that has seen enough, such as `head`, is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE") process.exit(0);
+    if (stream === process.stdout) console.error(`ergodic: the output could not be written (${error.message}).`);
+    process.exit(2);
+  });
+}
+
+try {
+  await runProgram(process.argv.slice(2));
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (error instanceof InputError || error instanceof AccuracyError) {
+    console.error(`ergodic: ${printable(withFlags(error.message))}`);
+    process.exitCode = error instanceof InputError ? 2 : 3;
+  } else throw error;
+}

@@ -1,0 +1,65 @@
+import { Option as Flag, Command as Program } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { allOptions, type Command } from "../commands/command.js";
+import { commands } from "../commands/index.js";
+import { flag, number, type Option, text } from "../commands/option.js";
+import { InputError } from "../core/errors.js";
+import { execute } from "./execute.js";
+import { flagOf } from "./spelling.js";
+
+const COMMON = {
+  json: flag("print one JSON object in place of the report"),
+  top: number("how many rows of each table to show", "K"),
+  seed: number("make anything random repeat exactly", "N"),
+  threads: number("how many threads large jobs use (default: all cores)", "N"),
+  timing: flag("print the seconds spent reading, computing and writing on standard error"),
+};
+
+export async function runProgram(args: string[]): Promise<void> {
+  const program = new Program("ergodic")
+    .description("Markov chains: where they settle, how fast, how long things take, and how sure that is.")
+    .version(manifest.version)
+    .configureOutput({
+      outputError: (message, write) => write(message.replace(/^error:/, "ergodic:").replace("\n(", " (")),
+    })
+    .exitOverride();
+  for (const [name, load] of commands) {
+    if (name === args[0] || !commands.has(args[0])) define(program.command(name), (await load()).default);
+  }
+  await program.parseAsync(args, { from: "user" });
+}
+
+function define(program: Program, command: Command): void {
+  const examples = command.examples.map((example) => `  ergodic ${example}`).join("\n");
+  program.description(command.summary).addHelpText("after", `\nExamples:\n${examples}`);
+  for (const [name, { help, many }] of Object.entries(command.inputs)) {
+    program.argument(many ? `[${name}...]` : `<${name}>`, help);
+  }
+  const options = new Map(allOptions(command));
+  if (command.output) options.set("output", text(command.output.help, "FILE"));
+  for (const [name, option] of Object.entries(COMMON)) if (!options.has(name)) options.set(name, option);
+  for (const [name, option] of options) {
+    const group =
+      name in command.options || name === "output" ? "Options:" : name in COMMON ? "Every command:" : "Reading:";
+    program.addOption(toFlag(name, option).helpGroup(group));
+  }
+  program.action(() => {
+    const given = Object.entries(program.opts<Record<string, string[] | true>>());
+    const values = given.map(([name, texts]) => [name, options.get(name)?.parse(texts === true ? [] : texts, name)]);
+    return execute(
+      command,
+      program.processedArgs.map((words) => [words].flat()),
+      Object.fromEntries(values),
+    );
+  });
+}
+
+function toFlag(name: string, { help, placeholder, repeats }: Option<unknown>): Flag {
+  const spelling = `${name === "output" ? "-o, " : ""}${flagOf(name)}`;
+  if (!placeholder) return new Flag(spelling, help);
+  return new Flag(`${spelling} <${placeholder}>`, help).argParser((value, earlier: string[] = []) => {
+    if (earlier.length > 0 && !repeats)
+      throw new InputError("bad-option", `\`${name}\` is given twice.`, "Give it once.");
+    return [...earlier, value];
+  });
+}

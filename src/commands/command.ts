@@ -1,0 +1,59 @@
+import type { Watched } from "../core/progress.js";
+import type { Chunks, Source } from "../io/source.js";
+import type { Blocks } from "../report/blocks.js";
+import type { Option, Options, ValuesOf } from "./option.js";
+
+/** How a way in turns an argument into bytes: a path, `-` for standard input, or a matrix typed in its place. */
+export type Open = (argument: string) => Promise<Source>;
+
+/** A positional argument, with the options that govern reading it. */
+export interface Input<Value> {
+  help: string;
+  /** Takes all the remaining arguments, perhaps none. */
+  many?: boolean;
+  options?: Options;
+  /** `options` holds all that were given, the command's own too. `notes` says what was assumed. */
+  read(words: string[], options: Record<string, unknown>, open: Open): Promise<{ value: Value; notes?: string[] }>;
+}
+
+type Inputs = Record<string, Input<unknown>>;
+type InputValues<I extends Inputs> = { [Name in keyof I]: I[Name] extends Input<infer Value> ? Value : never };
+
+/** A command as a value. The command line derives its flags and its help from it. */
+export interface Command<I extends Inputs = Inputs, O extends Options = Options, Result extends object = object> {
+  /** A line for the list of commands. */
+  summary: string;
+  /** What follows `ergodic`, run from the package's folder. The tests run each. */
+  examples: readonly string[];
+  inputs: I;
+  options: O;
+  /** The result is what `--json` prints. Its `notes`, if any, join those of the inputs. */
+  run(inputs: InputValues<I>, options: ValuesOf<O> & Watched): Result;
+  describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>): Blocks;
+  /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */
+  output?: {
+    help: string;
+    write(result: Result, file: string, inputs: InputValues<I>): Chunks | Promise<Chunks>;
+    brief?(result: Result): object;
+  };
+  /** The result as raw text for standard output, if the options ask for that in place of a report. */
+  stream?(result: Result, options: ValuesOf<O>): Chunks | Promise<Chunks> | undefined;
+}
+
+/** Infers the types that tie a command's parts together. */
+export function command<I extends Inputs, O extends Options, Result extends object>(
+  parts: Command<I, O, Result>,
+): Command<I, O, Result> {
+  return parts;
+}
+
+/** The command's own options, then those of its inputs. */
+export function allOptions({ options, inputs }: Command): [string, Option<unknown>][] {
+  const reading = Object.values(inputs).flatMap((input) => Object.entries(input.options ?? {}));
+  return [...Object.entries(options), ...reading.filter(([name]) => !(name in options))];
+}
+
+/** The remaining arguments, as they were typed. */
+export function words(help: string): Input<string[]> {
+  return { help, many: true, read: async (value) => ({ value }) };
+}

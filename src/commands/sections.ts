@@ -1,0 +1,23 @@
+import type { Labels } from "../core/labels.js";
+import { arithmeticOf, type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import type { Proof } from "../linalg/solver/system.js";
+import { type Block, bound, note, section, shares, table } from "../report/blocks.js";
+
+/** `measure` says what the bound is on, as in "in all". */
+export function accuracy({ errorBound, method }: Proof, measure: string): Block {
+  return errorBound === 0
+    ? note(`Exact, by ${method.replace(/^exact /, "")}.`)
+    : note("Proved error: at most ", bound(errorBound), ` ${measure}, by ${method}.`);
+}
+
+/** The total probability of each named set of states, if the model has any. */
+export function setShares<N extends Scalar>({ sets }: Labels, distribution: Vector<N>): Map<string, N> | undefined {
+  const field = arithmeticOf(distribution);
+  const total = (states: Int32Array) => field.sum(vectorOf(field, states.length, (at) => distribution[states[at]]));
+  return sets?.size ? new Map([...sets].map(([name, states]) => [name, total(states)])) : undefined;
+}
+
+export function setSection(totals: Map<string, Scalar> | undefined): Block | undefined {
+  const rows = totals && { size: totals.size, names: [...totals.keys()] };
+  return section("By label", [rows && table(rows, { probability: shares([...totals.values()]) }, { head: "label" })]);
+}

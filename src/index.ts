@@ -1,0 +1,13 @@
+export { chain, exactChain, type Model } from "./chain/build.js";
+export { damp } from "./chain/damp.js";
+export { type Chain, transitionMatrix } from "./chain/model.js";
+export type { PerState, Start } from "./chain/start.js";
+export { type Stationary, stationary } from "./chain/stationary.js";
+export { AccuracyError, InputError } from "./core/errors.js";
+export { byState, type Labels, labelsOf, type Selection, type State } from "./core/labels.js";
+export type { Progress } from "./core/progress.js";
+export { type Fraction, formatFraction } from "./exact/fraction.js";
+export { setThreads } from "./kernels/bands.js";
+export type { Scalar, Vector } from "./linalg/arithmetic.js";
+export { type Matrix, rowOf, toRows } from "./linalg/matrix.js";
+export type { Proof, SolveOptions } from "./linalg/solver/system.js";

@@ -1,0 +1,1 @@
+export type { Chunks, Source } from "./source.js";

@@ -1,0 +1,147 @@
+import { Front, Fronts } from "./fronts";
+import { applyPivots, finishRows, PANEL, packPivots } from "./pivot";
+import { Real } from "./real";
+import { columnsOf, entryAt } from "./rows";
+import { Bytes, Doubles, Integers, Span } from "./span";
+import { Thread } from "./thread";
+import { addToTwofold, Lanes } from "./twofold";
+
+/** Eliminates whole subtrees of fronts, each on one thread. The fronts marked in `shared` are left for later. */
+export function factorSubtrees(
+  _band: i32,
+  first: i32,
+  last: i32,
+  fronts: Fronts,
+  shared: Bytes,
+  slots: Integers,
+  packed: Doubles,
+  packedLength: i32,
+): void {
+  const ownSlots = slots.from(Thread.index * fronts.moves.size);
+  const ownPacked = packed.from(Thread.index * packedLength);
+  for (let front = first; front < last; front++) {
+    if (shared[front]) continue;
+    numberSlots(fronts, front, ownSlots);
+    assembleRows(0, 0, Front.pivots(fronts, front) + Front.borderLength(fronts, front), fronts, front, ownSlots);
+    if (fronts.wide) eliminate<v128>(fronts, front, ownPacked);
+    else eliminate<f64>(fronts, front, ownPacked);
+    keepMultipliers(fronts, front);
+  }
+}
+
+/** Sets `slots[state]` to the state's row and column in the front. */
+export function numberSlots(fronts: Fronts, front: i32, slots: Integers): void {
+  const pivots = Front.pivots(fronts, front);
+  const states = Front.states(fronts, front);
+  const border = Front.border(fronts, front);
+  for (let k = 0; k < pivots; k++) slots[states[k]] = k;
+  for (let k = 0, length = Front.borderLength(fronts, front); k < length; k++) slots[border[k]] = pivots + k;
+}
+
+export function assembleRows(_band: i32, first: i32, last: i32, fronts: Fronts, front: i32, slots: Integers): void {
+  if (fronts.wide) assemble<v128>(fronts, front, slots, first, last);
+  else assemble<f64>(fronts, front, slots, first, last);
+}
+
+/** Copies the border's multipliers out of the update, whose memory is used again. */
+export function keepMultipliers(fronts: Fronts, front: i32): void {
+  if (fronts.wide) keep<v128>(fronts, front);
+  else keep<f64>(fronts, front);
+}
+
+function eliminate<T>(fronts: Fronts, front: i32, packed: Doubles): void {
+  const pivots = Front.pivots(fronts, front);
+  const length = Front.borderLength(fronts, front);
+  const stride = Front.stride(fronts, front);
+  const table = Front.table<T>(fronts, front);
+  for (let first = 0; first < pivots; first += PANEL) {
+    const last = min(first + PANEL, pivots);
+    finishRows<T>(table, stride, pivots + length + 1, first, last, packed);
+    if (last === pivots && length === 0) return;
+    packPivots<T>(table, stride, first, last, packed);
+    if (last < pivots) applyPivots<T>(table.from(last * stride), pivots - last, table, stride, first, last, packed);
+    applyPivots<T>(updateOf<T>(fronts, front), length, table, stride, first, last, packed);
+  }
+}
+
+/** Fills the rows `[first, last)` of a front from the matrix and from its children's updates. */
+function assemble<T>(fronts: Fronts, front: i32, slots: Integers, first: i32, last: i32): void {
+  const pivots = Front.pivots(fronts, front);
+  const exit = pivots + Front.borderLength(fronts, front);
+  const stride = Front.stride(fronts, front);
+  const table = Front.table<T>(fronts, front);
+  const below = updateOf<T>(fronts, front).from(-pivots * stride);
+  for (let k = first; k < min(last, pivots); k++) takeRow<T>(table.from(k * stride), fronts, front, k, slots, exit);
+  if (last > pivots) {
+    const end = below.address(last * stride);
+    for (let at = below.address(max(first, pivots) * stride); at < end; at += 16) v128.store(at, f64x2.splat(0));
+    takeColumns<T>(below, fronts, front, slots, first, last);
+  }
+  for (let child = fronts.firstChild[front]; child >= 0; child = fronts.nextSibling[child]) {
+    const border = Front.border(fronts, child);
+    const length = Front.borderLength(fronts, child);
+    const update = updateOf<T>(fronts, child).from(Front.pivots(fronts, child));
+    const childStride = Front.stride(fronts, child);
+    for (let i = 0; i < length; i++) {
+      const slot = slots[border[i]];
+      if (slot < first || slot >= last) continue;
+      const row = (slot < pivots ? table : below).from(slot * stride);
+      const source = update.from(i * childStride);
+      for (let j = 0; j < length; j++) {
+        const column = slots[border[j]];
+        row[column] = Real.add<T>(row[column], source[j]);
+      }
+      row[exit] = Real.add<T>(row[exit], source[length]);
+    }
+  }
+}
+
+/** A pivot's moves, but for those to earlier fronts, which took them as columns. */
+function takeRow<T>(row: Span<T>, fronts: Fronts, front: i32, k: i32, slots: Integers, exit: i32): void {
+  const moves = fronts.moves;
+  const values = moves.values;
+  const blockOf = fronts.blockOf;
+  const position = fronts.position;
+  const state = Front.states(fronts, front)[k];
+  const block = blockOf[state];
+  const earliest = fronts.pivotStarts[front];
+  const columns = columnsOf(moves, state);
+  let leaving = f64x2.splat(0);
+  for (let entry = moves.starts[state], end = moves.starts[state + 1]; entry < end; entry++) {
+    const next = columns[entry];
+    if (blockOf[next] !== block) leaving = addToTwofold(leaving, values[entry]);
+    else if (position[next] >= earliest) row[slots[next]] = Real.from<T, f64>(values[entry]);
+  }
+  row[exit] = Real.from<T, f64>(Lanes.total(leaving));
+}
+
+/** The moves from the border to the pivots. */
+function takeColumns<T>(below: Span<T>, fronts: Fronts, front: i32, slots: Integers, first: i32, last: i32): void {
+  const states = Front.states(fronts, front);
+  const stride = Front.stride(fronts, front);
+  const later = fronts.pivotStarts[front + 1];
+  for (let k = 0, pivots = Front.pivots(fronts, front); k < pivots; k++) {
+    const state = states[k];
+    for (let edge = fronts.neighbourStarts[state]; edge < fronts.neighbourStarts[state + 1]; edge++) {
+      const other = fronts.neighbours[edge];
+      if (fronts.position[other] < later || slots[other] < first || slots[other] >= last) continue;
+      below[slots[other] * stride + k] = Real.from<T, f64>(entryAt(fronts.moves, other, state));
+    }
+  }
+}
+
+function keep<T>(fronts: Fronts, front: i32): void {
+  const pivots = Front.pivots(fronts, front);
+  const stride = Front.stride(fronts, front);
+  const update = updateOf<T>(fronts, front);
+  const multipliers = Front.multipliers<T>(fronts, front);
+  for (let i = 0, length = Front.borderLength(fronts, front); i < length; i++) {
+    for (let k = 0; k < pivots; k++) multipliers[i * pivots + k] = update[i * stride + k];
+  }
+}
+
+function updateOf<T>(fronts: Fronts, front: i32): Span<T> {
+  const start = fronts.updateStarts[front];
+  const own = start < fronts.stackStart ? 0 : Thread.index * fronts.stackLength;
+  return changetype<Span<T>>(fronts.updates).from(start + own);
+}

@@ -1,0 +1,68 @@
+import { Rows } from "./rows";
+import { Doubles, Integers, Span } from "./span";
+
+/**
+ * A multifrontal elimination (Duff and Reid 1983). A front is a dense table whose rows and columns are its pivots,
+ * then its border; one more column holds what leaves the block. `plan.ts` describes the other fields.
+ */
+@unmanaged
+export class Fronts {
+  moves!: Rows;
+  blockOf!: Integers;
+  order!: Integers;
+  position!: Integers;
+  pivotStarts!: Integers;
+  borders!: Integers;
+  borderStarts!: Integers;
+  neighbours!: Integers;
+  neighbourStarts!: Integers;
+  firstChild!: Integers;
+  nextSibling!: Integers;
+  /** For each front: the rows of its pivots, then the multipliers of its border. */
+  factors!: Doubles;
+  factorStarts!: Integers;
+  /** The border's rows, until the parent has taken them. From `stackStart` on, each thread has its own part. */
+  updates!: Doubles;
+  updateStarts!: Integers;
+  stackStart!: i32;
+  stackLength!: i32;
+  /** Entries are wide numbers. */
+  wide!: bool;
+}
+
+export class Front {
+  @inline
+  static pivots(fronts: Fronts, front: i32): i32 {
+    return fronts.pivotStarts[front + 1] - fronts.pivotStarts[front];
+  }
+
+  @inline
+  static borderLength(fronts: Fronts, front: i32): i32 {
+    return fronts.borderStarts[front + 1] - fronts.borderStarts[front];
+  }
+
+  @inline
+  static stride(fronts: Fronts, front: i32): i32 {
+    return (Front.pivots(fronts, front) + Front.borderLength(fronts, front) + 4) & ~3;
+  }
+
+  @inline
+  static states(fronts: Fronts, front: i32): Integers {
+    return fronts.order.from(fronts.pivotStarts[front]);
+  }
+
+  @inline
+  static border(fronts: Fronts, front: i32): Integers {
+    return fronts.borders.from(fronts.borderStarts[front]);
+  }
+
+  @inline
+  static table<T>(fronts: Fronts, front: i32): Span<T> {
+    return changetype<Span<T>>(fronts.factors).from(fronts.factorStarts[front]);
+  }
+
+  @inline
+  static multipliers<T>(fronts: Fronts, front: i32): Span<T> {
+    return Front.table<T>(fronts, front).from(Front.pivots(fronts, front) * Front.stride(fronts, front));
+  }
+}

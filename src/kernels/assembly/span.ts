@@ -1,0 +1,44 @@
+/** An array that the caller owns. It is a bare address: no length is kept, and no bound is checked. */
+@unmanaged
+@final
+export class Span<T> {
+  @inline
+  @operator("[]")
+  get(index: i32): T {
+    return load<T>(this.address(index));
+  }
+
+  @inline
+  @operator("[]=")
+  set(index: i32, value: T): void {
+    store<T>(this.address(index), value);
+  }
+
+  @inline
+  address(index: i32): usize {
+    return changetype<usize>(this) + <usize>index * sizeof<T>();
+  }
+
+  /** The array that starts at `index`. */
+  @inline
+  from(index: i32): Span<T> {
+    return changetype<Span<T>>(this.address(index));
+  }
+
+  /** The 16 bytes at `index`. */
+  @inline
+  lanes(index: i32): v128 {
+    return v128.load(this.address(index));
+  }
+
+  @inline
+  setLanes(index: i32, value: v128): void {
+    v128.store(this.address(index), value);
+  }
+}
+
+export type Doubles = Span<f64>;
+export type Floats = Span<f32>;
+export type Integers = Span<i32>;
+export type Shorts = Span<u16>;
+export type Bytes = Span<u8>;

@@ -1,0 +1,67 @@
+import { addScaled, dot } from "./real";
+import { Doubles } from "./span";
+import { Lanes } from "./twofold";
+
+/** Writes the band's smallest magnitude above 0, and its largest, which is infinite if there is a NaN. */
+export function findRange(band: i32, first: i32, last: i32, values: Doubles, ranges: Doubles): void {
+  const zero = f64x2.splat(0);
+  const infinite = f64x2.splat(Infinity);
+  let smallest = infinite;
+  let largest = zero;
+  for (let at = first; at < last; at += 2) {
+    const size = f64x2.abs(at + 1 < last ? values.lanes(at) : v128.load64_zero(values.address(at)));
+    smallest = f64x2.pmin(smallest, v128.or(size, v128.and(infinite, f64x2.eq(size, zero))));
+    largest = f64x2.pmax(largest, f64x2.pmin(infinite, size));
+  }
+  ranges[2 * band] = min(Lanes.first(smallest), Lanes.second(smallest));
+  ranges[2 * band + 1] = max(Lanes.first(largest), Lanes.second(largest));
+}
+
+/** `y = a x + b y`. With `b` at 0, whatever `y` held is ignored. */
+export function blend(_band: i32, first: i32, last: i32, y: Doubles, a: f64, x: Doubles, b: f64): void {
+  if (b === 0) for (let at = first; at < last; at++) y[at] = a * x[at];
+  else for (let at = first; at < last; at++) y[at] = a * x[at] + b * y[at];
+}
+
+/** `y = x · factors`, entry by entry, or with `inverse` the quotient. */
+export function scaleEach(
+  _band: i32,
+  first: i32,
+  last: i32,
+  y: Doubles,
+  x: Doubles,
+  factors: Doubles,
+  inverse: bool,
+): void {
+  for (let at = first; at < last; at++) y[at] = inverse ? x[at] / factors[at] : x[at] * factors[at];
+}
+
+/** The band's share of the inner product of `y` with each of `count` vectors that lie `stride` apart. */
+export function innerProducts(
+  band: i32,
+  first: i32,
+  last: i32,
+  shares: Doubles,
+  y: Doubles,
+  basis: Doubles,
+  stride: i32,
+  count: i32,
+): void {
+  for (let k = 0; k < count; k++)
+    shares[band * count + k] = dot<f64, f64>(y.from(first), basis.from(k * stride + first), last - first);
+}
+
+/** `y += Σ weights[k] · basis[k]`. */
+export function addCombination(
+  _band: i32,
+  first: i32,
+  last: i32,
+  y: Doubles,
+  weights: Doubles,
+  basis: Doubles,
+  stride: i32,
+  count: i32,
+): void {
+  for (let k = 0; k < count; k++)
+    addScaled<f64, f64>(y.from(first), weights[k], basis.from(k * stride + first), last - first);
+}

@@ -1,0 +1,64 @@
+import { demand, type Goal, goalOf } from "../../core/accuracy.js";
+import { oneOf } from "../../core/options.js";
+import { type Arena, withArena } from "../../kernels/arena.js";
+import type { Doubles } from "../../kernels/span.js";
+import type { Loaded } from "./elimination.js";
+import type { Method } from "./method.js";
+import { type Operator, prepare } from "./operator.js";
+import type { Bench } from "./refine.js";
+import { blockOfStates, METHODS, type Side, type Solution, type SolveOptions, type System } from "./system.js";
+
+/** What trying one method on one problem gives. `isFinal` says that no other method is to be tried. */
+export type Attempt = (method: Method) => (Solution & { isFinal?: boolean }) | undefined;
+
+export function checkedGoal({ method = "auto", tolerance }: SolveOptions): Goal {
+  oneOf(method, "method", METHODS);
+  return goalOf(tolerance);
+}
+
+export function load(arena: Arena, system: System, operator: Operator): Loaded {
+  return { ...system, resident: operator.moves, blockOf: arena.copy(blockOfStates(system)) };
+}
+
+/**
+ * Tries the methods in turn until one meets the goal, and gives the best solution. The method that it ends on is
+ * the first to be tried on the next problem.
+ */
+export function inTurn(methods: Iterator<Method | undefined>, goal: Goal): (attempt: Attempt) => Solution | undefined {
+  let current: Method | undefined;
+  return (attempt) => {
+    let best: Solution | undefined;
+    for (;;) {
+      const found = current && attempt(current);
+      if (found && !(best && best.errorBound <= found.errorBound)) best = found;
+      if (found && (found.isFinal || found.errorBound <= goal.limit)) return best;
+      const next = methods.next();
+      if (next.done) return best;
+      current = next.value;
+    }
+  };
+}
+
+export function accepted(best: Solution | undefined, goal: Goal): Solution {
+  const cause = best?.method.includes("GMRES")
+    ? "The chain mixes too slowly for iteration, and elimination was ruled out or would not fit in memory."
+    : "The answer could not be proved accurate enough.";
+  demand(goal, best?.errorBound ?? Infinity, cause, best?.x);
+  return best as Solution;
+}
+
+/** Runs a check with its own scratch. `states` are the ones that the method solves for. */
+export function onBench<T>(
+  operator: Operator,
+  method: Method,
+  states: Int32Array,
+  sides: readonly Side[],
+  work: (bench: Bench) => T,
+): T {
+  for (const side of sides) prepare(operator, side);
+  return withArena((arena) => {
+    const [inside, residual, slack]: Doubles[] = Array.from({ length: 3 }, () => arena.doubles(operator.moves.size));
+    for (let at = 0, view = inside.view(); at < states.length; at++) view[states[at]] = 1;
+    return work({ arena, operator, method, inside, residual, slack });
+  });
+}

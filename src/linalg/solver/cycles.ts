@@ -1,0 +1,169 @@
+import { progress, type Watched } from "../../core/progress.js";
+import { oneComponent } from "../../graph/components.js";
+import { partitionBy } from "../../graph/graph.js";
+import type { Arena } from "../../kernels/arena.js";
+import { evenBands, runBands } from "../../kernels/bands.js";
+import type { Doubles } from "../../kernels/span.js";
+import { aggregations } from "../aggregate.js";
+import type { Sparse } from "../matrix.js";
+import { loadMatrix, multiplyDenseLeftInto, multiplyInto } from "../resident.js";
+import { bandsOver, blendInto, multiplyEachInto } from "../vectors.js";
+import { elimination } from "./elimination.js";
+import type { Cycle } from "./gmres.js";
+import type { Operator } from "./operator.js";
+import { planElimination } from "./plan.js";
+import type { Substitution } from "./substitution.js";
+import { maskedInverse, sweeper } from "./sweeps.js";
+import { blockOfStates, type Side } from "./system.js";
+import { thin } from "./thin.js";
+
+/** One block of states, to be solved by iteration with every other state held at 0. */
+export interface Region {
+  operator: Operator;
+  /** 1 at each state of the block, else 0. */
+  mask: Doubles;
+}
+
+export interface Preconditioner {
+  name: string;
+  cycles: Record<Side, Cycle>;
+}
+
+/** Eliminating the groups may cost this many multiply-adds for each move of the block, which is some 30 sweeps. */
+const COARSE_WORK = 400;
+/** The groups' flows are weighed after this many sweeps, which settle the shares within a cluster. */
+const WEIGHING_SWEEPS = 40;
+
+/** Gauss-Seidel sweeps for a sparse block. `sides` are those that will be solved: the left one needs a transpose. */
+export function bySweeps(arena: Arena, { operator, mask }: Region, sides: readonly Side[]): Preconditioner {
+  const inverse = maskedInverse(arena, operator.totals().total, mask);
+  const [right, left] = (["right", "left"] as const).map((side) =>
+    sweeper(arena, operator.rows(sides.includes(side) ? side : "right"), inverse),
+  );
+  return {
+    name: "Gauss-Seidel",
+    cycles: { right: (x, source) => right(x, source), left: (x, source) => left(x, source) },
+  };
+}
+
+/**
+ * Sweeps, and between them an exact solve for groups of states that move as one. The sweeps remove the error that
+ * changes from state to state, and the groups the error that is smooth or lies between clusters.
+ */
+export function byAggregation(arena: Arena, region: Region, options: Watched): Preconditioner | undefined {
+  const { operator, mask } = region;
+  const moves = operator.matrix as Sparse;
+  const inverse = maskedInverse(arena, operator.totals().total, mask);
+  const sweep = {
+    right: sweeper(arena, operator.rows("right"), inverse),
+    left: sweeper(arena, operator.rows("left"), inverse),
+  };
+  const [weights, residual] = [arena.doubles(moves.rows), arena.doubles(moves.rows)];
+  for (let round = 0; round < WEIGHING_SWEEPS; round++)
+    sweep.left(weights, round === 0 ? mask : residual, round % 2 === 1);
+  // A state that the flow has left for good still needs a voice in its group.
+  blendInto(weights, 1e-6, inverse, 1);
+
+  const coarse = coarsestNeeded(arena, moves, weights.copy(), options);
+  if (!coarse) return undefined;
+  const { solver, groupOf } = coarse;
+  const count = coarse.flows.rows - 1;
+  const partition = partitionBy(groupOf, count);
+  const [starts, members, groupList] = [
+    arena.copy(partition.starts),
+    arena.copy(partition.members),
+    arena.copy(groupOf),
+  ];
+  const sums = arena.doubles(count + 1);
+  const residualInto = plainResidual(arena, region);
+
+  const cycle =
+    (side: Side): Cycle =>
+    (x, source) => {
+      sweep[side](x, source);
+      residualInto(residual, side, x, source);
+      const [restriction, prolongation] = side === "right" ? [weights, mask] : [mask, weights];
+      runBands(
+        "sumGroups",
+        evenBands(0, count, (2 * moves.rows) / count),
+        sums,
+        residual,
+        restriction,
+        starts,
+        members,
+      );
+      sums.view()[count] = 0;
+      solver.solveInto(sums, side);
+      runBands("spreadGroups", bandsOver(x), x, sums, prolongation, groupList);
+      sweep[side](x, source, true);
+    };
+  return { name: "Gauss-Seidel and aggregation", cycles: { right: cycle("right"), left: cycle("left") } };
+}
+
+/** The finest groups that are cheap to eliminate, and cheap to solve with in every cycle. */
+function coarsestNeeded(arena: Arena, moves: Sparse, weights: Float64Array, options: Watched) {
+  for (const level of aggregations(moves, weights)) {
+    progress(options, "grouping states", moves.rows - level.flows.rows, moves.rows);
+    if (level.flows.rows > Math.max(moves.rows / 20, 500)) continue;
+    const solver = eliminateAllButLast(arena, level.flows, COARSE_WORK * moves.values.length + 1e8, options);
+    if (solver) return { ...level, solver };
+  }
+  return undefined;
+}
+
+/**
+ * For a dense block: an exact solve with its few strong moves, or where most moves are strong, a Jacobi step.
+ * `undefined` if the strong moves fall into parts that do not reach each other, as in a nearly uncoupled chain.
+ */
+export function byThinning(arena: Arena, region: Region, options: Watched): Preconditioner | undefined {
+  const { operator, mask } = region;
+  const strong = thin(operator, mask);
+  if (strong === "uncoupled") return undefined;
+  const solver = strong && eliminateAllButLast(arena, strong, operator.moves.size ** 3 / 30, options);
+  const inverse = maskedInverse(arena, operator.totals().total, mask);
+  const padded = arena.doubles(mask.length + 1);
+  const change = padded.part(0, mask.length);
+  const residualInto = plainResidual(arena, region);
+  const cycle =
+    (side: Side): Cycle =>
+    (x, source, fromZero) => {
+      if (fromZero) blendInto(change, 1, source);
+      else residualInto(change, side, x, source);
+      padded.view()[mask.length] = 0;
+      if (solver) solver.solveInto(padded, side);
+      multiplyEachInto(change, change, solver ? mask : inverse);
+      blendInto(x, 1, change, 1);
+    };
+  return {
+    name: solver ? "the strong moves eliminated" : "Jacobi steps",
+    cycles: { right: cycle("right"), left: cycle("left") },
+  };
+}
+
+/** Factors a matrix whose last state is the outside. A state with no moves is outside too. */
+function eliminateAllButLast(
+  arena: Arena,
+  moves: Sparse,
+  mostWork: number,
+  options: Watched,
+): Substitution | undefined {
+  const outside = new Uint8Array(moves.rows).map((_, state) => Number(moves.starts[state] === moves.starts[state + 1]));
+  const system = { moves, blocks: oneComponent(moves.rows, outside) };
+  const plan = planElimination(system, mostWork);
+  const loaded = plan && { ...system, resident: loadMatrix(arena, moves), blockOf: arena.copy(blockOfStates(system)) };
+  return loaded && elimination(arena, loaded, plan, false, options);
+}
+
+function plainResidual(
+  arena: Arena,
+  { operator, mask }: Region,
+): (into: Doubles, side: Side, x: Doubles, source: Doubles) => void {
+  const negated = arena.doubles(mask.length);
+  blendInto(negated, -1, operator.totals().total);
+  return (into, side, x, source) => {
+    const multiply = side === "left" && operator.moves.dense ? multiplyDenseLeftInto : multiplyInto;
+    multiply(into, operator.rows(side), negated, x);
+    blendInto(into, 1, source, 1);
+    multiplyEachInto(into, into, mask);
+  };
+}

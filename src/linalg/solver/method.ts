@@ -1,0 +1,18 @@
+import type { Doubles } from "../../kernels/span.js";
+import type { Side } from "./system.js";
+
+/** A way to solve one system. Nothing that it finds is trusted, unless it comes with a relative error. */
+export interface Method {
+  name: string;
+  /**
+   * Replaces a right-hand side of any sign, which is 0 outside, by a solution with about `reduction` times its
+   * error. What it leaves outside means nothing. `sizes` tells how large each entry is, where all of them matter.
+   * False if it gave up.
+   */
+  improveInto(x: Doubles, side: Side, reduction: number, sizes?: Doubles): boolean;
+  /** Elimination can also solve outright, for a given vector without negative entries; see `Substitution`. */
+  direct?: {
+    relativeError: number;
+    solveInto(x: Doubles, side: Side): Float64Array | undefined;
+  };
+}

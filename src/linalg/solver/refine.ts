@@ -1,0 +1,83 @@
+import type { Arena } from "../../kernels/arena.js";
+import { runBands } from "../../kernels/bands.js";
+import type { Doubles } from "../../kernels/span.js";
+import { bandsOver, blendInto, multiplyEachInto } from "../vectors.js";
+import type { Method } from "./method.js";
+import { type Operator, type Residual, residualInto, type Twofold } from "./operator.js";
+import type { Side } from "./system.js";
+
+/** A system with a method for it, and room for residuals. */
+export interface Bench extends Residual {
+  arena: Arena;
+  operator: Operator;
+  method: Method;
+  /** 1 at each inside state, else 0. */
+  inside: Doubles;
+}
+
+export interface Refinement {
+  side: Side;
+  source: Doubles;
+  /** Turns the residual of the current solution into the figure that is to fall to `aim`. */
+  measure(residual: Float64Array, slack: Float64Array): number;
+  aim: number;
+  /** The solution may have negative entries. */
+  signed?: boolean;
+  sizes?: () => Doubles | undefined;
+}
+
+const MOST_PASSES = 12;
+/** An iteration is not asked for more than doubles can give in one pass, nor for so little that it is not worth starting. */
+export const DEEPEST_REDUCTION = 1e-13;
+const SHALLOWEST_REDUCTION = 1e-2;
+
+/** Iterative refinement in twice the precision, while it helps. Returns the measure of the solution as it is left. */
+export function refineInto(solution: Twofold, bench: Bench, task: Refinement): number {
+  const { arena, operator, method, inside, residual, slack } = bench;
+  let [before, stalls] = [Infinity, 0];
+  for (let pass = 0; ; pass++) {
+    residualInto({ residual, slack }, arena, operator, task.side, task.source, solution);
+    const reached = task.measure(residual.view(), slack.view());
+    if (!(reached < before / 2)) stalls++;
+    if (reached <= task.aim || stalls > 2 || pass === MOST_PASSES) return Number.isNaN(reached) ? Infinity : reached;
+    before = reached;
+
+    const reduction = Math.max(DEEPEST_REDUCTION, Math.min(SHALLOWEST_REDUCTION, task.aim / reached / 30 || 0));
+    multiplyEachInto(residual, residual, inside);
+    if (!method.improveInto(residual, task.side, reduction, task.sizes?.())) return reached;
+    multiplyEachInto(residual, residual, inside);
+    runBands("addTwofold", bandsOver(residual, 3), solution.x, solution.low, residual, task.signed ? -Infinity : 0);
+    solution.refined = true;
+  }
+}
+
+export function twofold(arena: Arena, x: Doubles): Twofold {
+  return { x, low: arena.doubles(x.length), refined: false };
+}
+
+/**
+ * Finds `v` with `A v ≥ source / 2` or better on the states where `source` is positive. Returns it with the least
+ * share of `source` that is proved; a share of 0 or less proves nothing.
+ */
+export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v: Twofold; share: number } {
+  const v = twofold(bench.arena, bench.arena.doubles(source.length));
+  blendInto(v.x, 1, source);
+  multiplyEachInto(v.x, v.x, bench.inside);
+  // Far more than is needed where the error is spread evenly, which it seldom is.
+  if (!bench.method.improveInto(v.x, "right", TEST_REDUCTION, sizes)) return { v, share: 0 };
+  multiplyEachInto(v.x, v.x, bench.inside);
+  const measure = (residual: Float64Array, slack: Float64Array) => {
+    const wanted = source.view();
+    let shortfall = 0;
+    for (let state = 0; state < wanted.length; state++) {
+      if (wanted[state] > 0) shortfall = Math.max(shortfall, (residual[state] + slack[state]) / wanted[state]);
+    }
+    return shortfall;
+  };
+  return {
+    v,
+    share: 1 - refineInto(v, bench, { side: "right", source, measure, aim: 1 / 2, signed: true, sizes: () => sizes }),
+  };
+}
+
+const TEST_REDUCTION = 1e-5;

@@ -1,0 +1,81 @@
+import { ROUNDOFF } from "../../core/accuracy.js";
+import type { Fraction } from "../../exact/fraction.js";
+import { withArena } from "../../kernels/arena.js";
+import { arithmeticOf, type Scalar } from "../arithmetic.js";
+import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
+import { certifyArrivals, certifyRight } from "./certify.js";
+import { methodsFor } from "./choose.js";
+import { EXACT_PROOF, exactSolver } from "./exact.js";
+import type { Method } from "./method.js";
+import { loadOperator, type Operator } from "./operator.js";
+import { twofold } from "./refine.js";
+import { narrowInto } from "./substitution.js";
+import type { Side, Solution, SolveOptions, Solver, System } from "./system.js";
+
+/**
+ * Lends `work` a solver for a system, which keeps what it has factored from one solve to the next. `sides` says
+ * which of its two solves will be called.
+ *
+ * @throws {AccuracyError} from a solve whose error cannot be proved to be within the tolerance.
+ */
+export function withSolver<N extends Scalar, T>(
+  system: System<N>,
+  sides: readonly Side[],
+  options: SolveOptions,
+  work: (solver: Solver<N>) => T,
+): T {
+  const goal = checkedGoal(options);
+  const { exact } = arithmeticOf(system.moves.values);
+  const lend = work as (solver: Solver<number> | Solver<Fraction>) => T;
+  if (exact) return lend(exactSolver(system as System<Scalar> as System<Fraction>, options));
+  if (system.blocks.members.length === 0) {
+    const unchanged = (given: Float64Array) => ({ ...EXACT_PROOF, x: given.slice(), method: "the graph alone" });
+    return lend({ right: unchanged, left: unchanged });
+  }
+  const plain = system as System<Scalar> as System;
+  return withArena((arena) => {
+    const operator = loadOperator(arena, plain.moves);
+    const tryEach = inTurn(methodsFor(arena, load(arena, plain, operator), operator, { sides }, options), goal);
+    const solve = (side: Side) => (given: Float64Array, loosely?: boolean) => {
+      const enough = loosely ? goal.limit : goal.aim;
+      return accepted(
+        tryEach((method) => attempt(plain, operator, method, side, given, enough, goal.aim)),
+        goal,
+      );
+    };
+    return lend({ right: solve("right"), left: solve("left") });
+  });
+}
+
+/** Solves outright if the method can, and turns to the check if that proves less than `enough`. */
+function attempt(
+  system: System,
+  operator: Operator,
+  method: Method,
+  side: Side,
+  given: Float64Array,
+  enough: number,
+  aim: number,
+): Solution {
+  const states = system.blocks.members;
+  let first: Solution = { x: given.slice(), errorBound: Infinity, method: method.name };
+  if (method.direct) {
+    const { relativeError, solveInto } = method.direct;
+    const x = withArena((arena) => {
+      const vector = arena.copy(given);
+      narrowInto(vector, solveInto(vector, side));
+      return vector.copy();
+    });
+    first = { x, errorBound: relativeError + ROUNDOFF, method: method.name };
+    if (first.errorBound <= enough || x.includes(Infinity)) return first;
+  } else for (const state of states) first.x[state] = 0;
+
+  return onBench(operator, method, states, [side], (bench) => {
+    const [solution, source] = [twofold(bench.arena, bench.arena.copy(first.x)), bench.arena.copy(given)];
+    const errorBound =
+      side === "right"
+        ? certifyRight(solution, bench, source, states, aim)
+        : certifyArrivals(solution, bench, source, aim);
+    return errorBound < first.errorBound ? { x: solution.x.copy(), errorBound, method: method.name } : first;
+  });
+}

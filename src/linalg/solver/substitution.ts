@@ -1,0 +1,103 @@
+import { groupCount, type Partition } from "../../graph/graph.js";
+import { type Arena, withArena } from "../../kernels/arena.js";
+import { kernels } from "../../kernels/engine.js";
+import type { Doubles } from "../../kernels/span.js";
+import { rangeOf } from "../vectors.js";
+import type { Factors } from "./factors.js";
+import type { Side } from "./system.js";
+
+/** Solves with factors in place: `x` holds the given vector, and then the solution. */
+export interface Substitution {
+  /** For any signs, with no promise of accuracy. Only the blocks `[first, last)` are solved. */
+  solveInto(x: Doubles, side: Side, first?: number, last?: number): void;
+  /**
+   * For a given vector without negative entries, within the factors' relative error. Where doubles would leave
+   * their range, it also returns exponents: the solution is then `x[i] · 2^exponents[i]`.
+   */
+  solveFullyInto(x: Doubles, side: Side): Float64Array | undefined;
+}
+
+/** Steps in one call of the kernel, which is optimised only between calls. */
+const STEPS_AT_A_TIME = 512;
+/** A wide number's exponent counts steps of this many bits. */
+const BITS_A_STEP = 256;
+
+export function substitution(arena: Arena, factors: Factors, blocks: Partition): Substitution {
+  const { steps, stepStarts } = schedule(factors.plan.pivots, blocks);
+  const stepList = arena.copy(steps);
+  const scratch = arena.doubles(2 * factors.plan.widest);
+
+  const run = (x: Doubles, wide: boolean, side: Side, first: number, last: number) => {
+    const [from, to] = [stepStarts[first], stepStarts[last]];
+    const left = Number(side === "left");
+    let smallest = Infinity;
+    for (let done = 0; done < to - from; done += STEPS_AT_A_TIME) {
+      const count = Math.min(STEPS_AT_A_TIME, to - from - done);
+      const start = left ? to - done - count : from + done;
+      const found = kernels().substitute(
+        factors.fronts,
+        stepList,
+        start,
+        start + count,
+        left,
+        x,
+        Number(wide),
+        scratch,
+      );
+      smallest = Math.min(smallest, found);
+    }
+    return smallest;
+  };
+  const runWide = (x: Doubles, side: Side, first: number, last: number) =>
+    withArena((inner) => {
+      const pairs = inner.doubles(2 * x.length);
+      kernels().widen(pairs, x, x.length);
+      run(pairs, true, side, first, last);
+      const [view, mantissas, exponents] = [pairs.view(), x.view(), new Float64Array(x.length)];
+      for (let at = 0; at < x.length; at++) {
+        mantissas[at] = view[2 * at];
+        exponents[at] = view[2 * at + 1] * BITS_A_STEP;
+      }
+      return exponents;
+    });
+
+  return {
+    solveInto(x, side, first = 0, last = groupCount(blocks)) {
+      if (factors.wide) narrowInto(x, runWide(x, side, first, last));
+      else run(x, false, side, first, last);
+    },
+    solveFullyInto(x, side) {
+      const given = x.copy();
+      if (rangeOf(x).smallest >= factors.safeValue) {
+        const smallest = run(x, false, side, 0, groupCount(blocks));
+        if (smallest >= factors.safeValue && rangeOf(x).largest < 1e300) return undefined;
+        x.view().set(given);
+      }
+      return runWide(x, side, 0, groupCount(blocks));
+    },
+  };
+}
+
+/** Multiplies each `x[i]` by `2^exponents[i]`, to the nearest double: perhaps 0, perhaps infinite. */
+export function narrowInto(x: Doubles, exponents: Float64Array | undefined): void {
+  const view = x.view();
+  exponents?.forEach((exponent, at) => {
+    // In two halves, since the power alone may be out of range when the product is not.
+    if (view[at] !== 0) view[at] = view[at] * 2 ** (exponent / 2) * 2 ** (exponent / 2);
+  });
+}
+
+/** For each block, its fronts and then their complements in reverse; see `assembly/substitute.kernel.ts`. */
+function schedule(fronts: Partition, blocks: Partition): { steps: Int32Array; stepStarts: Int32Array } {
+  const steps = new Int32Array(2 * groupCount(fronts));
+  const stepStarts = new Int32Array(blocks.starts.length);
+  for (let block = 0, first = 0, last = 0; block < groupCount(blocks); block++, first = last) {
+    while (fronts.starts[last] < blocks.starts[block + 1]) last++;
+    for (let front = first; front < last; front++) {
+      steps[first + front] = front;
+      steps[2 * last - 1 - (front - first)] = ~front;
+    }
+    stepStarts[block + 1] = 2 * last;
+  }
+  return { steps, stepStarts };
+}

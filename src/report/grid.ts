@@ -1,0 +1,60 @@
+import { labelOf } from "../core/labels.js";
+import { counted, grouped } from "../core/words.js";
+import { toNumber } from "../linalg/arithmetic.js";
+import { entryAt } from "../linalg/matrix.js";
+import type { Block, Cell, Column } from "./blocks.js";
+import { formatCell } from "./numbers.js";
+
+/** A table or a matrix, rounded and cut to size, as any renderer lays it out. */
+export interface Grid {
+  columns: { head: string; numeric: boolean; cells: string[] }[];
+  /** Says what was cut. */
+  omitted?: string;
+}
+
+const MOST_ROWS = 30;
+const MOST_COLUMNS = 12;
+
+export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, mostRows?: number): Grid {
+  const { size } = block.rows;
+  const most = Math.min(size, mostRows ?? (block.kind === "table" ? block.most : undefined) ?? MOST_ROWS);
+  const ranking = block.kind === "table" && block.columns.find(([name]) => name === block.rankBy)?.[1];
+  const ranked = ranking && (most < size || block.most !== undefined);
+  const rows = ranked ? largest(ranking.values, most) : Array.from({ length: most }, (_, row) => row);
+  const column = (head: string, style: Column["style"], cell: (row: number) => Cell) => ({
+    head,
+    numeric: style !== "text",
+    cells: rows.map((row) => formatCell(cell(row), style)),
+  });
+  const labels = column(block.kind === "table" ? block.head : "", "text", (row) => labelOf(block.rows, row));
+  if (block.kind === "table") {
+    const columns = block.columns.map(([head, { style, values }]) => column(head, style, (row) => values[row]));
+    const which = ranked ? `The ${grouped(most)} largest` : `The first ${grouped(most)}`;
+    return { columns: [labels, ...columns], omitted: most < size ? `${which} of ${counted(size, "row")}.` : undefined };
+  }
+  const width = Math.min(block.columns.size, mostRows ?? MOST_COLUMNS);
+  const columns = Array.from({ length: width }, (_, at) =>
+    column(labelOf(block.columns, at), block.style, (row) => entryAt(block.matrix, row, at)),
+  );
+  const whole = most === size && width === block.columns.size;
+  const omitted = `The first ${most} by ${width} of ${grouped(size)} by ${grouped(block.columns.size)} entries.`;
+  return { columns: [labels, ...columns], omitted: whole ? undefined : omitted };
+}
+
+/** The rows of the `most` largest values, falling, without sorting them all. */
+function largest(values: Column["values"], most: number): number[] {
+  const size = (row: number) => {
+    const value = values[row];
+    return value === null || typeof value === "string" ? -Infinity : toNumber(value);
+  };
+  const trimmed = (rows: number[]) => rows.sort((a, b) => size(b) - size(a) || a - b).slice(0, most);
+  let kept: number[] = [];
+  let floor: number | undefined;
+  for (let row = 0; row < values.length; row++) {
+    if (floor === undefined || size(row) > floor) kept.push(row);
+    if (kept.length < 2 * most) continue;
+    kept = trimmed(kept);
+    floor = size(kept[most - 1]);
+  }
+  return trimmed(kept);
+}

@@ -1,0 +1,61 @@
+import { type Labels, labelOf } from "../core/labels.js";
+import { formatFraction, isFraction } from "../exact/fraction.js";
+import { isMatrix, rowOf } from "../linalg/matrix.js";
+
+/** Items written at a time. A string cannot pass 512 MiB, so long arrays go out in pieces. */
+const RUN = 8192;
+
+/**
+ * A result as JSON, in pieces. Labels become a list of strings, a matrix becomes full rows, a fraction becomes
+ * `"1/3"`, infinity becomes `"Infinity"`, and NaN becomes `null`. Any other iterable is read as it is written.
+ */
+export function* renderJson(value: unknown): Generator<string> {
+  if (typeof value !== "object" || value === null || isFraction(value)) yield scalar(value);
+  else if (isMatrix(value)) yield* renderJson(generate(value.rows, (row) => rowOf(value, row)));
+  else if (isLabels(value)) yield* renderJson(generate(value.size, (state) => labelOf(value, state)));
+  else if (value instanceof Map || !(Symbol.iterator in value)) yield* members(value);
+  else yield* items(value as Iterable<unknown>);
+}
+
+function* members(value: object): Generator<string> {
+  let separator = "";
+  yield "{";
+  for (const [key, member] of value instanceof Map ? value : Object.entries(value)) {
+    if (member === undefined) continue;
+    yield `${separator}${JSON.stringify(String(key))}:`;
+    yield* renderJson(member);
+    separator = ",";
+  }
+  yield "}";
+}
+
+function* items(values: Iterable<unknown>): Generator<string> {
+  let [text, count] = ["[", 0];
+  for (const item of values) {
+    if (count++ > 0) text += ",";
+    if (typeof item === "object" && item !== null) {
+      yield text;
+      yield* renderJson(item);
+      text = "";
+    } else text += scalar(item);
+    if (count % RUN > 0) continue;
+    yield text;
+    text = "";
+  }
+  yield `${text}]`;
+}
+
+function scalar(value: unknown): string {
+  if (typeof value === "number")
+    return Number.isFinite(value) ? `${value}` : Number.isNaN(value) ? "null" : `"${value}"`;
+  return JSON.stringify(isFraction(value) ? formatFraction(value) : (value ?? null));
+}
+
+function* generate<T>(count: number, at: (index: number) => T): Generator<T> {
+  for (let index = 0; index < count; index++) yield at(index);
+}
+
+function isLabels(value: object): value is Labels {
+  const isLabelsKey = (key: string) => key === "size" || key === "names" || key === "sets";
+  return Object.hasOwn(value, "size") && Object.keys(value).every(isLabelsKey);
+}

@@ -1,0 +1,34 @@
+import { grouped } from "../core/words.js";
+import { formatFraction } from "../exact/fraction.js";
+import type { Cell, Column, Phrase } from "./blocks.js";
+
+const DIGITS = 6;
+
+/** A number as a report shows it. Only an exact 0 is shown as `0`, and only an exact 1 as a probability of `1`. */
+export function formatCell(value: Cell, style: Column["style"]): string {
+  if (value === null || Number.isNaN(value)) return "-";
+  if (typeof value === "string") return value;
+  if (typeof value !== "number") return value.d === 0n ? formatCell(Number(value.n) / 0, style) : formatFraction(value);
+  if (!Number.isFinite(value)) return value > 0 ? "infinite" : "-infinite";
+  if (value === 0) return "0";
+  if (style === "count") return grouped(value);
+  if (style === "bound") return roundedUp(value);
+  const size = Math.abs(value);
+  if (size < 1e-4 || size >= 1e15) return Number(value.toPrecision(DIGITS)).toExponential();
+  if (size >= 10 ** DIGITS) return grouped(Math.round(value));
+  const text = String(
+    Number(
+      style === "share" && size >= 0.01 ? value.toFixed(DIGITS) : value.toPrecision(style === "share" ? 4 : DIGITS),
+    ),
+  );
+  return style === "share" && text === "1" && value < 1 ? ">0.999999" : text;
+}
+
+export function formatPhrase(phrase: Phrase): string {
+  return phrase.map((piece) => (typeof piece === "string" ? piece : formatCell(piece.value, piece.style))).join("");
+}
+
+function roundedUp(value: number): string {
+  const [digits, exponent] = value.toExponential(6).split("e");
+  return Number(`${Math.ceil(Number(digits) * 10) / 10}e${exponent}`).toExponential();
+}

@@ -1,0 +1,68 @@
+import stringWidth from "string-width";
+import { printable } from "../core/words.js";
+import { type Block, type Blocks, present } from "./blocks.js";
+import { type Grid, gridOf } from "./grid.js";
+import { formatPhrase } from "./numbers.js";
+
+export interface TextOptions {
+  /** How many rows of a table to show. */
+  top?: number;
+  /** Added to the line that says what a table leaves out. */
+  hint?: string;
+}
+
+const WIDTH = 100;
+
+/** A report as plain text, with tables aligned for any script. */
+export function renderText(blocks: Blocks, options: TextOptions = {}): string {
+  return `${present(blocks)
+    .map((block) => linesOf(block, options).join("\n"))
+    .join("\n\n")}\n`;
+}
+
+function linesOf(block: Block, options: TextOptions): string[] {
+  switch (block.kind) {
+    case "section": {
+      const body = renderText(block.blocks, options).slice(0, -1).split("\n");
+      return [printable(block.title), ...body.map((line) => line && `  ${line}`)];
+    }
+    case "note":
+      return wrapped(printable(formatPhrase(block.phrase)));
+    case "facts": {
+      const width = Math.max(...block.facts.map(([name]) => name.length));
+      return block.facts.map(([name, phrase]) => printable(`${name.padEnd(width)}  ${formatPhrase(phrase)}`));
+    }
+    case "table":
+    case "matrix": {
+      const grid = gridOf(block, options.top);
+      return [...aligned(grid), ...(grid.omitted ? [present([grid.omitted, options.hint]).join(" ")] : [])];
+    }
+  }
+}
+
+function wrapped(text: string): string[] {
+  return text.match(new RegExp(`\\S.{0,${WIDTH - 1}}(?= |$)|\\S+`, "gu")) ?? [];
+}
+
+function aligned({ columns }: Grid): string[] {
+  const padded = columns.map(({ head, numeric, cells }) => {
+    const texts = [head, ...(numeric ? onDecimalPoint(cells) : cells)].map(printable);
+    // Measuring other scripts loads Unicode tables, which plain text need not wait for.
+    const widths = texts.map((text) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text)));
+    const widest = widths.reduce((a, b) => Math.max(a, b));
+    return texts.map((text, row) => (numeric ? "" : text) + " ".repeat(widest - widths[row]) + (numeric ? text : ""));
+  });
+  return padded[0].map((_, row) =>
+    padded
+      .map((column) => column[row])
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** Pads on the right, so that right-aligned numbers line up at their decimal points. */
+function onDecimalPoint(cells: string[]): string[] {
+  const tails = cells.map((cell) => /[./e][\d.e+-]+$/.exec(cell)?.[0].length ?? 0);
+  const longest = tails.reduce((a, b) => Math.max(a, b), 0);
+  return cells.map((cell, row) => cell + " ".repeat(longest - tails[row]));
+}

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError } from "ergodic";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+export const COMMAND = join(ROOT, "dist/cli.js");
+
+/** Settings for fast-check: the same cases on every run, unless SEED asks for others. */
+export const seeded = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns });
+
+/** Runs the command from the package's folder. */
+export function ergodic(args, options = {}) {
+  return spawnSync(process.execPath, [COMMAND, ...args], {
+    cwd: ROOT,
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+    ...options,
+  });
+}
+
+export function ergodicJson(args, options) {
+  const { status, stdout, stderr } = ergodic([...args, "--json"], options);
+  assert.equal(status, 0, stderr);
+  return JSON.parse(stdout);
+}
+
+/** A folder with these files in it, removed when the process ends. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "ergodic-"));
+  folders.push(folder);
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+}
+
+const folders = [];
+process.on("exit", () => {
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+});
+
+/** The paths, from the package's folder, of the files below `folder` with this ending. */
+export function filesIn(folder, ending) {
+  const names = readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(ending));
+  return names.map((name) => `${folder}/${name.replaceAll("\\", "/")}`).sort();
+}
+
+/** Numbers agree within `absolute + relative · |expected|`; arrays, maps and the expected keys of objects item by item. */
+export function assertClose(actual, expected, relative = 1e-12, absolute = 0, path = "value") {
+  if (typeof expected === "number" && Number.isFinite(expected)) {
+    const isClose =
+      typeof actual === "number" && Math.abs(actual - expected) <= absolute + relative * Math.abs(expected);
+    assert.ok(isClose, `${path} is ${actual}, not ${expected}`);
+  } else if (typeof expected !== "object" || expected === null)
+    assert.equal(actual, expected, `${path} is ${actual}, not ${expected}`);
+  else if (expected instanceof Map) assertClose([...actual], [...expected], relative, absolute, path);
+  else {
+    if ("length" in expected) assert.equal(actual.length, expected.length, `the length of ${path}`);
+    for (const key of Object.keys(expected))
+      assertClose(actual[key], expected[key], relative, absolute, `${path}.${key}`);
+  }
+}
+
+/** `act` throws an `InputError` with this code, whose message matches each pattern. */
+export function assertRefuses(act, code, ...patterns) {
+  assert.throws(act, (error) => {
+    assert.ok(error instanceof InputError, error);
+    assert.equal(error.code, code, error.message);
+    for (const pattern of patterns) assert.match(error.message, pattern);
+    return true;
+  });
+}
+
+/** A repeatable stream of numbers in [0, 1), for building large test chains. */
+export function uniforms(seed) {
+  let state = seed;
+  return () => {
+    state = (state + 0x9e3779b9) | 0;
+    let mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+    return ((mixed ^ (mixed >>> 16)) >>> 0) / 2 ** 32;
+  };
+}
