@@ -1,6 +1,13 @@
+export { type Absorption, absorption, type Fundamental, fundamentalMatrix } from "./chain/absorption.js";
 export { chain, exactChain, type Model } from "./chain/build.js";
+export { type Class, type Classification, canonicalForm, classify } from "./chain/classify.js";
 export { damp } from "./chain/damp.js";
+export { type Hit, hit } from "./chain/hit.js";
+export { type Limit, type LimitOptions, limit } from "./chain/limit.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
+export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
+export { type Imbalance, type Recurrence, recurrence } from "./chain/recurrence.js";
+export { type Reward, type RewardOptions, reward } from "./chain/reward.js";
 export type { PerState, Start } from "./chain/start.js";
 export { type Stationary, stationary } from "./chain/stationary.js";
 export { AccuracyError, InputError } from "./core/errors.js";

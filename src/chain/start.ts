@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.js";
-import { labelOf, type State, selectOne } from "../core/labels.js";
+import { labelOf, resolve, type State, selectOne } from "../core/labels.js";
 import { required } from "../core/options.js";
 import { counted, quote } from "../core/words.js";
 import { isFraction, parseFraction } from "../exact/fraction.js";
@@ -35,8 +35,8 @@ export function startOf<N extends Scalar>(chain: Chain<N>, start: Start | undefi
   return vectorOf(field, shares.length, (state) => field.divide(shares[state], total));
 }
 
-/** `values` as a vector in the order of the states. `option` is named in errors. */
-export function perState<N extends Scalar>(chain: Chain<N>, values: PerState, option: string): Vector<N> {
+/** `values` as a vector in the order of the states. `option` is named in errors. With `sets`, each state of a named set gets its value. */
+export function perState<N extends Scalar>(chain: Chain<N>, values: PerState, option: string, sets = false): Vector<N> {
   const field = fieldOf(chain);
   const { size } = chain.states;
   const read = (amount: Amount, state: number): N => {
@@ -53,8 +53,9 @@ export function perState<N extends Scalar>(chain: Chain<N>, values: PerState, op
   }
   const vector = field.zeros(size);
   for (const [label, amount] of values instanceof Map ? values : Object.entries(values)) {
-    const state = selectOne(chain.states, label, option);
-    vector[state] = field.add(vector[state], read(amount, state));
+    for (const state of sets ? resolve(chain.states, label, option) : [selectOne(chain.states, label, option)]) {
+      vector[state] = field.add(vector[state], read(amount, state));
+    }
   }
   return vector;
 }

@@ -44,7 +44,7 @@ export function sharesWithinClasses<N extends Scalar>(chain: Chain<N>, options: 
   // the shares moves that divisor by `e` at most, so the result is off by at most `2e` over the divisor.
   const field = fieldOf(chain);
   const { size } = chain.states;
-  const { x, errorBound, method } = balance(networkOf(chain), closed, {
+  const { x, errorBound, ...credit } = balance(networkOf(chain), closed, {
     ...options,
     tolerance: options.tolerance && options.tolerance / 5,
   });

@@ -1,9 +1,10 @@
 import { cached } from "../core/cache.js";
 import type { Components } from "../graph/components.js";
-import { groupCount, type Partition, partitionBy } from "../graph/graph.js";
+import { groupCount, groupsWhere, type Partition, partitionBy } from "../graph/graph.js";
 import { type Periods, periodsOf } from "../graph/period.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { componentsOf, graphOf } from "../linalg/pattern.js";
+import type { System } from "../linalg/solver/system.js";
 import { type Chain, fieldOf, stepProbability } from "./model.js";
 import { networkOf } from "./network.js";
 
@@ -47,3 +48,9 @@ export const cyclesOf = cached((chain: Chain<Scalar>): Periods => {
   const hasLoop = (state: number) => state === chain.states.size || sign(stepProbability(chain, state, state)) > 0;
   return periodsOf(() => graphOf(networkOf(chain)), structureOf(chain).classes, hasLoop);
 });
+
+/** The system of the states outside the closed classes. */
+export function transientSystem<N extends Scalar>(chain: Chain<N>): System<N> {
+  const { classes, isClosed } = structureOf(chain);
+  return { moves: networkOf(chain), blocks: groupsWhere(classes, (group) => !isClosed[group]) };
+}

@@ -6,7 +6,7 @@ import { type Block, bound, note, section, shares, table } from "../report/block
 /** `measure` says what the bound is on, as in "in all". */
 export function accuracy({ errorBound, method }: Proof, measure: string): Block {
   return errorBound === 0
-    ? note(`Exact, by ${method.replace(/^exact /, "")}.`)
+    ? note(`Exact, by ${method}.`)
     : note("Proved error: at most ", bound(errorBound), ` ${measure}, by ${method}.`);
 }
 

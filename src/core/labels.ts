@@ -88,7 +88,8 @@ export function indicesWhere(size: number, holds: (index: number) => boolean): I
   return found.slice(0, count);
 }
 
-function resolve(states: Labels, state: State, option: string): Int32Array {
+/** The indices that one label, set or negated set stands for. */
+export function resolve(states: Labels, state: State, option: string): Int32Array {
   const word = String(state).trim();
   const found = lookUp(states, word);
   if (found) return found;

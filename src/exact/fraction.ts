@@ -1,4 +1,4 @@
-/** `n / d` in lowest terms, with `d > 0`. Infinity is `1 / 0`; it may be stored, but takes no part in arithmetic. */
+/** `n / d` in lowest terms, with `d > 0`. `±1 / 0` is infinite and `0 / 0` undefined; these may be stored, but take no part in arithmetic. */
 export interface Fraction {
   readonly n: bigint;
   readonly d: bigint;
@@ -34,7 +34,7 @@ export function parseFraction(text: string): Fraction | undefined {
  * formatFraction({ n: 1n, d: 3n }); // => "1/3"
  */
 export function formatFraction({ n, d }: Fraction): string {
-  if (d === 0n) return n < 0n ? "-Infinity" : "Infinity";
+  if (d === 0n) return String(Number(n) / 0);
   return d === 1n ? `${n}` : `${n}/${d}`;
 }
 

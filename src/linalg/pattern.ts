@@ -1,8 +1,8 @@
 import { cached } from "../core/cache.js";
 import { type Components, oneComponent, strongComponents } from "../graph/components.js";
-import type { Graph } from "../graph/graph.js";
+import type { Graph, Partition } from "../graph/graph.js";
 import { arithmeticOf, type Scalar } from "./arithmetic.js";
-import { entryAt, type Matrix, toSparse } from "./matrix.js";
+import { entryAt, forEachInRow, type Matrix, toSparse } from "./matrix.js";
 
 /** The graph with an edge for each nonzero entry. */
 export const graphOf = cached((matrix: Matrix<Scalar>): Graph => {
@@ -26,4 +26,19 @@ function firstTouchesAll(matrix: Matrix<Scalar>, without?: Uint8Array): boolean 
     if (sign(entryAt(matrix, first, other)) === 0 || sign(entryAt(matrix, other, first)) === 0) return false;
   }
   return true;
+}
+
+/** The marks of all the states that the members of a component can move to, its own among them. */
+export function marksAhead(
+  matrix: Matrix<Scalar>,
+  { starts, members }: Partition,
+  group: number,
+  marks: Uint8Array,
+): number {
+  let found = 0;
+  const meet = (next: number) => {
+    found |= marks[next];
+  };
+  for (let at = starts[group]; at < starts[group + 1]; at++) forEachInRow(matrix, members[at], meet);
+  return found;
 }

@@ -48,7 +48,8 @@ function* items(values: Iterable<unknown>): Generator<string> {
 function scalar(value: unknown): string {
   if (typeof value === "number")
     return Number.isFinite(value) ? `${value}` : Number.isNaN(value) ? "null" : `"${value}"`;
-  return JSON.stringify(isFraction(value) ? formatFraction(value) : (value ?? null));
+  if (isFraction(value)) return value.d === 0n ? scalar(Number(value.n) / 0) : `"${formatFraction(value)}"`;
+  return JSON.stringify(value ?? null);
 }
 
 function* generate<T>(count: number, at: (index: number) => T): Generator<T> {

@@ -9,13 +9,13 @@ import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
 import { certifyBalance } from "./certify.js";
 import { isLong, LARGEST_PLAIN, methodsFor } from "./choose.js";
 import { EXACT_PROOF, solveExactly } from "./exact.js";
-import type { Method } from "./method.js";
+import { creditOf, type Method } from "./method.js";
 import { loadOperator, type Operator, prepare } from "./operator.js";
 import { busiestStates, pinned, walkedPins } from "./pins.js";
 import { DEEPEST_REDUCTION, twofold } from "./refine.js";
 import { settle } from "./settle.js";
 import { narrowInto } from "./substitution.js";
-import type { Solution, SolveOptions, System } from "./system.js";
+import { BY_GRAPH, type Solution, type SolveOptions, type System } from "./system.js";
 
 const BOTH_SIDES = ["left", "right"] as const;
 
@@ -44,7 +44,7 @@ export function balance<N extends Scalar>(moves: Matrix<N>, classes: Partition, 
     x = solveExactly(system, "left", [x as Fraction[]], options)[0] as Vector<Scalar> as Vector<N>;
   }
   for (const pin of firsts) x[pin] = arithmeticOf(x).one;
-  return { ...EXACT_PROOF, x: normalized(x, classes), ...(isTrivial && { method: "the graph alone" }) };
+  return { ...EXACT_PROOF, x: normalized(x, classes), ...(isTrivial && BY_GRAPH) };
 }
 
 function balanceInDoubles(
@@ -90,8 +90,7 @@ function balanceInDoubles(
       if (!better) break;
       pins = better;
     }
-    const { x, errorBound, method } = accepted(best, goal);
-    return { x, errorBound, method };
+    return accepted(best, goal);
   });
 }
 
@@ -117,10 +116,9 @@ function attempt(
   });
   if (!x) return undefined;
   // Dividing by the sum adds three roundings. It cannot double the error in the 1-norm, though it may in an entry.
-  const first = { x, errorBound: (method.direct?.relativeError ?? Infinity) + 4 * ROUNDOFF, method: method.name };
+  const first = { x, errorBound: (method.direct?.relativeError ?? Infinity) + 4 * ROUNDOFF, ...creditOf(method) };
   if (first.errorBound <= goal.aim) return first;
   const second = checked(operator, method, x, classes, system.blocks.members, pins, goal);
-  // Elimination's own answer is right in every entry, which a correction by a signed residual could spoil.
   return second.errorBound < first.errorBound ? second : first;
 }
 
@@ -136,7 +134,7 @@ function checked(
   return onBench(operator, method, states, BOTH_SIDES, (bench) => {
     const solution = twofold(bench.arena, x instanceof Float64Array ? bench.arena.copy(x) : x);
     const errorBound = certifyBalance(solution, bench, classes, pins, goal.aim);
-    return { x: normalized(solution.x.copy(), classes), errorBound, method: method.name };
+    return { x: normalized(solution.x.copy(), classes), errorBound, ...creditOf(method) };
   });
 }
 

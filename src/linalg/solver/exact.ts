@@ -5,7 +5,7 @@ import { groupAt, groupCount } from "../../graph/graph.js";
 import { forEachInRow, type Matrix } from "../matrix.js";
 import { blockOfStates, type Side, type Solver, type System } from "./system.js";
 
-export const EXACT_PROOF = { errorBound: 0, method: "exact elimination" };
+export const EXACT_PROOF = { errorBound: 0, method: "elimination in fractions", entrywise: true };
 
 export function exactSolver(system: System<Fraction>, options: Watched): Solver<Fraction> {
   const solve = (side: Side) => (given: Fraction[]) => ({

@@ -16,3 +16,8 @@ export interface Method {
     solveInto(x: Doubles, side: Side): Float64Array | undefined;
   };
 }
+
+/** What a solution says of the method that found it. */
+export function creditOf({ name, direct }: Method): { method: string; entrywise: boolean } {
+  return { method: name, entrywise: direct !== undefined };
+}

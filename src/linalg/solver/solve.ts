@@ -5,12 +5,22 @@ import { arithmeticOf, type Scalar } from "../arithmetic.js";
 import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
 import { certifyArrivals, certifyRight } from "./certify.js";
 import { methodsFor } from "./choose.js";
-import { EXACT_PROOF, exactSolver } from "./exact.js";
-import type { Method } from "./method.js";
+import { exactSolver } from "./exact.js";
+import { creditOf, type Method } from "./method.js";
 import { loadOperator, type Operator } from "./operator.js";
 import { twofold } from "./refine.js";
 import { narrowInto } from "./substitution.js";
-import type { Side, Solution, SolveOptions, Solver, System } from "./system.js";
+import {
+  BY_GRAPH,
+  type Effort,
+  type Side,
+  type Solution,
+  type SolveOptions,
+  type Solver,
+  type System,
+} from "./system.js";
+
+const LAST_DIGIT = 1e-15;
 
 /**
  * Lends `work` a solver for a system, which keeps what it has factored from one solve to the next. `sides` says
@@ -29,20 +39,23 @@ export function withSolver<N extends Scalar, T>(
   const lend = work as (solver: Solver<number> | Solver<Fraction>) => T;
   if (exact) return lend(exactSolver(system as System<Scalar> as System<Fraction>, options));
   if (system.blocks.members.length === 0) {
-    const unchanged = (given: Float64Array) => ({ ...EXACT_PROOF, x: given.slice(), method: "the graph alone" });
+    const unchanged = (given: Float64Array) => ({ ...BY_GRAPH, x: given.slice(), entrywise: true });
     return lend({ right: unchanged, left: unchanged });
   }
   const plain = system as System<Scalar> as System;
   return withArena((arena) => {
     const operator = loadOperator(arena, plain.moves);
     const tryEach = inTurn(methodsFor(arena, load(arena, plain, operator), operator, { sides }, options), goal);
-    const solve = (side: Side) => (given: Float64Array, loosely?: boolean) => {
-      const enough = loosely ? goal.limit : goal.aim;
-      return accepted(
-        tryEach((method) => attempt(plain, operator, method, side, given, enough, goal.aim)),
-        goal,
-      );
-    };
+    const solve =
+      (side: Side) =>
+      (given: Float64Array, effort: Effort = "usual") => {
+        const aim = effort === "most" ? Math.min(goal.aim, LAST_DIGIT) : goal.aim;
+        const enough = effort === "least" ? goal.limit : aim;
+        return accepted(
+          tryEach((method) => attempt(plain, operator, method, side, given, enough, aim)),
+          goal,
+        );
+      };
     return lend({ right: solve("right"), left: solve("left") });
   });
 }
@@ -58,7 +71,8 @@ function attempt(
   aim: number,
 ): Solution {
   const states = system.blocks.members;
-  let first: Solution = { x: given.slice(), errorBound: Infinity, method: method.name };
+  const by = creditOf(method);
+  let first: Solution = { x: given.slice(), errorBound: Infinity, ...by };
   if (method.direct) {
     const { relativeError, solveInto } = method.direct;
     const x = withArena((arena) => {
@@ -66,7 +80,7 @@ function attempt(
       narrowInto(vector, solveInto(vector, side));
       return vector.copy();
     });
-    first = { x, errorBound: relativeError + ROUNDOFF, method: method.name };
+    first = { x, errorBound: relativeError + ROUNDOFF, ...by };
     if (first.errorBound <= enough || x.includes(Infinity)) return first;
   } else for (const state of states) first.x[state] = 0;
 
@@ -76,6 +90,6 @@ function attempt(
       side === "right"
         ? certifyRight(solution, bench, source, states, aim)
         : certifyArrivals(solution, bench, source, aim);
-    return errorBound < first.errorBound ? { x: solution.x.copy(), errorBound, method: method.name } : first;
+    return errorBound < first.errorBound ? { x: solution.x.copy(), errorBound, ...by } : first;
   });
 }

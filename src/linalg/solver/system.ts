@@ -34,22 +34,42 @@ export interface Proof {
   method: string;
 }
 
+export const BY_GRAPH: Proof = { errorBound: 0, method: "the graph alone" };
+
 export interface Solution<N extends Scalar = number> extends Proof {
   x: Vector<N>;
+  /** Found by elimination, so that even a tiny entry is right relative to its own size. */
+  entrywise: boolean;
 }
+
+/**
+ * A `least` effort takes the bound that elimination has for free if it is acceptable, even above the aim.
+ * The `most` goes on toward the last digit, for values that will be subtracted from each other.
+ */
+export type Effort = "least" | "usual" | "most";
 
 /** Solves with one system many times. Every vector covers all states, and none may have a negative entry. */
 export interface Solver<N extends Scalar = number> {
   /**
    * `given` is `b` inside and the known values of `x` outside. The bound is the largest relative error, values
-   * under 1e-290 aside. With `loosely`, a bound that elimination has for free is not sharpened toward the aim.
+   * under 1e-290 aside.
    */
-  right(given: Vector<N>, loosely?: boolean): Solution<N>;
+  right(given: Vector<N>, effort?: Effort): Solution<N>;
   /**
    * `given` is where a flow enters. Inside, `x` is the time that it spends in each state; outside, how much of it
    * ends there. The bound is on the latter, in the 1-norm, for a flow of 1 in all.
    */
-  left(given: Vector<N>): Solution<N>;
+  left(given: Vector<N>, effort?: Effort): Solution<N>;
+}
+
+/** The proof of an answer that rests on several solves: their bounds add up, or with `largest` the largest counts. */
+export function jointProof(proofs: readonly Proof[], largest = false): Proof {
+  const errorBound = proofs.reduce(
+    (joint, each) => (largest ? Math.max(joint, each.errorBound) : joint + each.errorBound),
+    0,
+  );
+  const methods = new Set(proofs.map(({ method }) => method).filter((method) => method !== BY_GRAPH.method));
+  return { errorBound, method: [...methods].join("; ") || BY_GRAPH.method };
 }
 
 /** Each state's block, or -1 outside. */

@@ -1,0 +1,177 @@
+import { demand, goalOf, ROUNDOFF } from "../core/accuracy.js";
+import { InputError } from "../core/errors.js";
+import { type Labels, maskOf, type Selection, select } from "../core/labels.js";
+import { checkKeys, numberFrom, required } from "../core/options.js";
+import { groupAt, groupCount } from "../graph/graph.js";
+import { type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import { countEntries, forEachInRow, type Matrix, sparseFromRows } from "../linalg/matrix.js";
+import { withSolver } from "../linalg/solver/solve.js";
+import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { asChain, type Model } from "./build.js";
+import { type Chain, fieldOf } from "./model.js";
+import { networkOf } from "./network.js";
+import { outlookOf } from "./outlook.js";
+import { requireFinite } from "./passage.js";
+import { type PerState, perState } from "./start.js";
+import { sharesWithinClasses } from "./stationary.js";
+import { structureOf } from "./structure.js";
+
+export interface RewardOptions extends SolveOptions {
+  /** What each step (or unit of time) in a state earns. A cost is a negative reward. */
+  rewards: PerState;
+  /** Collect until the chain reaches these states. Without `discount` or `average`, the default is all closed classes. */
+  to?: Selection;
+  /** What a reward one step (or unit of time) later is worth, from 0 to 1. */
+  discount?: Scalar;
+  /** Give the long-run reward per step (or unit of time) in place of a total. */
+  average?: boolean;
+}
+
+export interface Reward<N extends Scalar = number> extends Proof {
+  states: Labels;
+  kind: "total" | "discounted" | "average";
+  /** From each state. A total that never stops growing is infinite, or NaN if gains and losses both do. */
+  value: Vector<N>;
+}
+
+const [EARNS, ENDLESS] = [1, 2];
+
+/**
+ * The expected reward from each state: in total until a target, discounted, or per step in the long run.
+ * `errorBound` is relative to the value that the rewards' magnitudes would give; for an average, to the largest reward.
+ *
+ * @example
+ * const machine = { up: { up: 0.75, down: 0.25 }, down: { down: 1 } };
+ * reward(machine, { rewards: { up: 10 } }).value; // => [40, 0]
+ * reward(machine, { rewards: { up: 10 }, discount: 0.8 }).value; // => [25, 0]
+ */
+export function reward<N extends Scalar = number>(model: Model<N>, options: RewardOptions): Reward<N> {
+  checkKeys("reward", options, ["rewards", "to", "discount", "average", ...SOLVE_KEYS]);
+  const chain = asChain(model);
+  const { states } = chain;
+  const rewards = perState(chain, required(options.rewards, "reward", "what each state earns"), "reward", true);
+  const discount = options.discount ?? 1;
+  const isDiscounted = numberFrom(typeof discount === "object" ? toNumber(discount) : discount, "discount", 0, 1) < 1;
+  if (options.average) {
+    if (options.to === undefined && !isDiscounted)
+      return { states, kind: "average", ...average(chain, rewards, options) };
+    throw new InputError(
+      "bad-option",
+      "`average` is over all time, so it takes neither `to` nor `discount`.",
+      "Choose one.",
+    );
+  }
+  const ends =
+    options.to === undefined
+      ? isDiscounted
+        ? []
+        : structureOf(chain).closed.members
+      : select(states, options.to, "to");
+  if (isDiscounted) return { states, kind: "discounted", ...discounted(chain, rewards, ends, discount, options) };
+  const network = networkOf(chain);
+  const stops = maskOf(network.rows, ends);
+  return {
+    states,
+    kind: "total",
+    ...collected(chain, network, stops, (state) => (stops[state] ? fieldOf(chain).zero : rewards[state]), options),
+  };
+}
+
+type Valued<N extends Scalar> = Proof & { value: Vector<N> };
+
+/** Discounting is stopping at a constant rate: `v = r + γ P v` is `((1 - γ)/γ + I - P) v = r/γ`. */
+function discounted<N extends Scalar>(
+  chain: Chain<N>,
+  rewards: Vector<N>,
+  ends: ArrayLike<number>,
+  discount: Scalar,
+  options: SolveOptions,
+): Valued<N> {
+  const field = fieldOf(chain);
+  const network = networkOf(chain);
+  const size = network.rows + 1;
+  const stops = maskOf(size, ends).fill(1, -1);
+  const factor = field.from(discount);
+  const isDiscrete = chain.time === "discrete";
+  if (field.sign(factor) === 0)
+    return {
+      ...jointProof([]),
+      value: vectorOf(field, rewards.length, (state) => (stops[state] || !isDiscrete ? field.zero : rewards[state])),
+    };
+  if (field.exact && !isDiscrete) {
+    throw new InputError("not-applicable", "In continuous time a discount has no exact form.", "Leave out `exact`.");
+  }
+  const leak = isDiscrete
+    ? field.divide(field.subtract(field.one, factor), factor)
+    : field.from(-Math.log(toNumber(factor)));
+  const leaking = sparseFromRows(field, size, size, countEntries(network) + rewards.length, (state, put) => {
+    if (state < network.rows) forEachInRow(network, state, put);
+    if (state < rewards.length) put(size - 1, leak);
+  });
+  const earned = (state: number) =>
+    stops[state] ? field.zero : isDiscrete ? field.divide(rewards[state], factor) : rewards[state];
+  const found = collected(chain, leaking, stops, earned, options);
+  // A relative change of the leak moves the value by no more than that times the length of a path that still counts.
+  return { ...found, errorBound: found.errorBound && found.errorBound + LEAK_ROUNDINGS * ROUNDOFF };
+}
+
+/** The leak is off by two roundings, and a reward that is discounted below 1e-290 is some 670 lifetimes away. */
+const LEAK_ROUNDINGS = 1400;
+
+function average<N extends Scalar>(chain: Chain<N>, rewards: Vector<N>, options: SolveOptions): Valued<N> {
+  const field = fieldOf(chain);
+  const { closed } = structureOf(chain);
+  const halved = { ...options, tolerance: options.tolerance && options.tolerance / 2.5 };
+  const shares = sharesWithinClasses(chain, halved);
+  const gains = field.zeros(rewards.length);
+  for (let group = 0; group < groupCount(closed); group++) {
+    const members = groupAt(closed, group).filter((state) => state < rewards.length);
+    const gain = field.sum(
+      vectorOf(field, members.length, (at) => field.multiply(shares.x[members[at]], rewards[members[at]])),
+    );
+    for (const state of members) gains[state] = gain;
+  }
+  const network = networkOf(chain);
+  const found = collected(chain, network, maskOf(network.rows, closed.members), (state) => gains[state], halved);
+  const proof = jointProof([shares, found]);
+  demand(goalOf(options.tolerance), proof.errorBound, "The average could not be proved accurate enough.", found.value);
+  return { value: found.value, ...proof };
+}
+
+/**
+ * What is earned along `moves` until a stop, where `earned` is paid once. Gains and losses are solved apart, so that
+ * neither solve subtracts, and each only on the states that the graph says have some, and not endlessly.
+ */
+function collected<N extends Scalar>(
+  chain: Chain<N>,
+  moves: Matrix<N>,
+  stops: Uint8Array,
+  earned: (state: number) => N,
+  options: SolveOptions,
+): Valued<N> {
+  const field = fieldOf(chain);
+  const { size } = chain.states;
+  const [gains, losses] = [1, -1].map((sign) => {
+    const given = vectorOf(field, moves.rows, (state) =>
+      state < size && field.sign(earned(state)) === sign ? field.multiply(field.from(sign), earned(state)) : field.zero,
+    );
+    const own = stops.map((_, state) => field.sign(given[state]) * EARNS);
+    if (!own.includes(EARNS)) return { ...jointProof([]), x: given, marks: own };
+    const { marks, systemWhere } = outlookOf(moves, stops, own, (found) => (found & EARNS ? ENDLESS : 0));
+    const solution = withSolver(
+      systemWhere((mark) => mark === EARNS),
+      ["right"],
+      options,
+      (solver) => solver.right(given),
+    );
+    requireFinite(chain, solution.x, "reward");
+    return { ...solution, marks };
+  });
+  const value = vectorOf(field, size, (state) => {
+    const endless = Number(gains.marks[state] >= ENDLESS) - Number(losses.marks[state] >= ENDLESS);
+    if (gains.marks[state] < ENDLESS && endless === 0) return field.subtract(gains.x[state], losses.x[state]);
+    return (field.exact ? { n: BigInt(endless), d: 0n } : endless / 0) as N;
+  });
+  const proof = jointProof([gains, losses], true);
+  return { value, ...proof, errorBound: field.exact ? 0 : proof.errorBound + 4 * ROUNDOFF };
+}

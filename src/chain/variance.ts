@@ -1,0 +1,49 @@
+import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import { forEachInRow } from "../linalg/matrix.js";
+import type { Solver } from "../linalg/solver/system.js";
+import { fieldOf } from "./model.js";
+import { networkOf } from "./network.js";
+import { isSure, onTheWay, type Passage } from "./passage.js";
+
+/** Below this share of the squared mean, `E[T²] - E[T]²` has lost too many digits. */
+const LEAST_SHARE = 1 / 100;
+
+/** The variance of the time to the target, in the form that `finiteMeans` gives. */
+export function finiteVariances<N extends Scalar>(passage: Passage<N>, solver: Solver<N>, means: Vector<N>): Vector<N> {
+  const { chain } = passage;
+  const field = fieldOf(chain);
+  const { add, subtract, multiply, toNumber } = field;
+  const step = chain.time === "discrete" ? field.one : field.zero;
+  const seconds = solver.right(
+    onTheWay(passage, (state) => subtract(add(means[state], means[state]), step)),
+    "least",
+  ).x;
+  const variances = vectorOf(field, means.length, (state) =>
+    subtract(seconds[state], multiply(means[state], means[state])),
+  );
+  const hasCancelled = (state: number) => toNumber(variances[state]) < LEAST_SHARE * toNumber(means[state]) ** 2;
+  if (field.exact) return variances;
+  if (variances.some((_, state) => hasCancelled(state))) {
+    const direct = solver.right(
+      spreadOfSteps(passage as Passage<Scalar> as Passage<number>, means as Float64Array) as Vector<N>,
+      "least",
+    ).x;
+    for (let state = 0; state < means.length; state++) if (hasCancelled(state)) variances[state] = direct[state];
+  }
+  // A variance past the range of doubles is not infinite, and is left undefined.
+  return (variances as Float64Array).map((variance) => (variance < Infinity ? variance : Number.NaN)) as Vector<N>;
+}
+
+/** The variance that one step adds: `Σ p (t_next - t + 1)²`, or for rates `Σ q (t_next - t)²`. It has no cancelling sum. */
+function spreadOfSteps({ chain, marks, target }: Passage<number>, means: Float64Array): Float64Array {
+  const network = networkOf(chain);
+  return means.map((mean, state) => {
+    if (!isSure(marks[state]) || target[state]) return 0;
+    const takesAStep = chain.stay !== undefined && state < chain.states.size;
+    let spread = takesAStep ? chain.stay[state] : 0;
+    forEachInRow(network, state, (next, weight) => {
+      spread += weight * (means[next] - mean + Number(takesAStep)) ** 2;
+    });
+    return spread;
+  });
+}
