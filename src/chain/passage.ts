@@ -31,7 +31,7 @@ export function passageOf<N extends Scalar>(chain: Chain<N>, { to, avoid: shunne
   const isWanted = (state: number) => state < chain.states.size && !avoid[state];
   const targets =
     to === undefined ? structureOf(chain).closed.members.filter(isWanted) : select(chain.states, to, "to");
-  const both = targets.find((state) => avoid[state]);
+  const both = targets.find((state) => avoid[state] === 1);
   if (both !== undefined) {
     const problem = `${quote(labelOf(chain.states, both))} is in both \`to\` and \`avoid\`.`;
     throw new InputError("bad-option", problem, "Take it out of one of them.");

@@ -35,6 +35,8 @@ export interface Reward<N extends Scalar = number> extends Proof {
 }
 
 const [EARNS, ENDLESS] = [1, 2];
+/** The leak is off by two roundings, and a reward that is discounted below 1e-290 is some 670 lifetimes away. */
+const LEAK_ROUNDINGS = 1400;
 
 /**
  * The expected reward from each state: in total until a target, discounted, or per step in the long run.
@@ -48,36 +50,41 @@ const [EARNS, ENDLESS] = [1, 2];
 export function reward<N extends Scalar = number>(model: Model<N>, options: RewardOptions): Reward<N> {
   checkKeys("reward", options, ["rewards", "to", "discount", "average", ...SOLVE_KEYS]);
   const chain = asChain(model);
-  const { states } = chain;
   const rewards = perState(chain, required(options.rewards, "reward", "what each state earns"), "reward", true);
-  const discount = options.discount ?? 1;
+  const { to, discount = 1 } = options;
   const isDiscounted = numberFrom(typeof discount === "object" ? toNumber(discount) : discount, "discount", 0, 1) < 1;
-  if (options.average) {
-    if (options.to === undefined && !isDiscounted)
-      return { states, kind: "average", ...average(chain, rewards, options) };
+  if (options.average && (to !== undefined || isDiscounted)) {
     throw new InputError(
       "bad-option",
       "`average` is over all time, so it takes neither `to` nor `discount`.",
       "Choose one.",
     );
   }
-  const ends =
-    options.to === undefined
-      ? isDiscounted
-        ? []
-        : structureOf(chain).closed.members
-      : select(states, options.to, "to");
-  if (isDiscounted) return { states, kind: "discounted", ...discounted(chain, rewards, ends, discount, options) };
-  const network = networkOf(chain);
-  const stops = maskOf(network.rows, ends);
-  return {
-    states,
-    kind: "total",
-    ...collected(chain, network, stops, (state) => (stops[state] ? fieldOf(chain).zero : rewards[state]), options),
-  };
+  const ends = to === undefined ? undefined : select(chain.states, to, "to");
+  const kind = options.average ? "average" : isDiscounted ? "discounted" : "total";
+  // A value rests on up to two solves, and on a few roundings beside them.
+  const tighter = { ...options, tolerance: options.tolerance && options.tolerance / 2.5 };
+  const found = {
+    average: () => average(chain, rewards, tighter),
+    discounted: () => discounted(chain, rewards, ends ?? [], discount, tighter),
+    total: () => total(chain, rewards, ends ?? structureOf(chain).closed.members, tighter),
+  }[kind]();
+  demand(goalOf(options.tolerance), found.errorBound, "The reward could not be proved accurate enough.", found.value);
+  return { states: chain.states, kind, ...found };
 }
 
 type Valued<N extends Scalar> = Proof & { value: Vector<N> };
+
+function total<N extends Scalar>(
+  chain: Chain<N>,
+  rewards: Vector<N>,
+  ends: Int32Array,
+  options: SolveOptions,
+): Valued<N> {
+  const network = networkOf(chain);
+  const stops = maskOf(network.rows, ends);
+  return collected(chain, network, stops, (state) => (stops[state] ? fieldOf(chain).zero : rewards[state]), options);
+}
 
 /** Discounting is stopping at a constant rate: `v = r + γ P v` is `((1 - γ)/γ + I - P) v = r/γ`. */
 function discounted<N extends Scalar>(
@@ -115,14 +122,10 @@ function discounted<N extends Scalar>(
   return { ...found, errorBound: found.errorBound && found.errorBound + LEAK_ROUNDINGS * ROUNDOFF };
 }
 
-/** The leak is off by two roundings, and a reward that is discounted below 1e-290 is some 670 lifetimes away. */
-const LEAK_ROUNDINGS = 1400;
-
 function average<N extends Scalar>(chain: Chain<N>, rewards: Vector<N>, options: SolveOptions): Valued<N> {
   const field = fieldOf(chain);
   const { closed } = structureOf(chain);
-  const halved = { ...options, tolerance: options.tolerance && options.tolerance / 2.5 };
-  const shares = sharesWithinClasses(chain, halved);
+  const shares = sharesWithinClasses(chain, options);
   const gains = field.zeros(rewards.length);
   for (let group = 0; group < groupCount(closed); group++) {
     const members = groupAt(closed, group).filter((state) => state < rewards.length);
@@ -132,10 +135,8 @@ function average<N extends Scalar>(chain: Chain<N>, rewards: Vector<N>, options:
     for (const state of members) gains[state] = gain;
   }
   const network = networkOf(chain);
-  const found = collected(chain, network, maskOf(network.rows, closed.members), (state) => gains[state], halved);
-  const proof = jointProof([shares, found]);
-  demand(goalOf(options.tolerance), proof.errorBound, "The average could not be proved accurate enough.", found.value);
-  return { value: found.value, ...proof };
+  const found = collected(chain, network, maskOf(network.rows, closed.members), (state) => gains[state], options);
+  return { value: found.value, ...jointProof([shares, found]) };
 }
 
 /**

@@ -52,7 +52,11 @@ export function sharesWithinClasses<N extends Scalar>(chain: Chain<N>, options: 
   const shares = vectorOf(field, size, (state) =>
     classes.componentOf[state] === classes.componentOf[size] ? field.divide(x[state], remaining) : x[state],
   );
-  return { x: shares, errorBound: errorBound && (2 * errorBound) / field.toNumber(remaining) + 3 * ROUNDOFF, method };
+  return {
+    x: shares,
+    errorBound: errorBound && (2 * errorBound) / field.toNumber(remaining) + 3 * ROUNDOFF,
+    ...credit,
+  };
 }
 
 export function distributionsOf<N extends Scalar>(

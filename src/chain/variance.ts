@@ -1,4 +1,4 @@
-import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import { type Scalar, toDoubles, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { forEachInRow } from "../linalg/matrix.js";
 import type { Solver } from "../linalg/solver/system.js";
 import { fieldOf } from "./model.js";
@@ -12,7 +12,7 @@ const LEAST_SHARE = 1 / 100;
 export function finiteVariances<N extends Scalar>(passage: Passage<N>, solver: Solver<N>, means: Vector<N>): Vector<N> {
   const { chain } = passage;
   const field = fieldOf(chain);
-  const { add, subtract, multiply, toNumber } = field;
+  const { add, subtract, multiply } = field;
   const step = chain.time === "discrete" ? field.one : field.zero;
   const seconds = solver.right(
     onTheWay(passage, (state) => subtract(add(means[state], means[state]), step)),
@@ -21,17 +21,27 @@ export function finiteVariances<N extends Scalar>(passage: Passage<N>, solver: S
   const variances = vectorOf(field, means.length, (state) =>
     subtract(seconds[state], multiply(means[state], means[state])),
   );
-  const hasCancelled = (state: number) => toNumber(variances[state]) < LEAST_SHARE * toNumber(means[state]) ** 2;
-  if (field.exact) return variances;
-  if (variances.some((_, state) => hasCancelled(state))) {
-    const direct = solver.right(
-      spreadOfSteps(passage as Passage<Scalar> as Passage<number>, means as Float64Array) as Vector<N>,
-      "least",
-    ).x;
-    for (let state = 0; state < means.length; state++) if (hasCancelled(state)) variances[state] = direct[state];
+  if (variances instanceof Float64Array) {
+    mendInto(
+      variances,
+      passage as Passage<Scalar> as Passage<number>,
+      solver as Solver<Scalar> as Solver,
+      toDoubles(means),
+    );
   }
-  // A variance past the range of doubles is not infinite, and is left undefined.
-  return (variances as Float64Array).map((variance) => (variance < Infinity ? variance : Number.NaN)) as Vector<N>;
+  return variances;
+}
+
+function mendInto(variances: Float64Array, passage: Passage<number>, solver: Solver, means: Float64Array): void {
+  let direct: Float64Array | undefined;
+  for (let state = 0; state < means.length; state++) {
+    if (variances[state] < LEAST_SHARE * means[state] ** 2) {
+      direct ??= solver.right(spreadOfSteps(passage, means), "least").x;
+      variances[state] = direct[state];
+    }
+    // A variance past the range of doubles is not infinite, and is left undefined.
+    if (variances[state] === Infinity) variances[state] = Number.NaN;
+  }
 }
 
 /** The variance that one step adds: `Σ p (t_next - t + 1)²`, or for rates `Σ q (t_next - t)²`. It has no cancelling sum. */
