@@ -8,8 +8,8 @@ import { type Fraction, fraction } from "./fraction.js";
  */
 export type Equation = Map<number, bigint>;
 
-/** Sees each pivot, with the equations that it has just changed. */
-export type Witness = (pivot: number, changed: readonly number[], equations: readonly Equation[]) => void;
+/** Sees each pivot, with the equations that it has just changed, while they are as it left them. */
+export type Witness = (pivot: number, changed: readonly number[]) => void;
 
 /** Updates of a coefficient: about those of 150 unknowns that all depend on each other. */
 const MOST_UPDATES = 1_200_000;
@@ -56,7 +56,7 @@ export function solveEquations(
       scaledBy[user] = determinant;
       for (const key of row.keys()) if (key !== user && key !== pivot) users[key]?.add(user);
     }
-    options.witness?.(pivot, [...users[pivot]], equations);
+    options.witness?.(pivot, [...users[pivot]]);
   }
 
   return Array.from({ length: sides }, (_, side) => {

@@ -1,3 +1,4 @@
+import type { Step } from "../chain/explain.js";
 import type { Labels } from "../core/labels.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
 import type { Matrix } from "../linalg/matrix.js";
@@ -20,6 +21,7 @@ export type Phrase = readonly (string | { style: Style; value: Scalar })[];
 export type Block =
   | { kind: "section"; title: string; blocks: readonly Block[] }
   | { kind: "note"; phrase: Phrase }
+  | { kind: "steps"; steps: readonly Step[] }
   | { kind: "facts"; facts: readonly (readonly [name: string, value: Phrase])[] }
   | {
       kind: "table";

@@ -1,4 +1,5 @@
 import { labelOf } from "../core/labels.js";
+import { Ranking } from "../core/ranking.js";
 import { counted, grouped } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { entryAt } from "../linalg/matrix.js";
@@ -41,20 +42,12 @@ export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, most
   return { columns: [labels, ...columns], omitted: whole ? undefined : omitted };
 }
 
-/** The rows of the `most` largest values, falling, without sorting them all. */
 function largest(values: Column["values"], most: number): number[] {
-  const size = (row: number) => {
-    const value = values[row];
-    return value === null || typeof value === "string" ? -Infinity : toNumber(value);
-  };
-  const trimmed = (rows: number[]) => rows.sort((a, b) => size(b) - size(a) || a - b).slice(0, most);
-  let kept: number[] = [];
-  let floor: number | undefined;
+  const ranking = new Ranking<number>(most);
   for (let row = 0; row < values.length; row++) {
-    if (floor === undefined || size(row) > floor) kept.push(row);
-    if (kept.length < 2 * most) continue;
-    kept = trimmed(kept);
-    floor = size(kept[most - 1]);
+    const value = values[row];
+    const size = value === null || typeof value === "string" ? Number.NaN : toNumber(value);
+    ranking.offer(row, Number.isNaN(size) ? -Infinity : size);
   }
-  return trimmed(kept);
+  return ranking.largest();
 }

@@ -3,6 +3,7 @@ import { printable } from "../core/words.js";
 import { type Block, type Blocks, present } from "./blocks.js";
 import { type Grid, gridOf } from "./grid.js";
 import { formatPhrase } from "./numbers.js";
+import { plainLines } from "./steps.js";
 
 export interface TextOptions {
   /** How many rows of a table to show. */
@@ -28,6 +29,12 @@ function linesOf(block: Block, options: TextOptions): string[] {
     }
     case "note":
       return wrapped(printable(formatPhrase(block.phrase)));
+    case "steps":
+      return block.steps.flatMap((step, at) => [
+        ...(at > 0 ? [""] : []),
+        ...wrapped(printable(`${at + 1}. ${step.text}`)).map((line, row) => (row > 0 ? `   ${line}` : line)),
+        ...plainLines(step),
+      ]);
     case "facts": {
       const width = Math.max(...block.facts.map(([name]) => name.length));
       return block.facts.map(([name, phrase]) => printable(`${name.padEnd(width)}  ${formatPhrase(phrase)}`));

@@ -1,11 +1,23 @@
 import type { Watched } from "../../core/progress.js";
-import { type Equation, solveEquations } from "../../exact/eliminate.js";
-import { add, divide, type Fraction, fraction, gcd, multiply } from "../../exact/fraction.js";
+import { type Equation, solveEquations, type Witness } from "../../exact/eliminate.js";
+import { add, divide, type Fraction, fraction, gcd, multiply, ONE } from "../../exact/fraction.js";
 import { groupAt, groupCount } from "../../graph/graph.js";
 import { forEachInRow, type Matrix } from "../matrix.js";
 import { blockOfStates, type Side, type Solver, type System } from "./system.js";
 
 export const EXACT_PROOF = { errorBound: 0, method: "elimination in fractions", entrywise: true };
+
+/** `x[state] = constant + Σ weight · x[other]`: an equation in the midst of an elimination. */
+export interface Solved {
+  state: number;
+  constant: Fraction;
+  terms: [other: number, weight: Fraction][];
+}
+
+export interface ExactOptions extends Watched {
+  /** Sees each pivot's equation for the first given vector, and the equations that it has just been put into. */
+  record?(pivot: Solved, changed: Solved[]): void;
+}
 
 export function exactSolver(system: System<Fraction>, options: Watched): Solver<Fraction> {
   const solve = (side: Side) => (given: Fraction[]) => ({
@@ -20,7 +32,7 @@ export function solveExactly(
   system: System<Fraction>,
   side: Side,
   givens: Fraction[][],
-  options: Watched,
+  options: ExactOptions,
 ): Fraction[][] {
   const { moves, blocks } = system;
   const blockOf = blockOfStates(system);
@@ -47,7 +59,7 @@ function solveBlockInto(
   moves: Matrix<Fraction>,
   states: Int32Array,
   side: Side,
-  options: Watched,
+  options: ExactOptions,
 ): void {
   const unknownOf = new Map(Array.from(states, (state, unknown) => [state, unknown]));
   const equations = Array.from(states, (): Equation => new Map());
@@ -72,7 +84,22 @@ function solveBlockInto(
       if (n !== 0n) equations[own].set(states.length + column, (n * denominator) / d);
     return fraction(denominator);
   });
-  for (const [column, values] of solveEquations(equations, vectors.length, options).entries()) {
+  const solvedFor = (own: number): Solved => {
+    const equation = equations[own];
+    const unit = (unknown: number) => (side === "right" ? ONE : scales[unknown]);
+    const share = (key: number, by: Fraction) =>
+      divide(multiply(fraction(equation.get(key) ?? 0n, equation.get(own)), unit(own)), by);
+    const others = [...equation.keys()].filter((key) => key !== own && key < states.length).sort((a, b) => a - b);
+    return {
+      state: states[own],
+      constant: share(states.length, denominators[0]),
+      terms: others.map((key) => [states[key], share(key, unit(key))]),
+    };
+  };
+  const { record } = options;
+  const witness: Witness | undefined =
+    record && ((pivot, changed) => record(solvedFor(pivot), changed.toSorted((a, b) => a - b).map(solvedFor)));
+  for (const [column, values] of solveEquations(equations, vectors.length, { ...options, witness }).entries()) {
     for (const [own, value] of values.entries()) {
       vectors[column][states[own]] = divide(
         side === "right" ? value : multiply(value, scales[own]),
