@@ -2,5 +2,10 @@ import type { Command } from "./command.js";
 
 /** Every command, in the order of the help. Each is loaded only when it is wanted. */
 export const commands = new Map<string, () => Promise<{ default: unknown }>>([
+  ["classify", () => import("./classify.js")],
   ["stationary", () => import("./stationary.js")],
+  ["limit", () => import("./limit.js")],
+  ["absorb", () => import("./absorb.js")],
+  ["passage", () => import("./passage.js")],
+  ["sensitivity", () => import("./sensitivity.js")],
 ]) as Map<string, () => Promise<{ default: Command }>>;

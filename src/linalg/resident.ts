@@ -20,7 +20,8 @@ export interface Resident {
 /** Few enough that the first pass of a transpose keeps a line of each in the cache. */
 const BUCKETS = 256;
 
-export function loadMatrix(arena: Arena, matrix: Matrix): Resident {
+/** Without `valued`, only the pattern of a sparse matrix is copied. */
+export function loadMatrix(arena: Arena, matrix: Matrix, valued = true): Resident {
   const size = matrix.rows;
   expectWork(20 * matrix.values.length);
   const { starts, indices } =
@@ -30,7 +31,13 @@ export function loadMatrix(arena: Arena, matrix: Matrix): Resident {
           starts: new Int32Array(size + 1).map((_, row) => row * size),
           indices: new Int32Array(size).map((_, at) => at),
         };
-  return residentOf(arena, matrix.kind === "dense", arena.copy(starts), arena.copy(indices), arena.copy(matrix.values));
+  return residentOf(
+    arena,
+    matrix.kind === "dense",
+    arena.copy(starts),
+    arena.copy(indices),
+    valued ? arena.copy(matrix.values) : arena.doubles(0),
+  );
 }
 
 export function residentOf(
@@ -45,9 +52,10 @@ export function residentOf(
   return { size, dense, record, starts, indices, values, bands: rowBands(starts.view()) };
 }
 
-/** The transpose of a sparse matrix; without `valued`, of its pattern alone. */
-export function transposeResident(arena: Arena, matrix: Resident, valued = true): Resident {
+/** The transpose of a sparse matrix, or of a pattern. */
+export function transposeResident(arena: Arena, matrix: Resident): Resident {
   const { size } = matrix;
+  const valued = matrix.values.length > 0;
   const entries = matrix.indices.length;
   const [starts, indices, values] = [
     arena.integers(size + 1),

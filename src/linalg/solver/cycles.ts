@@ -60,7 +60,7 @@ export function byAggregation(arena: Arena, region: Region, options: Watched): P
   };
   const [weights, residual] = [arena.doubles(moves.rows), arena.doubles(moves.rows)];
   for (let round = 0; round < WEIGHING_SWEEPS; round++)
-    sweep.left(weights, round === 0 ? mask : residual, round % 2 === 1);
+    sweep.left(weights, round === 0 ? mask : residual, { backward: round % 2 === 1 });
   // A state that the flow has left for good still needs a voice in its group.
   blendInto(weights, 1e-6, inverse, 1);
 
@@ -95,7 +95,7 @@ export function byAggregation(arena: Arena, region: Region, options: Watched): P
       sums.view()[count] = 0;
       solver.solveInto(sums, side);
       runBands("spreadGroups", bandsOver(x), x, sums, prolongation, groupList);
-      sweep[side](x, source, true);
+      sweep[side](x, source, { backward: true });
     };
   return { name: "Gauss-Seidel and aggregation", cycles: { right: cycle("right"), left: cycle("left") } };
 }

@@ -1,0 +1,27 @@
+import { absorption, fundamentalMatrix } from "../chain/absorption.js";
+import { jointProof } from "../linalg/solver/system.js";
+import { matrix, section } from "../report/blocks.js";
+import { absorptionBlocks } from "./absorption-report.js";
+import { exactChainFile } from "./chain-input.js";
+import { command } from "./command.js";
+import { flag, solveOptions } from "./option.js";
+import { accuracy } from "./sections.js";
+
+export default command({
+  summary: "where transient states end up, when, and the fundamental matrix",
+  examples: ["absorb examples/gamblers-ruin.csv", "absorb examples/gamblers-ruin.csv --visits --exact"],
+  inputs: { model: exactChainFile },
+  options: { visits: flag("add the fundamental matrix: the mean time spent in each transient state"), ...solveOptions },
+  run({ model }, { visits, ...options }) {
+    const fundamental = visits ? fundamentalMatrix(model, options) : undefined;
+    const result = absorption(model, options);
+    return { ...result, visits: fundamental?.visits, ...jointProof([result, fundamental ?? result], true) };
+  },
+  describe: (result) => [
+    ...absorptionBlocks(result),
+    section("Mean time in each column's state, from each row's", [
+      result.visits && matrix(result.states, result.states, result.visits, "amount"),
+    ]),
+    accuracy(result, "of each value"),
+  ],
+});

@@ -1,0 +1,27 @@
+import { canonicalForm, classify } from "../chain/classify.js";
+import { transitionMatrix } from "../chain/model.js";
+import { matrix, section } from "../report/blocks.js";
+import { exactChainFile } from "./chain-input.js";
+import { command } from "./command.js";
+import { classBlocks, propertyBlocks, verdict } from "./structure-report.js";
+
+/** A larger matrix would be cut, and its blocks could not be seen. */
+const MOST_SHOWN = 12;
+
+export default command({
+  summary: "the classes, the periods and the canonical form",
+  examples: ["classify examples/gamblers-ruin.csv", "classify '0 1 0; 0 0 1; 1 0 0'"],
+  inputs: { model: exactChainFile },
+  options: {},
+  run: ({ model }) => classify(model),
+  describe(result, { model }) {
+    const canonical = !result.irreducible && model.states.size <= MOST_SHOWN && canonicalForm(model);
+    return [
+      ...verdict(result),
+      section("Structure", [...classBlocks(result), ...propertyBlocks(result)]),
+      section("Canonical form", [
+        canonical && matrix(canonical.states, canonical.states, transitionMatrix(canonical), "amount"),
+      ]),
+    ];
+  },
+});

@@ -1,0 +1,27 @@
+import type { Step } from "../chain/explain.js";
+import { InputError } from "../core/errors.js";
+import type { Chunks } from "../io/source.js";
+import { type Block, section } from "../report/blocks.js";
+import { choice, flag } from "./option.js";
+
+export const explainOptions = {
+  explain: flag("show the worked steps, in fractions (up to 12 states)"),
+  format: choice("print only the worked steps, in this form", ["text", "markdown", "latex"]),
+};
+
+type Format = ReturnType<typeof explainOptions.format.parse>;
+
+export function workedSection({ steps }: { steps?: Step[] }): Block | undefined {
+  return section("Worked solution", [steps && { kind: "steps", steps }]);
+}
+
+/** The steps alone, as a document, if `format` asks for that. */
+export async function workedDocument(
+  { steps }: { steps?: Step[] },
+  { format }: { format?: Format },
+): Promise<Chunks | undefined> {
+  if (format === undefined) return undefined;
+  if (!steps) throw new InputError("bad-option", "`format` is the form of the worked steps.", "Add `explain`.");
+  const { renderSteps } = await import("../report/steps.js");
+  return [renderSteps(steps, format)];
+}
