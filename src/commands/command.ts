@@ -37,7 +37,7 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
     brief?(result: Result): object;
   };
   /** The result as raw text for standard output, if the options ask for that in place of a report. */
-  stream?(result: Result, options: ValuesOf<O>): Chunks | undefined | Promise<Chunks | undefined>;
+  stream?(result: NoInfer<Result>, options: ValuesOf<O>): Chunks | undefined | Promise<Chunks | undefined>;
 }
 
 /** Infers the types that tie a command's parts together. */

@@ -1,0 +1,105 @@
+// Every errorBound is held against exact fractions of the stored doubles, through each method.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { AccuracyError, chain, hit, limit, reward, stationary, toRows } from "ergodic";
+import fc from "fast-check";
+import { sparseChain } from "./shapes.js";
+import { seeded } from "./support.js";
+import {
+  closedClasses,
+  exactly,
+  plus,
+  relativeError,
+  solveInside,
+  stiffRates,
+  times,
+  totalError,
+  trueHit,
+  trueStationary,
+  ZERO,
+} from "./truth.js";
+
+const asSparse = (rows) =>
+  sparseChain(rows.length, (put) => rows.map((row, i) => row.map((rate, j) => put(i, j, rate))));
+const holds = (error, { errorBound, method }) =>
+  assert.ok(error <= errorBound, `error ${error} exceeds the bound ${errorBound} of ${method}`);
+
+const QUESTIONS = {
+  stationary(model, rows, options) {
+    const result = stationary(model, options);
+    for (const [at, truth] of trueStationary(rows).entries())
+      holds(totalError(toRows(result.distributions)[at], truth), result);
+    return result;
+  },
+  hit(model, rows, options) {
+    const avoid = rows.length > 4 ? [1] : [];
+    const [result, truth] = [hit(model, { to: 0, avoid, ...options }), trueHit(rows, [0], avoid, ZERO)];
+    holds(relativeError(result.probability, truth.probability), result);
+    holds(relativeError(result.meanTime, truth.meanTime), result);
+    assert.deepEqual(Array.from(result.meanTime, Number.isFinite), truth.meanTime.map(Boolean));
+    assert.ok(relativeError(result.timeVariance, truth.timeVariance) <= Math.max(1e-9, 300 * result.errorBound));
+    return result;
+  },
+  limit(model, rows, options) {
+    const result = limit(model, { from: 0, ...options });
+    const chances = closedClasses(rows).map((members) => trueHit(rows, members).probability[0]);
+    const parts = trueStationary(rows).map((shares, at) => shares.map((share) => times(share, chances[at])));
+    holds(
+      totalError(
+        result.distribution,
+        parts.reduce((sum, part) => sum.map((share, at) => plus(share, part[at]))),
+      ),
+      result,
+    );
+    return result;
+  },
+  reward(model, rows, options) {
+    const rewards = rows.map((_, state) => (state % 3 === 0 ? 0 : 10 ** -state));
+    const result = reward(model, { rewards, ...options });
+    const closed = closedClasses(rows).flat();
+    holds(
+      relativeError(
+        result.value,
+        solveInside(
+          rows,
+          (i) => !closed.includes(i),
+          (i) => exactly(rewards[i]),
+          () => ZERO,
+        ),
+      ),
+      result,
+    );
+    return result;
+  },
+};
+
+// A tolerance below what elimination proves for free sends its answer through the residual check as well.
+const WAYS = [
+  { options: { method: "eliminate" }, orders: 25, leastAnswered: 1 },
+  { options: { method: "eliminate" }, orders: 60, leastAnswered: 0.97, states: 6 },
+  { options: { method: "eliminate", tolerance: 8e-15 }, orders: 25, leastAnswered: 0.6 },
+  { options: { method: "iterate" }, orders: 3, leastAnswered: 0.98 },
+  { options: { method: "iterate" }, orders: 25, leastAnswered: 0.5 },
+  { options: { method: "iterate", tolerance: 0.01 }, orders: 12, leastAnswered: 0.8 },
+];
+const RUNS = Number(process.env.RUNS ?? 40);
+
+for (const [name, ask] of Object.entries(QUESTIONS)) {
+  for (const { options, orders, leastAnswered, states = 7 } of WAYS) {
+    test(`${name}: the bound holds on rates across ${orders} orders, with ${JSON.stringify(options)}`, (t) => {
+      let answered = 0;
+      const property = fc.property(stiffRates(states, orders), fc.boolean(), (rows, isSparse) => {
+        try {
+          const { errorBound } = ask(isSparse ? asSparse(rows) : chain(rows, { continuous: true }), rows, options);
+          assert.ok(errorBound <= (options.tolerance ?? 1e-6));
+          answered++;
+        } catch (error) {
+          if (!(error instanceof AccuracyError)) throw error;
+        }
+      });
+      fc.assert(property, seeded(RUNS));
+      t.diagnostic(`${answered} of ${RUNS} answered`);
+      assert.ok(answered >= leastAnswered * RUNS, `only ${answered} of ${RUNS} were answered`);
+    });
+  }
+}
