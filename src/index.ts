@@ -1,10 +1,12 @@
 export { type Absorption, absorption, type Fundamental, fundamentalMatrix } from "./chain/absorption.js";
-export { chain, exactChain, type Model } from "./chain/build.js";
+export { type ChainOptions, chain, exactChain, type Model, type Rows } from "./chain/build.js";
 export { type Class, type Classification, canonicalForm, classify } from "./chain/classify.js";
 export { damp } from "./chain/damp.js";
+export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
 export { explain, type Step } from "./chain/explain.js";
 export { type Hit, hit } from "./chain/hit.js";
 export { type Limit, type LimitOptions, limit } from "./chain/limit.js";
+export { type Links, linksFromEdges } from "./chain/links.js";
 export { type Lumping, type LumpOptions, lump } from "./chain/lump.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
 export { type PassageTimes, passageTimes } from "./chain/passage-times.js";

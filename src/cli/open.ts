@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import type { Open } from "../commands/command.js";
 import { InputError } from "../core/errors.js";
 import type { Source } from "../io/source.js";
@@ -14,7 +13,10 @@ export function opener(output: string | undefined): Open {
     });
   };
   return async (argument) => {
-    if (argument === "-") return guarded({ name: "standard input", bytes: await buffer(process.stdin) }, "/dev/stdin");
+    if (argument === "-") {
+      const { buffer } = await import("node:stream/consumers");
+      return guarded({ name: "standard input", bytes: await buffer(process.stdin), disposable: true }, "/dev/stdin");
+    }
     if (isTypedMatrix(argument))
       return { name: "the typed matrix", bytes: new TextEncoder().encode(asLines(argument)) };
     const source = guarded(openFile(argument));
@@ -22,7 +24,7 @@ export function opener(output: string | undefined): Open {
       const other = await source.beside?.(extension);
       return other && guarded(other);
     };
-    return { ...source, beside };
+    return { ...source, beside, disposable: true };
   };
 }
 
@@ -30,7 +32,7 @@ function isTypedMatrix(argument: string): boolean {
   return /[;\n]|^\s*\[.*\]\s*$|^[\d.\s,/%]*\d%?[\s,]+[\d.\s,/%]+$/.test(argument) && !existsSync(argument);
 }
 
-/** Rows may end in `;`, as in MATLAB, or stand in brackets, as in Python. */
+/** Rows may end in `;`, as in MATLAB. Rows in brackets, as in Python, are read as they are. */
 function asLines(matrix: string): string {
-  return matrix.replace(/\]\s*,?\s*\[|;/g, "\n").replace(/^[\s[]+|[\s\]]+$/g, "");
+  return /^\s*\[\s*\[/.test(matrix) ? matrix : matrix.replace(/^\s*\[|\]\s*$/g, "").replaceAll(";", "\n");
 }

@@ -1,29 +1,57 @@
-import { chain, exactChain } from "../chain/build.js";
 import { damp } from "../chain/damp.js";
+import type { Links } from "../chain/links.js";
 import type { Chain } from "../chain/model.js";
 import type { Fraction } from "../exact/fraction.js";
+import { readChain, readLinks } from "../io/read.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import type { Input } from "./command.js";
-import { exactNumber, flag } from "./option.js";
+import { choice, exactNumber, flag, list, type Options, text } from "./option.js";
+
+const fileOptions = {
+  undirected: flag("each edge leads both ways"),
+  weight: text("the column that holds the edges' values, or none", "COLUMN"),
+  labels: choice("for labels that differ only in case, width or a final full stop", ["keep", "merge"]),
+  layout: choice("what a table without a header is", ["matrix", "edges"]),
+  sheet: text("the sheet of a workbook, by name or position", "SHEET"),
+  decimal: choice("the decimal mark, where 1.200 could be thousands", ["point", "comma"]),
+  encoding: text("the encoding of the text (default: UTF-8)", "NAME"),
+};
+
+const ruleOptions = {
+  normalize: flag("divide each row by its sum, as for counts"),
+  continuous: flag("the numbers are rates in continuous time"),
+  absorbing: list("a state that is never left", "STATE"),
+  by: choice("where a state's moves stand (default: whichever sums to 1)", ["rows", "columns"]),
+};
+
+const damping = exactNumber("follow the chain with probability L, else jump uniformly", "L");
+const exact = flag("read decimals exactly and answer in fractions");
 
 /** A chain in doubles, or with `--exact` in fractions. */
 export const exactChainFile: Input<Chain<Scalar>> = {
   help: "a model file, - for standard input, or a matrix such as '0.9 0.1; 0.5 0.5'",
-  options: {
-    exact: flag("read decimals exactly and answer in fractions"),
-    damping: exactNumber("follow the chain with probability L, else jump uniformly", "L"),
-  },
-  async read([argument], options, open) {
-    const text = new TextDecoder().decode((await open(argument)).bytes);
-    const rows = text
-      .trim()
-      .split(/[\n;]/)
-      .map((line) => line.trim().split(/[ ,]+/).map(Number));
-    const value: Chain<Scalar> = options.exact ? exactChain(rows) : chain(rows);
-    return { value: options.damping ? damp(value, options.damping as Fraction) : value };
+  options: { exact, damping, ...ruleOptions, ...fileOptions },
+  async read([argument], given, open) {
+    // A command's own `to` and `avoid`, where they are lists of states, excuse those from having a way out.
+    const ends = Object.entries(given).filter(([name, value]) => /^(to|avoid)$/.test(name) && Array.isArray(value));
+    const options = { ...picked(given, { exact, ...ruleOptions, ...fileOptions }), ...Object.fromEntries(ends) };
+    const { chain, notes } = await readChain(await open(argument), options);
+    return { value: given.damping === undefined ? chain : damp(chain, given.damping as Fraction), notes };
   },
 };
 
-const { exact: _, ...inexactOptions } = exactChainFile.options ?? {};
+export const chainFile = { ...exactChainFile, options: { damping, ...ruleOptions, ...fileOptions } } as Input<Chain>;
 
-export const chainFile = { ...exactChainFile, options: inexactOptions } as Input<Chain>;
+/** A weighted graph, as it was given. */
+export const linksFile: Input<Links> = {
+  help: "an edge list or an adjacency matrix, or - for standard input",
+  options: fileOptions,
+  async read([argument], given, open) {
+    const { links, notes } = await readLinks(await open(argument), picked(given, fileOptions));
+    return { value: links, notes };
+  },
+};
+
+function picked(given: Record<string, unknown>, options: Options): object {
+  return Object.fromEntries(Object.entries(given).filter(([name]) => name in options));
+}

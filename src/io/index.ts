@@ -1,1 +1,4 @@
+export type { Settled } from "../chain/settle.js";
+export { type ReadOptions, readChain, readLinks } from "./read.js";
+export type { FileOptions } from "./reading.js";
 export type { Chunks, Source } from "./source.js";

@@ -18,7 +18,7 @@ export interface Triplets<N extends Scalar = number> {
 }
 
 /** Above this share of nonzero entries, dense loops beat sparse ones. */
-const DENSE_SHARE = 1 / 4;
+export const DENSE_SHARE = 1 / 4;
 
 /** Entries that share a place add up, and zeros are dropped. */
 export function sparseFromTriplets<N extends Scalar>(rows: number, columns: number, entries: Triplets<N>): Sparse<N> {
@@ -112,7 +112,7 @@ export function placesOf(size: number, chosen: ArrayLike<number>): Int32Array {
 }
 
 /** Groups entries by `major`, keeping their order within a group. */
-function bucketed<N extends Scalar>(
+export function bucketed<N extends Scalar>(
   rows: number,
   columns: number,
   major: ArrayLike<number>,

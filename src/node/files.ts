@@ -30,7 +30,7 @@ export function openFile(path: string): Source {
     name: path,
     bytes: explained(path, () => readFileSync(path)),
     async beside(extension) {
-      const other = format({ ...parse(path), base: undefined, ext: extension });
+      const other = format({ ...parse(path.replace(/\.gz$/i, "")), base: undefined, ext: extension });
       return existsSync(other) ? openFile(other) : undefined;
     },
   };

@@ -1,0 +1,96 @@
+import { type Draft, placed } from "../../chain/draft.js";
+import { EdgeList } from "../../chain/edge-list.js";
+import { InputError } from "../../core/errors.js";
+import { counted, quote } from "../../core/words.js";
+import type { Scalar } from "../../linalg/arithmetic.js";
+import type { Reading } from "../reading.js";
+import type { Row } from "../text.js";
+import { isComment, isDecoration, isTotal, labelIn, ragged, skipped, type Table, usedWidth } from "./cells.js";
+import type { EdgeColumns } from "./edge-columns.js";
+import { numberSpeller } from "./numbers.js";
+
+export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColumns, reading: Reading<N>): Draft<N> {
+  const { from, to, value, header, notes } = columns;
+  const list = new EdgeList(reading.field, labelIn);
+  const spell = numberSpeller(() => valuesIn(table, columns), table.separator, reading.decimal);
+  const footer: Row[] = [];
+  // An edge is added only when the next one shows that it is not the last, which may be a row of totals.
+  let [first, last]: (Row | undefined)[] = [];
+  let [count, comments, total, meetings] = [0, 0, 0, 0];
+  const add = ({ cells, line }: Row) => {
+    try {
+      if (value >= 0 && cells[value] === "") throw missingValue();
+      total += list.add(cells[from], cells[to], value < 0 ? 1 : spell(cells[value]));
+    } catch (error) {
+      throw placed(error, { line, ...(cells[from] && { row: cells[from] }) });
+    }
+    count++;
+  };
+  for (const row of table.rows()) {
+    const { cells } = row;
+    if (row.line <= columns.after || isHeaderAgain(cells, columns)) continue;
+    if (row.marked && isCommentAmong(row, columns)) comments++;
+    else if (isProse(row, to)) footer.push(row);
+    else {
+      if (footer.length > 0) throw ragged(footer[0], columns.width);
+      checkWidth(row, columns);
+      if (last) add(last);
+      first ??= row;
+      last = row;
+      if (!header && meetings < 2 && (first.cells.includes(cells[from]) || first.cells.includes(cells[to]))) meetings++;
+    }
+  }
+  if (!first || !last) throw new InputError("bad-shape", "The table has a header and no edges.", "Add a row for each.");
+  const { cells } = last;
+  const sumsUp = () => cells[to] === "" || Math.abs(Number(spell(cells[value] ?? "")) - total) <= 0.01 * total;
+  const isTotals = isTotal(cells[from]) && !list.has(cells[from]) && count > 1 && sumsUp();
+  if (isTotals) notes.push(`Dropped the row of totals on line ${last.line}.`);
+  else add(last);
+  if (!header && meetings === 1 && count > 2 && !reading.layout && !/^\d+$/.test(first.cells[from]))
+    throw unsure(first);
+  if (comments > 0) notes.push(`Passed over ${counted(comments, "comment")} among the edges.`);
+  const draft = list.draft(columns.kind, reading.twins);
+  return { ...draft, notes: [...notes, ...skipped(footer), ...(draft.notes ?? [])] };
+}
+
+function* valuesIn(table: Table, { after, value }: EdgeColumns): Generator<string> {
+  for (const { cells, line, marked } of table.rows()) if (line > after && !marked) yield cells[value] ?? "";
+}
+
+/** As where files were joined, or the rule under a Markdown header. */
+function isHeaderAgain(cells: string[], { header, from, to }: EdgeColumns): boolean {
+  if (header === undefined) return false;
+  if (cells[from] === header.names[from]) return header.names.every((name, at) => cells[at] === name);
+  return cells[0] === "" && isDecoration({ cells, line: 0, marked: false }) && to > 0;
+}
+
+/** A line such as `#a,b` could be an edge from `#a`, or an edge put out of use. */
+function isCommentAmong(row: Row, { hasMarkedLabels, from, to, width }: EdgeColumns): boolean {
+  if (isComment(row) || usedWidth(row.cells) > width || row.cells.length < width) return true;
+  if (hasMarkedLabels || (from > 0 && to > 0)) return false;
+  const problem = `${quote(row.cells[0])} could start a comment or be a label.`;
+  const mend = "Put a space after the mark for a comment, or double quotes around a label.";
+  throw new InputError("ambiguous", problem, mend, { line: row.line });
+}
+
+/** A remark below the table. A single word may be what is left of an edge, so it is none. */
+function isProse({ cells }: Row, to: number): boolean {
+  return !cells[to || 1] && usedWidth(cells) === 1 && /^```|\p{L}.*[\s:：]/u.test(cells[0]);
+}
+
+function checkWidth(row: Row, { from, to, value, width }: EdgeColumns): void {
+  const { length } = row.cells;
+  if (length === width) return;
+  if (length <= Math.max(from, to, value) || usedWidth(row.cells) > width) throw ragged(row, width);
+}
+
+function missingValue(): InputError {
+  return new InputError("bad-number", "The edge's value is empty.", "Give a number, or remove the row.");
+}
+
+function unsure({ cells, line }: Row): InputError {
+  const problem = `${quote(cells[0])} and ${quote(cells[1])} are on no other line, so they could be a header or an edge.`;
+  return new InputError("ambiguous", problem, "Make the header from,to, or give `layout: edges` if there is none.", {
+    line,
+  });
+}
