@@ -8,4 +8,5 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["absorb", () => import("./absorb.js")],
   ["passage", () => import("./passage.js")],
   ["sensitivity", () => import("./sensitivity.js")],
+  ["convert", () => import("./convert.js")],
 ]) as Map<string, () => Promise<{ default: Command }>>;

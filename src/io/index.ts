@@ -2,3 +2,5 @@ export type { Settled } from "../chain/settle.js";
 export { type ReadOptions, readChain, readLinks } from "./read.js";
 export type { FileOptions } from "./reading.js";
 export type { Chunks, Source } from "./source.js";
+export { type Format, writeChain } from "./write.js";
+export { writeMatrix } from "./write-csv.js";

@@ -1,1 +1,2 @@
 export { openFile, saveFile } from "./files.js";
+export { loadChain, loadLinks, saveChain } from "./models.js";

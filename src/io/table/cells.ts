@@ -60,7 +60,10 @@ export function isTotal(label: string): boolean {
 
 /** The fence or the ruled line of a table copied from Markdown. */
 export function isDecoration({ cells }: Row): boolean {
-  return cells[0].startsWith("```") || cells.every((cell) => cell === "" || /^:?-{3,}:?$/.test(cell));
+  return (
+    (cells[0].startsWith("```") && usedWidth(cells) === 1) ||
+    cells.every((cell) => cell === "" || /^:?-{3,}:?$/.test(cell))
+  );
 }
 
 /** A marked line is surely a comment if the mark stands alone, or nothing follows in other cells. */

@@ -1,0 +1,72 @@
+import { type Chain, transitionMatrix } from "../chain/model.js";
+import { type Labels, labelOf, labelsOf } from "../core/labels.js";
+import { formatFraction } from "../exact/fraction.js";
+import type { Entries, Scalar } from "../linalg/arithmetic.js";
+import { countEntries, forEachInRow, type Matrix, rowOf } from "../linalg/matrix.js";
+import { isTotal } from "./table/cells.js";
+
+/** Up to this size a sparse chain is still written as a matrix. */
+const LARGEST_WHOLE = 100;
+
+/**
+ * A matrix with labels down and across, as CSV in pieces. A value that is not defined is left empty.
+ *
+ * @example
+ * const { states, distributions } = stationary({ a: { b: 1 }, b: { a: 1 } });
+ * [...writeMatrix(distributions, { size: 1 }, states, { corner: "class" })]; // => ["class,a,b\n", "0,0.5,0.5\n"]
+ */
+export function* writeMatrix(
+  matrix: Matrix<Scalar>,
+  rows: Labels,
+  columns: Labels = rows,
+  { corner = "from/to", separator = "," }: { corner?: string; separator?: "," | "\t" } = {},
+): Generator<string> {
+  yield `${[corner, ...labelsOf(columns)].map(labelCell).join(separator)}\n`;
+  for (let row = 0; row < matrix.rows; row++) {
+    const cells = Array.from(rowOf(matrix, row) as Entries<Scalar>, numberCell);
+    yield `${labelCell(labelOf(rows, row))}${separator}${cells.join(separator)}\n`;
+  }
+}
+
+/** A chain as a matrix table, or as an edge table where that is shorter, or safer to read back. */
+export function* writeTable(chain: Chain<Scalar>, separator: "," | "\t"): Generator<string> {
+  const { states, moves, restart } = chain;
+  const isWhole = states.size <= LARGEST_WHOLE || moves.kind === "dense" || restart !== undefined;
+  if (isWhole && countEntries(moves) > 0 && !states.names?.some(isTotal)) {
+    return yield* writeMatrix(transitionMatrix(chain), states, states, { separator });
+  }
+  const names = labelsOf(states).map(labelCell);
+  const line = (...cells: string[]) => `${cells.join(separator)}\n`;
+  yield line("from", "to", chain.time === "discrete" ? "probability" : "rate");
+  let state = 0;
+  const matrix = chain.time === "discrete" ? transitionMatrix(chain) : moves;
+  for (const lines of entryLines(matrix, (from, to, value) => line(names[from], names[to], numberCell(value)))) {
+    // An edge of 0 keeps a state that has no other.
+    yield lines || line(names[state], names[state], "0");
+    state++;
+  }
+}
+
+/** For each row, the text of its nonzero entries. */
+export function* entryLines(
+  matrix: Matrix<Scalar>,
+  line: (row: number, column: number, value: Scalar) => string,
+): Generator<string> {
+  for (let row = 0; row < matrix.rows; row++) {
+    let text = "";
+    forEachInRow(matrix, row, (column, value) => {
+      text += line(row, column, value);
+    });
+    yield text;
+  }
+}
+
+/** Text that a spreadsheet will not run as a formula, and that `labelIn` reads back as it was. */
+export function labelCell(label: string): string {
+  const text = /^'*[-+=@]/.test(label) && !/^-\d+(\.\d+)?$/.test(label) ? `'${label}` : label;
+  return /[",;|\t\r\n]|^[#%]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function numberCell(value: Scalar): string {
+  return typeof value !== "number" ? formatFraction(value) : Number.isNaN(value) ? "" : String(value);
+}

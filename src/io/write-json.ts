@@ -1,0 +1,75 @@
+import type { Chain } from "../chain/model.js";
+import { InputError } from "../core/errors.js";
+import { formatFraction } from "../exact/fraction.js";
+import { arithmeticOf, type Entries, type Scalar } from "../linalg/arithmetic.js";
+import { forEachInRow, rowOf } from "../linalg/matrix.js";
+import { FORMAT } from "./json.js";
+import { LONGEST_TEXT } from "./text.js";
+
+/** Up to this size a sparse chain is still written as rows. */
+const LARGEST_WHOLE = 20;
+
+/** The format is set out in docs/files.md. What could not be opened again is refused. */
+export function* writeJson(chain: Chain<Scalar>): Generator<string> {
+  const encoder = new TextEncoder();
+  let bytes = 0;
+  for (const piece of members(chain)) {
+    bytes += /[\u0080-\uffff]/.test(piece) ? encoder.encode(piece).length : piece.length;
+    if (bytes > LONGEST_TEXT) {
+      throw new InputError("too-large", "The JSON would pass the limit of 500 MiB.", "Write .csv or .mtx instead.");
+    }
+    yield piece;
+  }
+}
+
+function* members(chain: Chain<Scalar>): Generator<string> {
+  const { states, restart } = chain;
+  yield `{\n  "format": "${FORMAT}",\n  "kind": "chain",\n  "states": ${JSON.stringify(states.names ?? states.size)}`;
+  yield `,\n  "${chain.time === "discrete" ? "transition" : "rates"}": `;
+  yield* chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows(chain) : entries(chain);
+  if (restart) yield `,\n  "restart": {\n    "chance": ${list(restart.chance)},\n    "to": ${list(restart.to)}\n  }`;
+  if (states.sets) {
+    const sets = [...states.sets].map(
+      ([name, set]) => `\n    { "name": ${JSON.stringify(name)}, "states": ${list(set)} }`,
+    );
+    yield `,\n  "sets": [${sets.join(",")}\n  ]`;
+  }
+  yield "\n}\n";
+}
+
+function* rows({ moves, stay }: Chain<Scalar>): Generator<string> {
+  for (let state = 0; state < moves.rows; state++) {
+    const row = rowOf(moves, state);
+    if (stay) row[state] = stay[state];
+    yield `${state === 0 ? "[" : ","}\n    ${list(row)}`;
+  }
+  yield "\n  ]";
+}
+
+function* entries({ moves, stay }: Chain<Scalar>): Generator<string> {
+  const { sign } = arithmeticOf(moves.values);
+  for (const [part, name] of ["from", "to", "values"].entries()) {
+    yield `${part === 0 ? "{" : ","}\n    "${name}": [`;
+    let comma = "";
+    for (let state = 0; state < moves.rows; state++) {
+      let text = "";
+      const put = (to: number, value: Scalar) => {
+        text += comma + item([state, to, value][part]);
+        comma = ",";
+      };
+      if (stay && sign(stay[state]) > 0) put(state, stay[state]);
+      forEachInRow(moves, state, put);
+      yield text;
+    }
+    yield "]";
+  }
+  yield "\n  }";
+}
+
+function list(values: Entries<Scalar>): string {
+  return `[${Array.from(values, item).join(", ")}]`;
+}
+
+function item(value: Scalar): string {
+  return typeof value === "number" ? String(value) : `"${formatFraction(value)}"`;
+}

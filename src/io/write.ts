@@ -1,0 +1,60 @@
+import { asChain, type Model } from "../chain/build.js";
+import { type Chain, transitionMatrix } from "../chain/model.js";
+import { InputError } from "../core/errors.js";
+import { labelOf } from "../core/labels.js";
+import { oneOf } from "../core/options.js";
+import { formatFraction } from "../exact/fraction.js";
+import { type Scalar, toNumber } from "../linalg/arithmetic.js";
+import { countEntries } from "../linalg/matrix.js";
+import { endingOf } from "./source.js";
+import { entryLines, writeTable } from "./write-csv.js";
+import { writeJson } from "./write-json.js";
+
+const WRITERS = {
+  json: writeJson,
+  csv: (chain: Chain<Scalar>) => writeTable(chain, ","),
+  tsv: (chain: Chain<Scalar>) => writeTable(chain, "\t"),
+  mtx: writeMarket,
+  dot: writeDot,
+};
+
+export type Format = keyof typeof WRITERS;
+export const FORMATS = Object.keys(WRITERS) as Format[];
+
+/**
+ * A chain as text, in pieces. Only `json` keeps all of it; `dot` is a drawing for Graphviz, with rounded numbers.
+ *
+ * @example
+ * [...writeChain({ a: { b: 1 }, b: { a: 0.5, b: 0.5 } }, "csv")].join(""); // => "from/to,a,b\na,0,1\nb,0.5,0.5\n"
+ */
+export function writeChain(model: Model<Scalar>, format: Format): Iterable<string> {
+  return WRITERS[oneOf(format, "format", FORMATS)](asChain(model));
+}
+
+/** The format that a file's name asks for. */
+export function formatOf(file: string): Format {
+  const ending = endingOf(file).replace(/^gv$/, "dot") as Format;
+  if (FORMATS.includes(ending) && !/\.gz$/i.test(file)) return ending;
+  const mend = "End it in .json, .csv, .tsv, .mtx or .dot.";
+  throw new InputError("bad-option", "The name does not tell a format that can be written.", mend, { file });
+}
+
+function* writeMarket(chain: Chain<Scalar>): Generator<string> {
+  const matrix = transitionMatrix(chain);
+  yield "%%MatrixMarket matrix coordinate real general\n";
+  yield `${matrix.rows} ${matrix.columns} ${countEntries(matrix)}\n`;
+  yield* entryLines(matrix, (row, column, value) => `${row + 1} ${column + 1} ${toNumber(value)}\n`);
+}
+
+function* writeDot(chain: Chain<Scalar>): Generator<string> {
+  const matrix = chain.time === "discrete" ? transitionMatrix(chain) : chain.moves;
+  yield "digraph chain {\n  rankdir=LR;\n";
+  for (let state = 0; state < matrix.rows; state++) {
+    // Graphviz reads backslashes and HTML entities in a label.
+    const label = labelOf(chain.states, state).replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;");
+    yield `  ${state} [label="${label.replace(/\r\n?|\n/g, "\\n").replace(/\p{Cc}/gu, " ")}"];\n`;
+  }
+  const shown = (value: Scalar) => (typeof value === "number" ? Number(value.toPrecision(4)) : formatFraction(value));
+  yield* entryLines(matrix, (row, column, value) => `  ${row} -> ${column} [label="${shown(value)}"];\n`);
+  yield "}\n";
+}
