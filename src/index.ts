@@ -4,12 +4,14 @@ export { type Class, type Classification, canonicalForm, classify } from "./chai
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
 export { explain, type Step } from "./chain/explain.js";
+export { type Explored, type ExploreOptions, explore } from "./chain/explore.js";
 export { type Hit, hit } from "./chain/hit.js";
 export { type Limit, type LimitOptions, limit } from "./chain/limit.js";
 export { type Links, linksFromEdges } from "./chain/links.js";
 export { type Lumping, type LumpOptions, lump } from "./chain/lump.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
 export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
+export { type RankOptions, type Ranks, rank } from "./chain/rank.js";
 export { type Imbalance, type Recurrence, recurrence } from "./chain/recurrence.js";
 export { reverse } from "./chain/reverse.js";
 export { type Reward, type RewardOptions, reward } from "./chain/reward.js";

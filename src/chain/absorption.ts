@@ -163,7 +163,7 @@ function solveColumns<N extends Scalar>(
     (solved as Vector<Scalar>[] as Vector<N>[]).forEach(keep);
     return { columns, ...jointProof([EXACT_PROOF]) };
   }
-  const proofs = withSolver(system, ["right"], options, (solver) =>
+  const proofs = withSolver(system, options, (solver) =>
     Array.from({ length: count }, (_, column) => {
       progress(options, "solving", column, count);
       const { x, errorBound, method } = solver.right(given(column), count > 8 ? "least" : "usual");

@@ -40,7 +40,7 @@ export function hit<N extends Scalar = number>(model: Model<N>, options: TargetO
   const passage = passageOf(asChain(model), options);
   const { chain } = passage;
   const chances = hitProbabilities(passage, options);
-  const [times, variances] = withSolver(passage.systemWhere(isSure), ["right"], options, (solver) => {
+  const [times, variances] = withSolver(passage.systemWhere(isSure), options, (solver) => {
     const means = finiteMeans(passage, solver);
     return [means, finiteVariances(passage, solver, means.x)] as const;
   });

@@ -63,7 +63,7 @@ function endChances<N extends Scalar>(
   const field = fieldOf(chain);
   const { closed } = structureOf(chain);
   if (groupCount(closed) === 1) return { ...BY_GRAPH, chances: vectorOf(field, 1, () => field.one) };
-  const { x, errorBound, method } = withSolver(transientSystem(chain), ["left"], options, (solver) =>
+  const { x, errorBound, method } = withSolver(transientSystem(chain), options, (solver) =>
     solver.left(overNetwork(chain, start)),
   );
   const arrivals = vectorOf(field, closed.members.length, (at) => x[closed.members[at]]);

@@ -77,7 +77,7 @@ function targetByTarget<N extends Scalar>(chain: Chain<N>, options: SolveOptions
   const proofs = Array.from({ length: size }, (_, target) => {
     progress(options, "passage times", target, size);
     const passage = passageOf(chain, { to: labelOf(chain.states, target) });
-    const { x, errorBound, method } = withSolver(passage.systemWhere(isSure), ["right"], options, (solver) =>
+    const { x, errorBound, method } = withSolver(passage.systemWhere(isSure), options, (solver) =>
       finiteMeans(passage, solver),
     );
     const column = infiniteWhereMissed(passage, x);

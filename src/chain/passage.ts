@@ -53,7 +53,7 @@ export function hitProbabilities<N extends Scalar>(
   const field = fieldOf(passage.chain);
   const { marks } = passage;
   const known = vectorOf(field, marks.length, (state) => (isSure(marks[state]) ? field.one : field.zero));
-  const solution = withSolver(passage.systemWhere(isOpen), ["right"], options, (solver) => solver.right(known, effort));
+  const solution = withSolver(passage.systemWhere(isOpen), options, (solver) => solver.right(known, effort));
   for (let state = 0; state < marks.length; state++)
     if (!field.exact && field.toNumber(solution.x[state]) > 1) solution.x[state] = field.one;
   return solution;

@@ -50,7 +50,13 @@ const LEAK_ROUNDINGS = 1400;
 export function reward<N extends Scalar = number>(model: Model<N>, options: RewardOptions): Reward<N> {
   checkKeys("reward", options, ["rewards", "to", "discount", "average", ...SOLVE_KEYS]);
   const chain = asChain(model);
-  const rewards = perState(chain, required(options.rewards, "reward", "what each state earns"), "reward", true);
+  const rewards = perState(
+    fieldOf(chain),
+    chain.states,
+    required(options.rewards, "reward", "what each state earns"),
+    "reward",
+    true,
+  );
   const { to, discount = 1 } = options;
   const isDiscounted = numberFrom(typeof discount === "object" ? toNumber(discount) : discount, "discount", 0, 1) < 1;
   if (options.average && (to !== undefined || isDiscounted)) {
@@ -161,7 +167,7 @@ function collected<N extends Scalar>(
     const { marks, systemWhere } = outlookOf(moves, stops, own, (found) => (found & EARNS ? ENDLESS : 0));
     const solution = withSolver(
       systemWhere((mark) => mark === EARNS),
-      ["right"],
+
       options,
       (solver) => solver.right(given),
     );

@@ -158,7 +158,7 @@ function ofShare(chain: Chain, options: SensitivityOptions): Adjoint {
   // The worth of a state is the excess time that the chain spends in the set before it reaches its likeliest state.
   const anchor = shares.x.reduce((best, share, state) => (share > shares.x[best] ? state : best), 0);
   const passage = passageOf(chain, { to: labelOf(chain.states, anchor) });
-  const [within, without] = withSolver(passage.systemWhere(isSure), ["right"], options, (solver) =>
+  const [within, without] = withSolver(passage.systemWhere(isSure), options, (solver) =>
     [1, 0].map((side) =>
       solver.right(
         onTheWay(passage, (state) => Number(chosen[state] === side)),
@@ -187,7 +187,7 @@ function ofPassage(chain: Chain, of: "probability" | "time", options: Sensitivit
     );
   }
   const system = passage.systemWhere(of === "time" ? isSure : isOpen);
-  const [worth, flow] = withSolver(system, ["left", "right"], options, (solver) => [
+  const [worth, flow] = withSolver(system, options, (solver) => [
     of === "time" ? finiteMeans(passage, solver, "most") : hitProbabilities(passage, options, "most"),
     solver.left(start),
   ]);

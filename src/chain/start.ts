@@ -1,9 +1,9 @@
 import { InputError } from "../core/errors.js";
-import { labelOf, resolve, type State, selectOne } from "../core/labels.js";
+import { type Labels, labelOf, resolve, type State, selectOne } from "../core/labels.js";
 import { required } from "../core/options.js";
 import { counted, quote } from "../core/words.js";
 import { isFraction, parseFraction } from "../exact/fraction.js";
-import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import { type Arithmetic, type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { type Chain, fieldOf } from "./model.js";
 
 /** A number, a fraction, or text such as `"1/3"`. */
@@ -21,7 +21,7 @@ const SLACK = 0.0101;
 export function startOf<N extends Scalar>(chain: Chain<N>, start: Start | undefined, option = "from"): Vector<N> {
   const given = required(start, option, "the state or the distribution that the chain starts in");
   const field = fieldOf(chain);
-  const shares = perState(chain, typeof given === "object" ? given : new Map([[given, 1]]), option);
+  const shares = perState(field, chain.states, typeof given === "object" ? given : new Map([[given, 1]]), option);
   const negative = shares.findIndex((share) => field.sign(share as N) < 0);
   if (negative >= 0) {
     const problem = `\`${option}\` gives ${quote(labelOf(chain.states, negative))} a negative probability.`;
@@ -36,13 +36,18 @@ export function startOf<N extends Scalar>(chain: Chain<N>, start: Start | undefi
 }
 
 /** `values` as a vector in the order of the states. `option` is named in errors. With `sets`, each state of a named set gets its value. */
-export function perState<N extends Scalar>(chain: Chain<N>, values: PerState, option: string, sets = false): Vector<N> {
-  const field = fieldOf(chain);
-  const { size } = chain.states;
+export function perState<N extends Scalar>(
+  field: Arithmetic<N>,
+  states: Labels,
+  values: PerState,
+  option: string,
+  sets = false,
+): Vector<N> {
+  const { size } = states;
   const read = (amount: Amount, state: number): N => {
     const value = typeof amount === "string" ? parseFraction(amount) : amount;
     if (isFraction(value) || Number.isFinite(value)) return field.from(value as Scalar);
-    const problem = `\`${option}\` gives ${quote(labelOf(chain.states, state))} the value ${quote(String(amount))}.`;
+    const problem = `\`${option}\` gives ${quote(labelOf(states, state))} the value ${quote(String(amount))}.`;
     throw new InputError("bad-number", problem, "Give a number such as 0.25 or 1/4.");
   };
   if (Array.isArray(values) || ArrayBuffer.isView(values)) {
@@ -53,7 +58,7 @@ export function perState<N extends Scalar>(chain: Chain<N>, values: PerState, op
   }
   const vector = field.zeros(size);
   for (const [label, amount] of values instanceof Map ? values : Object.entries(values)) {
-    for (const state of sets ? resolve(chain.states, label, option) : [selectOne(chain.states, label, option)]) {
+    for (const state of sets ? resolve(states, label, option) : [selectOne(states, label, option)]) {
       vector[state] = field.add(vector[state], read(amount, state));
     }
   }

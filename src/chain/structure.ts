@@ -44,9 +44,9 @@ export const structureOf = cached((chain: Chain<Scalar>): Structure => {
 /** The period of each class of `structureOf`, and each state's cyclic class. For discrete time. */
 export const cyclesOf = cached((chain: Chain<Scalar>): Periods => {
   const { sign } = fieldOf(chain);
-  // Every restart that the library builds has a state that can restart at itself, so its class has period 1.
-  const hasLoop = (state: number) => state === chain.states.size || sign(stepProbability(chain, state, state)) > 0;
-  return periodsOf(() => graphOf(networkOf(chain)), structureOf(chain).classes, hasLoop);
+  const { size } = chain.states;
+  const hasLoop = (state: number) => state < size && sign(stepProbability(chain, state, state)) > 0;
+  return periodsOf(() => graphOf(networkOf(chain)), structureOf(chain).classes, hasLoop, size);
 });
 
 /** The system of the states outside the closed classes. */

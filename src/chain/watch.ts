@@ -52,7 +52,7 @@ export function watch<N extends Scalar = number>(model: Model<N>, options: Watch
   }
 
   const values = field.zeros(kept.length ** 2);
-  const proofs = withSolver(systemWhere(isSure), ["left"], options, (solver) =>
+  const proofs = withSolver(systemWhere(isSure), options, (solver) =>
     Array.from(kept, (state, row) => {
       progress(options, "following each state's moves", row, kept.length);
       const { x, errorBound, method } = solver.left(rowOf(network, state), "least");

@@ -1,3 +1,5 @@
+import { withArena } from "../kernels/arena.js";
+import { expectWork, runBands } from "../kernels/bands.js";
 import { type Graph, type Partition, partitionBy } from "./graph.js";
 
 /** Strongly connected components. Every edge between two of them leads to the earlier one. */
@@ -23,53 +25,30 @@ export function oneComponent(size: number, without?: Uint8Array): Components {
   return { componentOf, starts: Int32Array.of(0, count), members: members.subarray(0, count) };
 }
 
+/** As in `assembly/reach.kernel.ts`. */
 const [UNSEEN, SEEN, DONE] = [0, 1, 2];
 /** Enough for a graph with short paths, or with paths that follow its numbering. */
 const SWEEPS = 6;
+const FEW_EDGES = 20_000;
 
 /**
  * Whether a few sweeps show that one vertex reaches all, and all reach it. Sweeps read the edges in the order that
  * they are stored, which on a large graph is ten times as fast as a depth-first search. False settles nothing.
  */
-function isPlainlyConnected(graph: Graph, without?: Uint8Array): boolean {
-  const size = graph.starts.length - 1;
+function isPlainlyConnected({ starts, indices }: Graph, without?: Uint8Array): boolean {
+  const size = starts.length - 1;
   const root = without ? without.indexOf(0) : 0;
-  if (root < 0) return false;
-  return [sweepBackward, sweepForward].every((sweep) => {
-    const marks = without ? without.map((left) => (left ? DONE : UNSEEN)) : new Uint8Array(size);
-    marks[root] = SEEN;
-    for (let round = 0; round < SWEEPS; round++) {
-      const grew = sweep(graph, marks, round % 2 === 0 ? 0 : size - 1, round % 2 === 0 ? 1 : -1);
-      if (!marks.includes(UNSEEN)) return true;
-      if (!grew) break;
-    }
-    return false;
+  if (root < 0 || indices.length < FEW_EDGES) return false;
+  expectWork(20 * indices.length);
+  return withArena((arena) => {
+    const [firsts, targets, marks] = [arena.copy(starts), arena.copy(indices), arena.bytes(2 * size)];
+    const view = marks.view();
+    for (let vertex = 0; without && vertex < size; vertex++)
+      view[vertex] = view[size + vertex] = without[vertex] * DONE;
+    view[root] = view[size + root] = SEEN;
+    runBands("sweepReach", { edges: [0, 1, 2], work: 4 * indices.length }, firsts, targets, size, marks, SWEEPS);
+    return !view.includes(UNSEEN);
   });
-}
-
-function sweepForward({ starts, indices }: Graph, marks: Uint8Array, first: number, step: number): boolean {
-  let grew = false;
-  for (let vertex = first; vertex >= 0 && vertex < marks.length; vertex += step) {
-    if ((marks[vertex] & (SEEN | DONE)) !== SEEN) continue;
-    marks[vertex] = DONE;
-    grew = true;
-    for (let edge = starts[vertex], end = starts[vertex + 1]; edge < end; edge++) marks[indices[edge]] |= SEEN;
-  }
-  return grew;
-}
-
-function sweepBackward({ starts, indices }: Graph, marks: Uint8Array, first: number, step: number): boolean {
-  let grew = false;
-  for (let vertex = first; vertex >= 0 && vertex < marks.length; vertex += step) {
-    if (marks[vertex] !== UNSEEN) continue;
-    for (let edge = starts[vertex], end = starts[vertex + 1]; edge < end; edge++) {
-      if (marks[indices[edge]] !== SEEN) continue;
-      marks[vertex] = SEEN;
-      grew = true;
-      break;
-    }
-  }
-  return grew;
 }
 
 /** Tarjan (1972), with its own stack so that a long path cannot overflow the call stack. */

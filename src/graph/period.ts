@@ -10,9 +10,15 @@ export interface Periods {
 
 /**
  * Breadth-first levels give the period: it divides `level(u) + 1 - level(v)` for every edge from `u` to `v`
- * (Denardo 1977). `hasLoop` tells of edges from a vertex to itself, which `graph` leaves out.
+ * (Denardo 1977). `hasLoop` tells of edges from a vertex to itself, which `graph` leaves out. Edges from
+ * the vertex `instant` have no length.
  */
-export function periodsOf(graph: () => Graph, components: Components, hasLoop: (vertex: number) => boolean): Periods {
+export function periodsOf(
+  graph: () => Graph,
+  components: Components,
+  hasLoop: (vertex: number) => boolean,
+  instant: number,
+): Periods {
   const { componentOf, members } = components;
   const period = new Int32Array(groupCount(components));
   for (const vertex of members) if (hasLoop(vertex)) period[componentOf[vertex]] = 1;
@@ -25,13 +31,14 @@ export function periodsOf(graph: () => Graph, components: Components, hasLoop: (
     level[queue[0]] = 0;
     for (let head = 0, tail = 1; head < tail && period[component] !== 1; head++) {
       const vertex = queue[head];
+      const reached = level[vertex] + Number(vertex !== instant);
       for (let edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
         const next = indices[edge];
         if (componentOf[next] !== component) continue;
         if (level[next] < 0) {
-          level[next] = level[vertex] + 1;
+          level[next] = reached;
           queue[tail++] = next;
-        } else period[component] = gcd(period[component], level[vertex] + 1 - level[next]);
+        } else period[component] = gcd(period[component], Math.abs(reached - level[next]));
       }
     }
   }

@@ -98,3 +98,10 @@ export function rangeOf(values: Doubles): { smallest: number; largest: number } 
     return { smallest, largest };
   });
 }
+
+/** Sets the entries at `indices` to 1. */
+export function markInto(y: Doubles, indices: Int32Array): void {
+  // As many distinct indices as entries are all of them, and then all threads can share the first touch of memory.
+  if (indices.length === y.length) runBands("fillOnes", bandsOver(y, 2), y);
+  else for (let at = 0, view = y.view(); at < indices.length; at++) view[indices[at]] = 1;
+}

@@ -55,6 +55,12 @@ export function findStrong(
     const least = share * max(Lanes.first(largest), Lanes.second(largest));
     let count = 0;
     for (let at = 0; at < size && least > 0; at++) {
+      // Most entries are weak, and are passed over four at a time.
+      while (
+        at + 4 < size &&
+        !v128.any_true(f64x2.ge(f64x2.pmax(values.lanes(at), values.lanes(at + 2)), f64x2.splat(least)))
+      )
+        at += 4;
       if (values[at] < least) continue;
       if (count < room) columns[row * room + count] = at;
       count++;

@@ -106,11 +106,15 @@ function takeRow<T>(row: Span<T>, fronts: Fronts, front: i32, k: i32, slots: Int
   const block = blockOf[state];
   const earliest = fronts.pivotStarts[front];
   const columns = columnsOf(moves, state);
+  const crossing = fronts.crossings.from(2 * state);
   let leaving = f64x2.splat(0);
   for (let entry = moves.starts[state], end = moves.starts[state + 1]; entry < end; entry++) {
     const next = columns[entry];
-    if (blockOf[next] !== block) leaving = addToTwofold(leaving, values[entry]);
-    else if (position[next] >= earliest) row[slots[next]] = Real.from<T, f64>(values[entry]);
+    if (blockOf[next] !== block) {
+      leaving = addToTwofold(leaving, values[entry]);
+      if (crossing[1] === 0) crossing[0] = entry;
+      crossing[1] = entry + 1;
+    } else if (position[next] >= earliest) row[slots[next]] = Real.from<T, f64>(values[entry]);
   }
   row[exit] = Real.from<T, f64>(Lanes.total(leaving));
 }

@@ -26,6 +26,8 @@ export class Fronts {
   updateStarts!: Integers;
   stackStart!: i32;
   stackLength!: i32;
+  /** For each state, the stretch of its entries that holds all those which leave its block. */
+  crossings!: Integers;
   /** Entries are wide numbers. */
   wide!: bool;
 }

@@ -1,6 +1,6 @@
+import { addPacked, pack } from "./gemm";
 import { addScaled, compensatedSum, divideAll, Real } from "./real";
 import { Doubles, Span } from "./span";
-import { addPacked, pack } from "./tile";
 
 // Elimination without subtraction (Grassmann, Taksar and Heyman 1985) on a dense table, a panel of rows at a time.
 // The pivot of row `k` is the sum of its finished entries from column `k + 1` up to `summed`. It is kept on the

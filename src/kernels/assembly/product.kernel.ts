@@ -1,5 +1,5 @@
+import { addPacked, pack } from "./gemm";
 import { Doubles } from "./span";
-import { addPacked, pack } from "./tile";
 
 export function packPanel(packed: Doubles, source: Doubles, stride: i32, depth: i32, columns: i32): void {
   pack(packed, source, stride, depth, columns);

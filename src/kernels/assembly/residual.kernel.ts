@@ -1,5 +1,7 @@
-import { columnsOf, Rows } from "./rows";
+import { Rows } from "./rows";
 import { Doubles, Integers } from "./span";
+import { Thread } from "./thread";
+import { Tile, Tiles } from "./tiles";
 import { addToTwofold, joinLanes, Lanes, Lost, twofoldSum } from "./twofold";
 
 const ROUNDOFF: f64 = reinterpret<f64>((<i64>(1023 - 53)) << 52);
@@ -11,8 +13,6 @@ const TINY: f64 = reinterpret<f64>((<i64>1) << 52);
  */
 @unmanaged
 export class Residual {
-  /** The rows of `W`: a chain's moves, or their transpose. */
-  rows!: Rows;
   /** Where the moves out of each state start. */
   moveStarts!: Integers;
   /** The sum of each state's moves, and what its rounding dropped. */
@@ -21,6 +21,8 @@ export class Residual {
   source!: Doubles;
   x!: Doubles;
   low!: Doubles;
+  /** False while `low` is all zeros, which halves the scattered reads. */
+  refined!: bool;
   residual!: Doubles;
   slack!: Doubles;
 }
@@ -34,43 +36,83 @@ export function sumRows(_band: i32, first: i32, last: i32, rows: Rows, total: Do
   }
 }
 
-/** `withLow` is false while `low` is all zeros, which halves the scattered reads. */
-export function residualByRows(_band: i32, first: i32, last: i32, job: Residual, withLow: bool): void {
-  const rows = job.rows;
-  const values = rows.values;
-  const x = job.x;
-  const low = job.low;
-  for (let row = first; row < last; row++) {
-    const columns = columnsOf(rows, row);
-    const end = rows.starts[row + 1];
-    let sum = f64x2.splat(0);
-    let lost = sum;
-    let size = sum;
-    for (let entry = rows.starts[row]; entry < end; entry += 2) {
-      const paired = entry + 1 < end;
-      const a = columns[entry];
-      const b = columns[entry + <i32>paired];
-      const weight = paired ? values.lanes(entry) : v128.load64_zero(values.address(entry));
-      const value = Lanes.of(x[a], x[b]);
-      const term = f64x2.mul(weight, value);
-      const next = f64x2.add(sum, term);
-      lost = f64x2.add(lost, f64x2.add(Lost.inSum(sum, term, next), Lost.inProduct(weight, value, term)));
-      if (withLow) lost = f64x2.add(lost, f64x2.mul(weight, Lanes.of(low[a], low[b])));
-      size = f64x2.add(size, f64x2.abs(term));
-      sum = next;
+/** For a sparse matrix. Each thread keeps four `tallies` an equation: the sum, its loss, the magnitudes and the count. */
+export function residualByTiles(
+  _band: i32,
+  first: i32,
+  last: i32,
+  job: Residual,
+  tiles: Tiles,
+  left: bool,
+  tallies: Doubles,
+): void {
+  const own = tallies.from((4 * Thread.index) << tiles.shift);
+  for (let band = first; band < last; band++) {
+    const start = band << tiles.shift;
+    for (let other = 0; other < tiles.bands; other++)
+      tally(own, job, tiles, Tile.between(tiles, band, other, left), left, other << tiles.shift);
+    tally(own, job, tiles, Tile.triangle(tiles, band, left, true), left, start);
+    tally(own, job, tiles, Tile.triangle(tiles, band, left, false), left, start);
+    for (let at = 0, width = Tile.width(tiles, band); at < width; at++) {
+      settle(job, start + at, own.lanes(4 * at), own[4 * at + 2], <i32>own[4 * at + 3]);
+      own.setLanes(4 * at, f64x2.splat(0));
+      own.setLanes(4 * at + 2, f64x2.splat(0));
     }
-    settle(job, row, joinLanes(sum, lost), Lanes.total(size), end - rows.starts[row]);
   }
 }
 
-/** The same for the transpose of a dense matrix, read where it lies. `first` is even, and `x` is not negative. */
-export function residualByColumns(_band: i32, first: i32, last: i32, job: Residual): void {
-  const size = job.rows.size;
+function tally(tallies: Doubles, job: Residual, tiles: Tiles, tile: Integers, left: bool, start: i32): void {
+  const targets = Tile.targets(tiles, left);
+  const sources = Tile.sources(tiles, left);
+  const x = job.x.from(start);
+  const low = job.low.from(start);
+  const refined = job.refined;
+  const values = tiles.values;
+  const one = f64x2.splat(1);
+  for (let at = tile[0], end = tile[1]; at < end; at++) {
+    const own = tallies.from(4 * targets[2 * at]);
+    const weight = v128.load64_splat(values.address(at));
+    const value = v128.load64_splat(x.address(sources[2 * at]));
+    const term = f64x2.mul(weight, value);
+    const before = v128.load64_splat(own.address(0));
+    let lost = f64x2.add(Lost.inSum(before, term, f64x2.add(before, term)), Lost.inProduct(weight, value, term));
+    if (refined) lost = f64x2.add(lost, f64x2.mul(weight, v128.load64_splat(low.address(sources[2 * at]))));
+    own.setLanes(0, f64x2.add(own.lanes(0), f64x2.shuffle(term, lost, 0, 2)));
+    own.setLanes(2, f64x2.add(own.lanes(2), f64x2.shuffle(f64x2.abs(term), one, 0, 2)));
+  }
+}
+
+/** For the right side of a dense matrix. */
+export function residualByRows(_band: i32, first: i32, last: i32, job: Residual, matrix: Doubles, size: i32): void {
+  const x = job.x;
+  const low = job.low;
+  for (let row = first; row < last; row++) {
+    const values = matrix.from(row * size);
+    let sum = f64x2.splat(0);
+    let lost = sum;
+    let magnitude = sum;
+    for (let column = 0; column < size; column += 2) {
+      // With an odd size, the last pair takes 0 from the padding of the vectors.
+      const weight = column + 1 < size ? values.lanes(column) : v128.load64_zero(values.address(column));
+      const value = x.lanes(column);
+      const term = f64x2.mul(weight, value);
+      const next = f64x2.add(sum, term);
+      const dropped = f64x2.add(Lost.inSum(sum, term, next), Lost.inProduct(weight, value, term));
+      lost = f64x2.add(lost, f64x2.add(dropped, f64x2.mul(weight, low.lanes(column))));
+      magnitude = f64x2.add(magnitude, f64x2.abs(term));
+      sum = next;
+    }
+    settle(job, row, joinLanes(sum, lost), Lanes.total(magnitude), size);
+  }
+}
+
+/** For the left side of a dense matrix. `first` is even, and `x` is not negative. */
+export function residualByColumns(_band: i32, first: i32, last: i32, job: Residual, matrix: Doubles, size: i32): void {
   const sums = job.residual;
   const losts = job.slack;
   for (let column = first; column < last; column++) sums[column] = losts[column] = 0;
   for (let row = 0; row < size; row++) {
-    const values = job.rows.values.from(row * size);
+    const values = matrix.from(row * size);
     const value = f64x2.splat(job.x[row]);
     const low = f64x2.splat(job.low[row]);
     // With an odd number of columns, the last pair ends in the padding that every array has.

@@ -47,8 +47,8 @@ export function carryAcross(
 ): void {
   for (let at = first; at < last; at++) {
     const state = states[at];
-    if (left) pushAcross<f64>(moves, blockOf, state, x[state], x);
-    else x[state] += pullAcross<f64>(moves, blockOf, state, x);
+    if (left) pushAcross<f64>(moves, blockOf, state, moves.starts.from(state), x[state], x);
+    else x[state] += pullAcross<f64>(moves, blockOf, state, moves.starts.from(state), x);
   }
 }
 
@@ -72,7 +72,10 @@ function takeStep<X, F>(fronts: Fronts, step: i32, left: bool, x: Span<X>, t: Sp
   if (step >= 0 && !left) {
     for (let k = 0; k < pivots; k++) {
       const row = table.from(k * stride);
-      const known = Real.add<X>(t[k], pullAcross<X>(fronts.moves, fronts.blockOf, states[k], x));
+      const known = Real.add<X>(
+        t[k],
+        pullAcross<X>(fronts.moves, fronts.blockOf, states[k], fronts.crossings.from(2 * states[k]), x),
+      );
       t[k] = Real.divide<X>(Real.add<X>(known, dot<X, F>(t, row, k)), Real.from<X, F>(row[k]));
     }
     for (let i = 0; i < length; i++) {
@@ -91,18 +94,18 @@ function takeStep<X, F>(fronts: Fronts, step: i32, left: bool, x: Span<X>, t: Sp
       const row = table.from(k * stride);
       t[k] = Real.divide<X>(t[k], Real.from<X, F>(row[k]));
       addScaled<X, F>(t, t[k], row, k);
-      pushAcross<X>(fronts.moves, fronts.blockOf, states[k], t[k], x);
+      pushAcross<X>(fronts.moves, fronts.blockOf, states[k], fronts.crossings.from(2 * states[k]), t[k], x);
     }
   }
   for (let k = 0; k < pivots; k++) x[states[k]] = t[k];
 }
 
-/** What a state gets from the states outside its block, whose values are known by now. */
-function pullAcross<X>(moves: Rows, blockOf: Integers, state: i32, x: Span<X>): X {
+/** What a state gets from the states outside its block, whose values are known by now. `entries` holds a start and an end. */
+function pullAcross<X>(moves: Rows, blockOf: Integers, state: i32, entries: Integers, x: Span<X>): X {
   const block = blockOf[state];
   const columns = columnsOf(moves, state);
   let sum = Real.from<X, f64>(0);
-  for (let entry = moves.starts[state], end = moves.starts[state + 1]; entry < end; entry++) {
+  for (let entry = entries[0], end = entries[1]; entry < end; entry++) {
     const next = columns[entry];
     if (blockOf[next] !== block)
       sum = Real.add<X>(sum, Real.multiply<X>(Real.from<X, f64>(moves.values[entry]), x[next]));
@@ -111,10 +114,10 @@ function pullAcross<X>(moves: Rows, blockOf: Integers, state: i32, x: Span<X>): 
 }
 
 /** Sends a state's flow to the states outside its block. */
-function pushAcross<X>(moves: Rows, blockOf: Integers, state: i32, value: X, x: Span<X>): void {
+function pushAcross<X>(moves: Rows, blockOf: Integers, state: i32, entries: Integers, value: X, x: Span<X>): void {
   const block = blockOf[state];
   const columns = columnsOf(moves, state);
-  for (let entry = moves.starts[state], end = moves.starts[state + 1]; entry < end; entry++) {
+  for (let entry = entries[0], end = entries[1]; entry < end; entry++) {
     const next = columns[entry];
     if (blockOf[next] !== block)
       x[next] = Real.add<X>(x[next], Real.multiply<X>(Real.from<X, f64>(moves.values[entry]), value));

@@ -1,5 +1,6 @@
-import { Rows } from "./rows";
 import { Doubles } from "./span";
+import { addSquareTiles, addTileProduct, Tile, Tiles } from "./tiles";
+import { Lanes } from "./twofold";
 
 /**
  * A Gauss-Seidel sweep: `x[i] = (scale · source[i] + Σ w x) · inverse[i]`. Bands that run side by side write to
@@ -7,55 +8,62 @@ import { Doubles } from "./span";
  */
 @unmanaged
 export class Sweep {
-  rows!: Rows;
-  /** False if every entry is 1, and none is stored. */
-  valued!: bool;
+  tiles!: Tiles;
+  left!: bool;
+  backward!: bool;
   /** One over each diagonal entry; 0 holds a state at 0. */
   inverse!: Doubles;
   scale!: f64;
   source!: Doubles;
   x!: Doubles;
+  /** Room for the bands that run side by side. */
   fresh!: Doubles;
-  /** For each band: by how much its equations missed before their updates, in all and at most. */
+  /** For each of those: by how much its equations missed before their updates, in all and at most. */
   tallies!: Doubles;
 }
 
-export function sweepBand(band: i32, first: i32, last: i32, job: Sweep, backward: bool): void {
-  const starts = job.rows.starts;
-  const indices = job.rows.indices;
-  const values = job.rows.values;
-  const valued = job.valued;
-  const inverses = job.inverse;
+/** Sweeps the one band `band`, as number `slot` of those that run side by side. */
+export function sweepBand(slot: i32, band: i32, _next: i32, job: Sweep): void {
+  const tiles = job.tiles;
+  const start = band << tiles.shift;
+  const width = Tile.width(tiles, band);
+  const sums = job.fresh.from(slot << tiles.shift);
+  const x = job.x.from(start);
+  const source = job.source.from(start);
+  const inverse = job.inverse.from(start);
   const scale = job.scale;
-  const source = job.source;
-  const x = job.x;
-  const fresh = job.fresh;
-  const width = <u32>(last - first);
-  for (let row = first; row < last; row++) fresh[row] = x[row];
-  let missed: f64 = 0;
-  let largest: f64 = 0;
-  for (let at = first; at < last; at++) {
-    const row = backward ? first + last - 1 - at : at;
-    const end = starts[row + 1];
-    let sum = scale * source[row];
-    if (valued) {
-      for (let entry = starts[row]; entry < end; entry++) {
-        const column = indices[entry];
-        sum += values[entry] * select<Doubles>(fresh, x, <u32>(column - first) < width)[column];
-      }
-    } else {
-      for (let entry = starts[row]; entry < end; entry++) {
-        const column = indices[entry];
-        sum += select<Doubles>(fresh, x, <u32>(column - first) < width)[column];
-      }
-    }
-    const inverse = inverses[row];
-    const value = sum * inverse;
-    const miss = inverse === 0 ? 0 : abs(value - fresh[row]) / inverse;
-    fresh[row] = value;
-    missed += miss;
-    if (miss > largest) largest = miss;
+  for (let at = 0; at < width; at++) sums[at] = scale === 0 ? 0 : scale * source[at];
+  addSquareTiles(sums, tiles, band, job.left, job.x);
+  addTileProduct(sums, tiles, Tile.triangle(tiles, band, job.left, job.backward), job.left, x);
+  substituteTriangle(sums, job, band, inverse);
+
+  const zero = f64x2.splat(0);
+  let missed = zero;
+  let largest = zero;
+  for (let at = 0; at < width; at += 2) {
+    const factor = at + 1 < width ? inverse.lanes(at) : v128.load64_zero(inverse.address(at));
+    const value = f64x2.mul(sums.lanes(at), factor);
+    const miss = v128.and(f64x2.div(f64x2.abs(f64x2.sub(value, x.lanes(at))), factor), f64x2.ne(factor, zero));
+    sums.setLanes(at, value);
+    missed = f64x2.add(missed, miss);
+    largest = f64x2.pmax(largest, miss);
   }
-  job.tallies[2 * band] = missed;
-  job.tallies[2 * band + 1] = largest;
+  job.tallies[2 * slot] = Lanes.total(missed);
+  job.tallies[2 * slot + 1] = max(Lanes.first(largest), Lanes.second(largest));
+}
+
+/** Passes new values on within the band. Taken in the sweep's direction, a state's sum is complete before it is read. */
+function substituteTriangle(sums: Doubles, job: Sweep, band: i32, inverse: Doubles): void {
+  const tiles = job.tiles;
+  const tile = Tile.triangle(tiles, band, job.left, !job.backward);
+  const targets = Tile.targets(tiles, job.left);
+  const sources = Tile.sources(tiles, job.left);
+  const values = tiles.values;
+  const valued = tiles.valued;
+  const step = job.backward ? -1 : 1;
+  for (let at = step > 0 ? tile[0] : tile[1] - 1, end = step > 0 ? tile[1] : tile[0] - 1; at !== end; at += step) {
+    const from = sources[2 * at];
+    const value = sums[from] * inverse[from];
+    sums[targets[2 * at]] += valued ? values[at] * value : value;
+  }
 }

@@ -19,11 +19,15 @@ export function findRange(band: i32, first: i32, last: i32, values: Doubles, ran
 
 /** `y = a x + b y`. With `b` at 0, whatever `y` held is ignored. */
 export function blend(_band: i32, first: i32, last: i32, y: Doubles, a: f64, x: Doubles, b: f64): void {
-  if (b === 0) for (let at = first; at < last; at++) y[at] = a * x[at];
-  else for (let at = first; at < last; at++) y[at] = a * x[at] + b * y[at];
+  let at = first;
+  for (; at + 1 < last; at += 2) {
+    const part = f64x2.mul(f64x2.splat(a), x.lanes(at));
+    y.setLanes(at, b === 0 ? part : f64x2.add(part, f64x2.mul(f64x2.splat(b), y.lanes(at))));
+  }
+  if (at < last) y[at] = b === 0 ? a * x[at] : a * x[at] + b * y[at];
 }
 
-/** `y = x · factors`, entry by entry, or with `inverse` the quotient. */
+/** `y = x · factors`, entry by entry, or with `inverse` the quotient. Where `x` is 0, so is `y`. */
 export function scaleEach(
   _band: i32,
   first: i32,
@@ -33,7 +37,7 @@ export function scaleEach(
   factors: Doubles,
   inverse: bool,
 ): void {
-  for (let at = first; at < last; at++) y[at] = inverse ? x[at] / factors[at] : x[at] * factors[at];
+  for (let at = first; at < last; at++) y[at] = x[at] === 0 ? 0 : inverse ? x[at] / factors[at] : x[at] * factors[at];
 }
 
 /** The band's share of the inner product of `y` with each of `count` vectors that lie `stride` apart. */
@@ -64,4 +68,8 @@ export function addCombination(
 ): void {
   for (let k = 0; k < count; k++)
     addScaled<f64, f64>(y.from(first), weights[k], basis.from(k * stride + first), last - first);
+}
+
+export function fillOnes(_band: i32, first: i32, last: i32, y: Doubles): void {
+  for (let at = first; at < last; at++) y[at] = 1;
 }

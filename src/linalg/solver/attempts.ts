@@ -1,12 +1,13 @@
 import { demand, type Goal, goalOf } from "../../core/accuracy.js";
+import { lazy } from "../../core/cache.js";
 import { oneOf } from "../../core/options.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
-import type { Doubles } from "../../kernels/span.js";
+import { markInto } from "../vectors.js";
 import type { Loaded } from "./elimination.js";
 import type { Method } from "./method.js";
-import { type Operator, prepare } from "./operator.js";
+import type { Operator } from "./operator.js";
 import type { Bench } from "./refine.js";
-import { blockOfStates, METHODS, type Side, type Solution, type SolveOptions, type System } from "./system.js";
+import { blockOfStates, METHODS, type Solution, type SolveOptions, type System } from "./system.js";
 
 /** What trying one method on one problem gives. `isFinal` says that no other method is to be tried. */
 export type Attempt = (method: Method) => (Solution & { isFinal?: boolean }) | undefined;
@@ -17,7 +18,7 @@ export function checkedGoal({ method = "auto", tolerance }: SolveOptions): Goal 
 }
 
 export function load(arena: Arena, system: System, operator: Operator): Loaded {
-  return { ...system, resident: operator.moves, blockOf: arena.copy(blockOfStates(system)) };
+  return { ...system, rows: operator.rows, blockOf: lazy(() => arena.copy(blockOfStates(system))) };
 }
 
 /**
@@ -48,17 +49,11 @@ export function accepted(best: Solution | undefined, goal: Goal): Solution {
 }
 
 /** Runs a check with its own scratch. `states` are the ones that the method solves for. */
-export function onBench<T>(
-  operator: Operator,
-  method: Method,
-  states: Int32Array,
-  sides: readonly Side[],
-  work: (bench: Bench) => T,
-): T {
-  for (const side of sides) prepare(operator, side);
+export function onBench<T>(operator: Operator, method: Method, states: Int32Array, work: (bench: Bench) => T): T {
+  const products = operator.products();
   return withArena((arena) => {
-    const [inside, residual, slack]: Doubles[] = Array.from({ length: 3 }, () => arena.doubles(operator.moves.size));
-    for (let at = 0, view = inside.view(); at < states.length; at++) view[states[at]] = 1;
-    return work({ arena, operator, method, inside, residual, slack });
+    const [inside, residual, slack] = Array.from({ length: 3 }, () => arena.doubles(operator.matrix.rows));
+    markInto(inside, states);
+    return work({ arena, products, method, inside, residual, slack });
   });
 }

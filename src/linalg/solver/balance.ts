@@ -1,23 +1,28 @@
 import { type Goal, ROUNDOFF } from "../../core/accuracy.js";
 import type { Fraction } from "../../exact/fraction.js";
 import { groupAt, groupCount, type Partition } from "../../graph/graph.js";
-import { withArena } from "../../kernels/arena.js";
+import { type Arena, withArena } from "../../kernels/arena.js";
 import type { Doubles } from "../../kernels/span.js";
 import { arithmeticOf, type Scalar, type Vector, vectorOf } from "../arithmetic.js";
 import { forEachInRow, type Matrix } from "../matrix.js";
 import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
 import { certifyBalance } from "./certify.js";
-import { isLong, LARGEST_PLAIN, methodsFor } from "./choose.js";
+import { type Choice, FEW_MOVES, isLong, LARGEST_PLAIN, methodsFor } from "./choose.js";
 import { EXACT_PROOF, solveExactly } from "./exact.js";
 import { creditOf, type Method } from "./method.js";
-import { loadOperator, type Operator, prepare } from "./operator.js";
-import { busiestStates, pinned, walkedPins } from "./pins.js";
+import { loadOperator, type Operator } from "./operator.js";
+import { busiestStates, firstStates, pinned, walkedPins } from "./pins.js";
 import { DEEPEST_REDUCTION, twofold } from "./refine.js";
 import { settle } from "./settle.js";
 import { narrowInto } from "./substitution.js";
 import { BY_GRAPH, type Solution, type SolveOptions, type System } from "./system.js";
 
-const BOTH_SIDES = ["left", "right"] as const;
+/** A share this far below the average may have few right digits, or none, after an iteration. */
+const TINY_SHARE = 1e-4;
+/** Elimination takes some 5 s on a dense chain of this many states. */
+const LARGEST_DENSE = 6000;
+/** Multiply-adds that take about a second. */
+const AFFORDABLE_WORK = 1e10;
 
 /**
  * The stationary distribution of each closed class, all in one vector, with a bound in the 1-norm that holds for
@@ -27,13 +32,12 @@ const BOTH_SIDES = ["left", "right"] as const;
  */
 export function balance<N extends Scalar>(moves: Matrix<N>, classes: Partition, options: SolveOptions): Solution<N> {
   const goal = checkedGoal(options);
-  const firsts = classes.starts.slice(0, -1).map((start) => classes.members[start]);
+  const firsts = firstStates(classes);
   const isTrivial = classes.members.length === firsts.length;
   if (!arithmeticOf(moves.values).exact && !isTrivial) {
     return balanceInDoubles(
       moves as Matrix<Scalar> as Matrix,
       classes,
-      firsts,
       goal,
       options,
     ) as Solution<Scalar> as Solution<N>;
@@ -47,51 +51,62 @@ export function balance<N extends Scalar>(moves: Matrix<N>, classes: Partition, 
   return { ...EXACT_PROOF, x: normalized(x, classes), ...(isTrivial && BY_GRAPH) };
 }
 
-function balanceInDoubles(
-  moves: Matrix,
-  classes: Partition,
-  firsts: Int32Array,
-  goal: Goal,
-  options: SolveOptions,
-): Solution {
-  return withArena((arena) => {
-    const operator = loadOperator(arena, moves);
-    const isLarge = classes.members.length > LARGEST_PLAIN;
-    const sweeps =
-      groupCount(classes) === 1 &&
-      moves.kind === "sparse" &&
-      (options.method === "iterate" || (options.method !== "eliminate" && isLarge && !isLong(moves)));
-    if (sweeps) {
-      for (const side of BOTH_SIDES) prepare(operator, side);
-      const settled = withArena((scratch) => {
-        const { x, method } = settle(scratch, operator, classes.members, goal.aim, options);
-        return method && checked(operator, method, x, classes, classes.members, Int32Array.of(-1), goal);
-      });
-      if (settled && settled.errorBound <= goal.aim) return settled;
-    }
+function balanceInDoubles(moves: Matrix, classes: Partition, goal: Goal, options: SolveOptions): Solution {
+  const solve = (settings: SolveOptions, mostWork?: number) =>
+    withArena((arena) => {
+      const operator = loadOperator(arena, moves);
+      return (
+        bySweeps(operator, classes, goal, settings) ??
+        byPinning(arena, operator, classes, goal, { ...settings, mostWork })
+      );
+    });
+  const found = accepted(solve(options), goal);
+  const isAffordable = moves.kind === "dense" ? moves.rows <= LARGEST_DENSE : moves.values.length <= FEW_MOVES;
+  if (found.entrywise || options.method === "iterate" || !isAffordable) return found;
+  if (!classes.members.some((state) => found.x[state] * classes.members.length < TINY_SHARE)) return found;
+  // Rare states are often the very ones of interest, so where elimination is affordable they get all their digits.
+  const eliminated = solve({ ...options, method: "eliminate" }, moves.kind === "dense" ? undefined : AFFORDABLE_WORK);
+  return eliminated && eliminated.errorBound <= goal.limit ? eliminated : found;
+}
 
-    let pins = isLarge ? walkedPins(moves, classes) : firsts;
-    let best: Solution | undefined;
-    for (let round = 0; round < 2; round++) {
-      const system = pinned(moves, classes, pins);
-      const methods = methodsFor(arena, load(arena, system, operator), operator, { sides: BOTH_SIDES }, options);
-      let better: Int32Array | undefined;
-      const found = inTurn(
-        methods,
-        goal,
-      )((method) => {
-        const solution = attempt(system, operator, method, classes, pins, goal);
-        if (round === 0 && solution && solution.errorBound > goal.aim)
-          better = busiestStates(operator, classes, solution.x, pins);
-        // A pin that is seldom visited spoils every method, so the others are not tried with it.
-        return better && solution ? { ...solution, isFinal: true } : solution;
-      });
-      if (found && !(best && best.errorBound <= found.errorBound)) best = found;
-      if (!better) break;
-      pins = better;
-    }
-    return accepted(best, goal);
+/** The cheapest way, for one large sparse class that mixes fast. */
+function bySweeps(operator: Operator, classes: Partition, goal: Goal, options: SolveOptions): Solution | undefined {
+  const { matrix } = operator;
+  if (groupCount(classes) > 1 || matrix.kind === "dense" || options.method === "eliminate") return undefined;
+  if (options.method !== "iterate" && (classes.members.length <= LARGEST_PLAIN || isLong(matrix))) return undefined;
+  operator.products();
+  return withArena((arena) => {
+    const { x, method } = settle(arena, operator, classes.members, goal.aim, options);
+    const found = method && checked(operator, method, x, classes, classes.members, Int32Array.of(-1), goal);
+    return found && found.errorBound <= goal.aim ? found : undefined;
   });
+}
+
+function byPinning(
+  arena: Arena,
+  operator: Operator,
+  classes: Partition,
+  goal: Goal,
+  options: Choice,
+): Solution | undefined {
+  let pins = classes.members.length > LARGEST_PLAIN ? walkedPins(operator.matrix, classes) : firstStates(classes);
+  let best: Solution | undefined;
+  for (let round = 0; round < 2; round++) {
+    const system = pinned(operator.matrix, classes, pins);
+    let better: Int32Array | undefined;
+    const tryEach = inTurn(methodsFor(arena, load(arena, system, operator), operator, options), goal);
+    const found = tryEach((method) => {
+      const solution = attempt(system, operator, method, classes, pins, goal);
+      if (round === 0 && solution && solution.errorBound > goal.aim)
+        better = busiestStates(operator, classes, solution.x, pins);
+      // A pin that is seldom visited spoils every method, so the others are not tried with it.
+      return better && solution ? { ...solution, isFinal: true } : solution;
+    });
+    if (found && !(best && best.errorBound <= found.errorBound)) best = found;
+    if (!better) break;
+    pins = better;
+  }
+  return best;
 }
 
 function attempt(
@@ -131,7 +146,7 @@ function checked(
   pins: Int32Array,
   goal: Goal,
 ): Solution {
-  return onBench(operator, method, states, BOTH_SIDES, (bench) => {
+  return onBench(operator, method, states, (bench) => {
     const solution = twofold(bench.arena, x instanceof Float64Array ? bench.arena.copy(x) : x);
     const errorBound = certifyBalance(solution, bench, classes, pins, goal.aim);
     return { x: normalized(solution.x.copy(), classes), errorBound, ...creditOf(method) };

@@ -2,7 +2,7 @@ import { ROUNDOFF } from "../../core/accuracy.js";
 import { groupCount, type Partition } from "../../graph/graph.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
-import { multiplyEachInto } from "../vectors.js";
+import { markInto, multiplyEachInto } from "../vectors.js";
 import type { Twofold } from "./operator.js";
 import { type Bench, refineInto, testVector } from "./refine.js";
 
@@ -16,7 +16,7 @@ const MARGIN = 1 + 2 ** -20;
 
 /** The largest relative error in `x`, where `A x = given` inside and `x = given` outside. */
 export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, states: Int32Array, aim: number): number {
-  const { arena, operator } = bench;
+  const { arena, products } = bench;
   const [source, sizes] = [arena.doubles(given.length), arena.doubles(given.length)];
   multiplyEachInto(source, given, bench.inside);
   const currentSizes = () => {
@@ -50,7 +50,7 @@ export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, st
   }
   const weights = arena.doubles(given.length);
   const weigh = () => {
-    multiplyEachInto(weights, currentSizes(), operator.totals().total);
+    multiplyEachInto(weights, currentSizes(), products.total);
     multiplyEachInto(weights, weights, bench.inside);
   };
   // The test vector is built on the solution, so each entry needs its first digits before that.
@@ -109,13 +109,14 @@ export function certifyBalance(
   aim: number,
 ): number {
   const { starts, members } = classes;
-  const [source, none] = [bench.arena.doubles(solution.x.length), bench.arena.doubles(solution.x.length)];
-  const [x, total, wanted] = [solution.x.view(), bench.operator.totals().total.view(), source.view()];
+  const source = bench.arena.doubles(solution.x.length);
+  markInto(source, members);
+  const [x, total, wanted] = [solution.x.view(), bench.products.total.view(), source.view()];
   const anchors = pins.map((pin, group) => {
     let [busiest, mass] = [members[starts[group]], 0];
     for (let at = starts[group]; at < starts[group + 1]; at++) {
       const state = members[at];
-      wanted[state] = 1;
+
       mass += x[state];
       if (x[state] * total[state] > x[busiest] * total[busiest]) busiest = state;
     }
@@ -143,5 +144,5 @@ export function certifyBalance(
     }
     return worst;
   };
-  return refineInto(solution, bench, { side: "left", source: none, measure, aim });
+  return refineInto(solution, bench, { side: "left", source: bench.products.zeros, measure, aim });
 }

@@ -7,14 +7,16 @@ import { iteration } from "./iteration.js";
 import type { Method } from "./method.js";
 import type { Operator } from "./operator.js";
 import { lengthAt, type Plan, planElimination } from "./plan.js";
-import type { Side, SolveOptions } from "./system.js";
+import type { SolveOptions } from "./system.js";
 
 /** Even as one dense table, a block this small is eliminated in some 25 ms, and keeps every digit. */
 export const LARGEST_PLAIN = 1000;
 /** A slow iteration costs about this many multiply-adds of elimination for each move. */
-const ITERATION_WORK = 20_000;
-/** Multiply-adds that take some 0.2 s, and in extended range 5 s. */
-const SLIGHT_WORK = 2e9;
+const ITERATION_WORK = 8000;
+/** Multiply-adds that take some 0.1 s. */
+const SLIGHT_WORK = 1e9;
+/** Up to this many moves, even the slower way to order the states takes only a few tenths of a second. */
+export const FEW_MOVES = 200_000;
 /** In extended range, this many take some 0.3 s. */
 const SLIGHT_WIDE_WORK = 1e8;
 /** More multiply-adds than any factors that fit the memory need. */
@@ -22,16 +24,21 @@ const ALL_WORK = 1e13;
 /** A chain that takes this many moves to cross cannot settle within a few dozen sweeps. */
 const LONG_WAY = 64;
 
+export interface Choice extends SolveOptions {
+  /** An elimination of more multiply-adds than this is left undone, without an error. */
+  mostWork?: number;
+}
+
 /**
  * The methods for a system, from the one likely to be cheapest to the last resort. Each is built only when those
- * before it have failed. `sides` are those that will be solved; `probed` tells that plain sweeps were too slow.
+ * before it have failed.
  */
 export function* methodsFor(
   arena: Arena,
   system: Loaded,
   operator: Operator,
-  { sides, probed }: { sides: readonly Side[]; probed?: boolean },
-  options: SolveOptions,
+
+  options: Choice,
 ): Generator<Method | undefined> {
   const { moves, blocks } = system;
   const least = options.method === "iterate" ? 1 : LARGEST_PLAIN;
@@ -41,21 +48,19 @@ export function* methodsFor(
     iterates ||= isIterated(block) && options.method !== "eliminate";
   const iterate = (precondition: (region: Region) => ReturnType<typeof byThinning>, patience: number) =>
     iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
-  const isDense = (region: Region) => region.operator.moves.dense;
+  const isDense = (region: Region) => region.operator.matrix.kind === "dense";
   const mayEliminate = options.method !== "iterate" || !iterates;
 
   let plan: Plan | undefined;
   if (iterates) {
-    if (!probed && !isLong(moves)) {
-      yield iterate(
-        (region) => (isDense(region) ? byThinning(arena, region, options) : bySweeps(arena, region, sides)),
-        1e-3,
-      );
+    if (!isLong(moves)) {
+      yield iterate((region) => (isDense(region) ? byThinning(arena, region, options) : bySweeps(arena, region)), 1e-3);
     }
     if (mayEliminate)
       plan = planElimination(
         system,
         moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK,
+        moves.values.length <= FEW_MOVES,
       );
     if (plan && 8 * plan.length > arena.available()) plan = undefined;
     if (!plan)
@@ -65,9 +70,9 @@ export function* methodsFor(
       );
   }
   if (!mayEliminate) return;
-  plan ??= planElimination(system, ALL_WORK);
+  plan ??= planElimination(system, options.mostWork ?? ALL_WORK, true);
   // After an iteration, the bound that it reached says more than a refusal would.
-  if (iterates && !(plan && 8 * plan.length <= arena.available())) return;
+  if ((iterates || options.mostWork) && !(plan && 8 * plan.length <= arena.available())) return;
   arena.require(plan ? 0 : 8 * Math.cbrt(3 * ALL_WORK) ** 2, "Eliminating this model");
   const plain = elimination(arena, system, plan as Plan, false, options);
   const underflowed = plain.direct?.relativeError === Infinity;

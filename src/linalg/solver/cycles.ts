@@ -7,13 +7,14 @@ import type { Doubles } from "../../kernels/span.js";
 import { aggregations } from "../aggregate.js";
 import type { Sparse } from "../matrix.js";
 import { loadMatrix, multiplyDenseLeftInto, multiplyInto } from "../resident.js";
-import { bandsOver, blendInto, multiplyEachInto } from "../vectors.js";
+import { multiplyTiledInto, type Tiled } from "../tiles.js";
+import { bandsOver, blendInto, divideEachInto, multiplyEachInto } from "../vectors.js";
 import { elimination } from "./elimination.js";
 import type { Cycle } from "./gmres.js";
 import type { Operator } from "./operator.js";
 import { planElimination } from "./plan.js";
 import type { Substitution } from "./substitution.js";
-import { maskedInverse, sweeper } from "./sweeps.js";
+import { maskedInverse, type Sweeper, sweeper } from "./sweeps.js";
 import { blockOfStates, type Side } from "./system.js";
 import { thin } from "./thin.js";
 
@@ -26,7 +27,7 @@ export interface Region {
 
 export interface Preconditioner {
   name: string;
-  cycles: Record<Side, Cycle>;
+  cycle(side: Side): Cycle;
 }
 
 /** Eliminating the groups may cost this many multiply-adds for each move of the block, which is some 30 sweeps. */
@@ -34,16 +35,10 @@ const COARSE_WORK = 400;
 /** The groups' flows are weighed after this many sweeps, which settle the shares within a cluster. */
 const WEIGHING_SWEEPS = 40;
 
-/** Gauss-Seidel sweeps for a sparse block. `sides` are those that will be solved: the left one needs a transpose. */
-export function bySweeps(arena: Arena, { operator, mask }: Region, sides: readonly Side[]): Preconditioner {
-  const inverse = maskedInverse(arena, operator.totals().total, mask);
-  const [right, left] = (["right", "left"] as const).map((side) =>
-    sweeper(arena, operator.rows(sides.includes(side) ? side : "right"), inverse),
-  );
-  return {
-    name: "Gauss-Seidel",
-    cycles: { right: (x, source) => right(x, source), left: (x, source) => left(x, source) },
-  };
+/** Gauss-Seidel sweeps for a sparse block. */
+export function bySweeps(arena: Arena, region: Region): Preconditioner {
+  const sweep = sweeperOf(arena, region);
+  return { name: "Gauss-Seidel", cycle: (side) => (x, source) => sweep(x, side, source) };
 }
 
 /**
@@ -53,16 +48,13 @@ export function bySweeps(arena: Arena, { operator, mask }: Region, sides: readon
 export function byAggregation(arena: Arena, region: Region, options: Watched): Preconditioner | undefined {
   const { operator, mask } = region;
   const moves = operator.matrix as Sparse;
-  const inverse = maskedInverse(arena, operator.totals().total, mask);
-  const sweep = {
-    right: sweeper(arena, operator.rows("right"), inverse),
-    left: sweeper(arena, operator.rows("left"), inverse),
-  };
+  const sweep = sweeperOf(arena, region);
   const [weights, residual] = [arena.doubles(moves.rows), arena.doubles(moves.rows)];
   for (let round = 0; round < WEIGHING_SWEEPS; round++)
-    sweep.left(weights, round === 0 ? mask : residual, { backward: round % 2 === 1 });
+    sweep(weights, "left", round === 0 ? mask : undefined, { backward: round % 2 === 1 });
   // A state that the flow has left for good still needs a voice in its group.
-  blendInto(weights, 1e-6, inverse, 1);
+  divideEachInto(residual, mask, operator.products().total);
+  blendInto(weights, 1e-6, residual, 1);
 
   const coarse = coarsestNeeded(arena, moves, weights.copy(), options);
   if (!coarse) return undefined;
@@ -80,7 +72,7 @@ export function byAggregation(arena: Arena, region: Region, options: Watched): P
   const cycle =
     (side: Side): Cycle =>
     (x, source) => {
-      sweep[side](x, source);
+      sweep(x, side, source);
       residualInto(residual, side, x, source);
       const [restriction, prolongation] = side === "right" ? [weights, mask] : [mask, weights];
       runBands(
@@ -95,9 +87,9 @@ export function byAggregation(arena: Arena, region: Region, options: Watched): P
       sums.view()[count] = 0;
       solver.solveInto(sums, side);
       runBands("spreadGroups", bandsOver(x), x, sums, prolongation, groupList);
-      sweep[side](x, source, { backward: true });
+      sweep(x, side, source, { backward: true });
     };
-  return { name: "Gauss-Seidel and aggregation", cycles: { right: cycle("right"), left: cycle("left") } };
+  return { name: "Gauss-Seidel and aggregation", cycle };
 }
 
 /** The finest groups that are cheap to eliminate, and cheap to solve with in every cycle. */
@@ -119,8 +111,8 @@ export function byThinning(arena: Arena, region: Region, options: Watched): Prec
   const { operator, mask } = region;
   const strong = thin(operator, mask);
   if (strong === "uncoupled") return undefined;
-  const solver = strong && eliminateAllButLast(arena, strong, operator.moves.size ** 3 / 30, options);
-  const inverse = maskedInverse(arena, operator.totals().total, mask);
+  const solver = strong && eliminateAllButLast(arena, strong, mask.length ** 3 / 30, options);
+  const inverse = maskedInverse(arena, operator.products().total, mask);
   const padded = arena.doubles(mask.length + 1);
   const change = padded.part(0, mask.length);
   const residualInto = plainResidual(arena, region);
@@ -136,7 +128,7 @@ export function byThinning(arena: Arena, region: Region, options: Watched): Prec
     };
   return {
     name: solver ? "the strong moves eliminated" : "Jacobi steps",
-    cycles: { right: cycle("right"), left: cycle("left") },
+    cycle,
   };
 }
 
@@ -149,8 +141,12 @@ function eliminateAllButLast(
 ): Substitution | undefined {
   const outside = new Uint8Array(moves.rows).map((_, state) => Number(moves.starts[state] === moves.starts[state + 1]));
   const system = { moves, blocks: oneComponent(moves.rows, outside) };
-  const plan = planElimination(system, mostWork);
-  const loaded = plan && { ...system, resident: loadMatrix(arena, moves), blockOf: arena.copy(blockOfStates(system)) };
+  const plan = planElimination(system, mostWork, false);
+  const loaded = plan && {
+    ...system,
+    rows: () => loadMatrix(arena, moves),
+    blockOf: () => arena.copy(blockOfStates(system)),
+  };
   return loaded && elimination(arena, loaded, plan, false, options);
 }
 
@@ -158,12 +154,18 @@ function plainResidual(
   arena: Arena,
   { operator, mask }: Region,
 ): (into: Doubles, side: Side, x: Doubles, source: Doubles) => void {
+  const products = operator.products();
   const negated = arena.doubles(mask.length);
-  blendInto(negated, -1, operator.totals().total);
+  blendInto(negated, -1, products.total);
   return (into, side, x, source) => {
-    const multiply = side === "left" && operator.moves.dense ? multiplyDenseLeftInto : multiplyInto;
-    multiply(into, operator.rows(side), negated, x);
+    if (products.tiles) multiplyTiledInto(into, products.tiles, side === "left", negated, x);
+    else (side === "left" ? multiplyDenseLeftInto : multiplyInto)(into, products.rows, negated, x);
     blendInto(into, 1, source, 1);
     multiplyEachInto(into, into, mask);
   };
+}
+
+function sweeperOf(arena: Arena, { operator, mask }: Region): Sweeper {
+  const { tiles, total } = operator.products();
+  return sweeper(arena, tiles as Tiled, maskedInverse(arena, total, mask));
 }

@@ -1,15 +1,23 @@
 import { ROUNDOFF, TINY } from "../../core/accuracy.js";
 import type { Watched } from "../../core/progress.js";
 import { withArena } from "../../kernels/arena.js";
+import { runBands } from "../../kernels/bands.js";
+import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import type { Sparse } from "../matrix.js";
-import { loadMatrix, transposeResident } from "../resident.js";
-import { divideEachInto, innerProducts } from "../vectors.js";
+import { loadMatrix } from "../resident.js";
+import { intoTiles, multiplyTiledInto } from "../tiles.js";
+import { bandsOver, divideEachInto, innerProducts, multiplyEachInto } from "../vectors.js";
 import { sweeper, sweepUntilDone } from "./sweeps.js";
 import type { Solution } from "./system.js";
 
 /** Enough for a damping of 0.99 on a graph that mixes slowly. Beyond that the general solver is faster. */
 const MOST_SWEEPS = 1500;
+/** The rest of the aim is left for rounding, and for a total that is not quite 1. */
+const SHARE_OF_AIM = 0.9;
+/** Roundings of an equation beside those of its sum: in the share, the jump and the two products. */
+const ROUNDINGS = 10;
+const WIDEST_SHARE = 1e100;
 
 /**
  * The solution of `x = θ jump + damping · x P`, scaled to sum to 1, where `P` is `links` with each row divided by its
@@ -27,44 +35,61 @@ export function dampedBalance(
   const size = links.rows;
   return withArena((arena) => {
     const valued = !hasEvenRows(links);
-    const incoming = transposeResident(arena, loadMatrix(arena, links, valued));
-    const [carried, y, source] = [arena.doubles(size), arena.doubles(size), arena.copy(jump)];
-    // For a unit of each entry of `y`: how much of `x` it is, how much of that jumps, and how often it is rounded.
-    const weights = { values: arena.doubles(3 * size), length: size };
-    const [shares, start, view, inStarts] = [carried.view(), y.view(), weights.values.view(), incoming.starts.view()];
-    for (let state = 0; state < size; state++) {
-      const [first, last] = [links.starts[state], links.starts[state + 1]];
-      shares[state] = first === last ? 1 : damping / (valued ? doubles.sum(links.values, first, last) : last - first);
-      start[state] = jump[state] * shares[state];
-      view[state] = 1 / shares[state];
-      view[size + state] = (first === last ? 1 : 1 - damping) * view[state];
-      view[2 * size + state] = (inStarts[state + 1] - inStarts[state] + ROUNDINGS) * view[state];
-    }
-    if (shares.some((share) => !(share > 1e-100 && share < 1e100))) return undefined;
+    const tiles = intoTiles(arena, loadMatrix(arena, links, valued));
+    const [shares, y, source, jumping] = [
+      arena.doubles(size),
+      arena.doubles(size),
+      arena.copy(jump),
+      arena.doubles(size),
+    ];
+    if (!weighInto(shares.view(), jumping.view(), links, valued, damping)) return undefined;
+    multiplyEachInto(y, source, shares);
+    const sweep = sweeper(arena, tiles, shares);
+    const inner = (a: Doubles, b: Doubles) => innerProducts(a, { values: b, length: size }, 1)[0];
 
-    const sweep = sweeper(arena, incoming, carried);
-    let [, jumped] = innerProducts(y, weights, 2);
-    let errorBound = Infinity;
+    let missed = Infinity;
     const step = () => {
-      // Feeding back what jumped keeps the total steady, which spares the sweeps their slowest mode.
-      const { missed } = sweep(y, source, { scale: jumped });
-      const [mass, next, rounded] = innerProducts(y, weights, 3);
-      jumped = next;
-      const residual = damping * missed + ROUNDOFF * rounded + links.values.length * TINY * 1e100;
-      errorBound = ((2 * residual) / ((1 - damping) * mass)) * (1 + 2 ** -20) + ROUNDINGS * ROUNDOFF;
-      return errorBound / aim;
+      // Feeding back what jumped keeps the total near 1, which spares the sweeps their slowest mode.
+      missed = sweep(y, "left", source, { scale: inner(y, jumping) }).missed;
+      return (2 * damping * missed) / (1 - damping) / (aim * SHARE_OF_AIM);
     };
     if (!sweepUntilDone(step, MOST_SWEEPS, options)) return undefined;
-    divideEachInto(y, y, carried);
+
+    // The arrays of the iteration are free now. Each equation is rounded once for each link into its state.
+    const [ones, roundings] = [source, jumping];
+    runBands("fillOnes", bandsOver(ones), ones);
+    divideEachInto(y, y, shares);
+    multiplyTiledInto(roundings, { ...tiles, record: tiles.pattern }, true, ones, ones);
     const x = y.copy();
     const mass = doubles.sum(x);
+    const rounding = ROUNDOFF * (inner(y, roundings) + ROUNDINGS * mass) + links.values.length * TINY * WIDEST_SHARE;
+    const errorBound =
+      ((2 * (damping * missed + rounding)) / ((1 - damping) * mass)) * (1 + 2 ** -20) + ROUNDINGS * ROUNDOFF;
     for (let state = 0; state < size; state++) x[state] /= mass;
-    return { x, errorBound, method: "Gauss-Seidel sweeps", entrywise: false };
+    return errorBound <= aim ? { x, errorBound, method: "Gauss-Seidel sweeps", entrywise: false } : undefined;
   });
 }
 
-/** Roundings of an equation beside those of its sum: in the share, the jump and the two products. */
-const ROUNDINGS = 10;
+/**
+ * Sets the share of a state's score that a unit of its weight carries, and how much jumps for each unit that is
+ * carried. False if the weights are so extreme that a product could leave the range of doubles.
+ */
+function weighInto(
+  shares: Float64Array,
+  jumping: Float64Array,
+  links: Sparse,
+  valued: boolean,
+  damping: number,
+): boolean {
+  for (let state = 0; state < links.rows; state++) {
+    const first = links.starts[state];
+    const last = links.starts[state + 1];
+    shares[state] = first === last ? 1 : damping / (valued ? doubles.sum(links.values, first, last) : last - first);
+    jumping[state] = (first === last ? 1 : 1 - damping) / shares[state];
+    if (!(shares[state] < WIDEST_SHARE && shares[state] > 1 / WIDEST_SHARE)) return false;
+  }
+  return true;
+}
 
 function hasEvenRows({ rows, starts, values }: Sparse): boolean {
   for (let row = 0; row < rows; row++) {

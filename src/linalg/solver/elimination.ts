@@ -8,10 +8,10 @@ import type { Plan } from "./plan.js";
 import { type Substitution, substitution } from "./substitution.js";
 import type { System } from "./system.js";
 
-/** A system and the parts of it that are in the kernels' memory. */
+/** A system, and its parts in the kernels' memory, which are loaded when first asked for. */
 export interface Loaded extends System {
-  resident: Resident;
-  blockOf: Integers;
+  rows(): Resident;
+  blockOf(): Integers;
 }
 
 /** Elimination without subtraction; with `wide`, in numbers that cannot underflow, at some thirty times the cost. */
@@ -22,7 +22,7 @@ export function elimination(
   wide: boolean,
   options: Watched,
 ): Method & Substitution {
-  const factors = factorize(arena, system.resident, system.blockOf, plan, wide, options);
+  const factors = factorize(arena, system.rows(), system.blockOf(), plan, wide, options);
   const solves = substitution(arena, factors, system.blocks);
   const storage = plan.borders.members.length > 0 ? "sparse " : "";
   return {

@@ -57,6 +57,7 @@ export function factorize(
     updateStarts: arena.copy(plan.updateStarts),
     stackStart: plan.stackStart,
     stackLength: plan.stackLength,
+    crossings: arena.integers(2 * moves.size),
     wide: Number(wide),
   });
 

@@ -5,6 +5,7 @@ import { kernels } from "../../kernels/engine.js";
 import type { Doubles } from "../../kernels/span.js";
 import { forEachInRow } from "../matrix.js";
 import { collect, compact } from "../rearrange.js";
+import { markInto } from "../vectors.js";
 import type { Preconditioner, Region } from "./cycles.js";
 import { elimination, type Loaded } from "./elimination.js";
 import { gmresInto } from "./gmres.js";
@@ -34,7 +35,7 @@ export function iteration(
 ): Method | undefined {
   const { blocks } = system;
   const rest = { ...system, blocks: groupsWhere(blocks, (block) => !options.isIterated(block)) };
-  const plan = groupCount(rest.blocks) > 0 ? (planElimination(rest, Infinity) as Plan) : undefined;
+  const plan = groupCount(rest.blocks) > 0 ? (planElimination(rest, Infinity, true) as Plan) : undefined;
   const eliminated = plan && elimination(arena, rest, plan, false, options);
   const stages: Stage[] = [];
   const names = new Set<string>();
@@ -67,29 +68,28 @@ function iteratedStage(arena: Arena, system: Loaded, whole: Operator, block: num
   const inPlace = 2 * states.length > system.moves.rows;
   const operator = inPlace ? whole : loadOperator(arena, extract(system, states));
   const places = inPlace ? states : states.map((_, at) => at);
-  const [mask, local, localSizes] = Array.from({ length: 3 }, () => arena.doubles(operator.moves.size));
+  const [mask, local, localSizes] = Array.from({ length: 3 }, () => arena.doubles(operator.matrix.rows));
   const gather = (into: Doubles, from: Doubles, others: number) => {
     const [target, view] = [into.view().fill(others), from.view()];
     for (let at = 0; at < states.length; at++) target[places[at]] = view[states[at]];
     return into;
   };
-  const maskView = mask.view();
-  for (let at = 0; at < places.length; at++) maskView[places[at]] = 1;
+  markInto(mask, places);
   const preconditioner = options.precondition({ operator, mask });
   if (!preconditioner) return undefined;
 
   // Moves from the first block all lead outside, where there is nothing to fetch and nothing to keep.
-  const list = block > 0 ? arena.copy(states) : undefined;
+  const crossing = block > 0 && { moves: system.rows().record, blockOf: system.blockOf(), list: arena.copy(states) };
   const carry = (x: Doubles, side: Side) => {
-    for (let first = 0; list && first < states.length; first += STATES_AT_A_TIME) {
+    for (let first = 0; crossing && first < states.length; first += STATES_AT_A_TIME) {
       const last = Math.min(first + STATES_AT_A_TIME, states.length);
-      kernels().carryAcross(system.resident.record, system.blockOf, list, first, last, Number(side === "left"), x);
+      kernels().carryAcross(crossing.moves, crossing.blockOf, crossing.list, first, last, Number(side === "left"), x);
     }
   };
   const stage: Stage = (x, side, reduction, sizes) => {
     if (side === "right") carry(x, side);
     const settings = { ...options, reduction, sizes: sizes && gather(localSizes, sizes, 1) };
-    if (!gmresInto(gather(local, x, 0), preconditioner.cycles[side], settings)) return false;
+    if (!gmresInto(gather(local, x, 0), preconditioner.cycle(side), settings)) return false;
     const [target, view] = [x.view(), local.view()];
     for (let at = 0; at < states.length; at++) target[states[at]] = view[places[at]];
     if (side === "left") carry(x, side);

@@ -1,20 +1,29 @@
 import { lazy } from "../../core/cache.js";
-import type { Arena } from "../../kernels/arena.js";
-import { evenBands, runBands } from "../../kernels/bands.js";
-import type { Doubles } from "../../kernels/span.js";
+import { type Arena, withArena } from "../../kernels/arena.js";
+import { evenBands, runBands, threadCount } from "../../kernels/bands.js";
+import type { Doubles, Integers } from "../../kernels/span.js";
 import type { Matrix } from "../matrix.js";
-import { loadMatrix, type Resident, transposeResident } from "../resident.js";
+import { loadMatrix, type Resident } from "../resident.js";
+import { intoTiles, type Tiled } from "../tiles.js";
 import type { Side } from "./system.js";
 
-/** `A = D - W` on all the states, in the kernels' memory. Its lazy parts must first be asked for in its own arena. */
+/** `A = D - W` on all the states. Each form is loaded when it is first asked for, which must be in its own arena. */
 export interface Operator {
   matrix: Matrix;
-  moves: Resident;
-  /** The diagonal of `D`, and what its rounding dropped. */
-  totals(): { total: Doubles; totalLow: Doubles };
-  /** What an equation of this side reads: the moves out of a state, or those into it. A dense matrix serves both. */
-  rows(side: Side): Resident;
+  /** By rows, for elimination. */
+  rows(): Resident;
+  products(): Products;
 }
+
+/** What products and residuals need. A dense matrix is read by `rows`, and a sparse one by `tiles`. */
+export type Products = ({ rows: Resident; tiles?: undefined } | { tiles: Tiled }) & {
+  moveStarts: Integers;
+  /** The diagonal of `D`, and what its rounding dropped. */
+  total: Doubles;
+  totalLow: Doubles;
+  /** Never written to. */
+  zeros: Doubles;
+};
 
 /** A vector to twice the precision of doubles: `x + low`. */
 export interface Twofold {
@@ -31,41 +40,56 @@ export interface Residual {
 }
 
 export function loadOperator(arena: Arena, matrix: Matrix): Operator {
-  const moves = loadMatrix(arena, matrix);
-  const transposed = lazy(() => transposeResident(arena, moves));
-  const totals = lazy(() => {
-    const [total, totalLow] = [arena.doubles(moves.size), arena.doubles(moves.size)];
+  const rows = lazy(() => loadMatrix(arena, matrix));
+  const products = lazy((): Products => {
+    const moves = matrix.kind === "dense" ? rows() : loadMatrix(arena, matrix);
+    const [total, totalLow, zeros] = [arena.doubles(moves.size), arena.doubles(moves.size), arena.doubles(moves.size)];
     runBands("sumRows", moves.bands, moves.record, total, totalLow);
-    return { total, totalLow };
+    return {
+      ...(moves.dense ? { rows: moves } : { tiles: intoTiles(arena, moves) }),
+      moveStarts: moves.starts,
+      total,
+      totalLow,
+      zeros,
+    };
   });
-  return { matrix, moves, totals, rows: (side) => (side === "left" && !moves.dense ? transposed() : moves) };
-}
-
-/** Makes the lazy parts that `side` needs, so that it can be used within a nested arena. */
-export function prepare(operator: Operator, side: Side): void {
-  operator.totals();
-  operator.rows(side);
+  return { matrix, rows, products };
 }
 
 /** `source - A x` or `source - x A`, on all the states, as if in twice the precision. */
-export function residualInto(
-  out: Residual,
-  arena: Arena,
-  operator: Operator,
-  side: Side,
-  source: Doubles,
-  at: Twofold,
-): void {
-  const rows = operator.rows(side);
-  const fields = {
-    rows: rows.record,
-    moveStarts: operator.moves.starts,
-    ...operator.totals(),
-    source,
-    x: at.x,
-    low: at.low,
-  };
-  const job = arena.record("Residual", { ...fields, ...out });
-  if (side === "left" && rows.dense) runBands("residualByColumns", evenBands(0, rows.size, 2 * rows.size, 256), job);
-  else runBands("residualByRows", rows.bands, job, Number(at.refined));
+export function residualInto(out: Residual, products: Products, side: Side, source: Doubles, at: Twofold): void {
+  const { moveStarts, total, totalLow, zeros } = products;
+  withArena((arena) => {
+    const low = at.refined ? at.low : zeros;
+    const job = arena.record("Residual", {
+      moveStarts,
+      total,
+      totalLow,
+      source,
+      x: at.x,
+      low,
+      refined: Number(at.refined),
+      ...out,
+    });
+    if (products.tiles) {
+      const { bands, record, side: width } = products.tiles;
+      runBands(
+        "residualByTiles",
+        bands,
+        job,
+        record,
+        Number(side === "left"),
+        arena.doubles(threadCount() * 4 * width),
+      );
+    } else if (side === "right")
+      runBands("residualByRows", products.rows.bands, job, products.rows.values, total.length);
+    else
+      runBands(
+        "residualByColumns",
+        evenBands(0, total.length, 2 * total.length, 128),
+        job,
+        products.rows.values,
+        total.length,
+      );
+  });
 }

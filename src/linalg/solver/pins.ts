@@ -6,7 +6,7 @@ import type { System } from "./system.js";
 
 /** A walk reads at most this many entries for each state of its class, and this many in all (about a millisecond). */
 const READS_A_STATE = 20;
-const MOST_READS = 100_000;
+const MOST_READS = 30_000;
 /** A pin that is visited this much less often than the busiest state is worth replacing. */
 const TOO_LIGHT = 1e-4;
 
@@ -21,6 +21,10 @@ export function pinned<N extends Scalar>(moves: Matrix<N>, classes: Partition, p
     if (count > starts[starts.length - 1]) starts.push(count);
   }
   return { moves, blocks: { starts: Int32Array.from(starts), members } };
+}
+
+export function firstStates({ starts, members }: Partition): Int32Array {
+  return starts.slice(0, -1).map((start) => members[start]);
 }
 
 /** Where a short walk in each class ends. It follows any drift, so that state is likely to be visited often. */
@@ -55,7 +59,7 @@ export function busiestStates(
   x: Float64Array,
   pins: Int32Array,
 ): Int32Array | undefined {
-  const total = operator.totals().total.view();
+  const total = operator.products().total.view();
   const flow = (state: number) => x[state] * total[state];
   const busiest = Int32Array.from({ length: groupCount(classes) }, (_, group) =>
     groupAt(classes, group).reduce((best, state) => (flow(state) > flow(best) ? state : best)),

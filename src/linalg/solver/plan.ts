@@ -5,7 +5,7 @@ import { minimumDegree } from "../../graph/minimum-degree.js";
 import { undirectedWithin } from "../../graph/undirected.js";
 import { threadCount } from "../../kernels/bands.js";
 import { strideFor } from "../product.js";
-import { blockOfStates, type System } from "./system.js";
+import type { System } from "./system.js";
 
 /** An order of elimination, and where each front will lie in memory. Starts and lengths count entries. */
 export interface Plan extends Fill {
@@ -29,20 +29,24 @@ export interface Plan extends Fill {
 /** A block this small is one dense front. */
 const SMALL_BLOCK = 24;
 /** Minimum degree costs about this many multiply-adds an edge, so it is tried only where it could save more. */
-const SECOND_ORDER_WORK = 10_000;
+const SECOND_ORDER_WORK = 4000;
 /** A subtree of more multiply-adds than this (some 50 ms) is not left to one thread. */
 const LARGEST_TASK = 4e8;
 const SMALLEST_TASK = 2e6;
 /** Assembling and visiting a front costs as much as this many multiply-adds for each of its entries. */
 const WORK_PER_ENTRY = 12;
 
-/** `undefined` if the elimination would take more than `mostWork` multiply-adds. */
-export function planElimination(system: System, mostWork: number): Plan | undefined {
+/** `undefined` if the elimination would take more than `mostWork` multiply-adds. Only a `thorough` plan tries a second order. */
+export function planElimination(system: System, mostWork: number, thorough: boolean): Plan | undefined {
   const { moves, blocks } = system;
   const isSplit = (block: number) =>
     moves.kind === "sparse" && blocks.starts[block + 1] - blocks.starts[block] > SMALL_BLOCK;
-  const splitBlockOf = blockOfStates(system).map((block) => (block >= 0 && isSplit(block) ? block : -1));
-  if (moves.kind === "dense" || splitBlockOf.every((block) => block < 0)) {
+  const splitBlockOf = new Int32Array(moves.rows).fill(-1);
+  for (let block = 0; block < groupCount(blocks); block++) {
+    if (!isSplit(block)) continue;
+    for (let at = blocks.starts[block]; at < blocks.starts[block + 1]; at++) splitBlockOf[blocks.members[at]] = block;
+  }
+  if (moves.kind === "dense" || !splitBlockOf.some((block) => block >= 0)) {
     const none = { starts: new Int32Array(moves.rows + 1), indices: new Int32Array(0) };
     const fill = fillOf(none, blocks, mostWork);
     return fill && layOut(fill, none);
@@ -53,7 +57,7 @@ export function planElimination(system: System, mostWork: number): Plan | undefi
     return pivots && fillOf(neighbours, pivots, most);
   };
   const first = attempt(dissect, mostWork);
-  const isGoodEnough = first && first.work < SECOND_ORDER_WORK * neighbours.indices.length;
+  const isGoodEnough = !thorough || (first && first.work < SECOND_ORDER_WORK * neighbours.indices.length);
   const fill = isGoodEnough ? first : (attempt(minimumDegree, first?.work ?? mostWork) ?? first);
   return fill && layOut(fill, neighbours);
 }

@@ -3,13 +3,13 @@ import { runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import { bandsOver, blendInto, multiplyEachInto } from "../vectors.js";
 import type { Method } from "./method.js";
-import { type Operator, type Residual, residualInto, type Twofold } from "./operator.js";
+import { type Products, type Residual, residualInto, type Twofold } from "./operator.js";
 import type { Side } from "./system.js";
 
 /** A system with a method for it, and room for residuals. */
 export interface Bench extends Residual {
   arena: Arena;
-  operator: Operator;
+  products: Products;
   method: Method;
   /** 1 at each inside state, else 0. */
   inside: Doubles;
@@ -33,10 +33,10 @@ const SHALLOWEST_REDUCTION = 1e-2;
 
 /** Iterative refinement in twice the precision, while it helps. Returns the measure of the solution as it is left. */
 export function refineInto(solution: Twofold, bench: Bench, task: Refinement): number {
-  const { arena, operator, method, inside, residual, slack } = bench;
+  const { products, method, inside, residual, slack } = bench;
   let [before, stalls] = [Infinity, 0];
   for (let pass = 0; ; pass++) {
-    residualInto({ residual, slack }, arena, operator, task.side, task.source, solution);
+    residualInto({ residual, slack }, products, task.side, task.source, solution);
     const reached = task.measure(residual.view(), slack.view());
     if (!(reached < before / 2)) stalls++;
     if (reached <= task.aim || stalls > 2 || pass === MOST_PASSES) return Number.isNaN(reached) ? Infinity : reached;

@@ -1,8 +1,9 @@
 import { ROUNDOFF } from "../../core/accuracy.js";
 import type { Watched } from "../../core/progress.js";
-import { type Arena, withArena } from "../../kernels/arena.js";
+import type { Arena } from "../../kernels/arena.js";
 import type { Doubles } from "../../kernels/span.js";
-import { blendInto, innerProducts, multiplyEachInto, rangeOf } from "../vectors.js";
+import type { Tiled } from "../tiles.js";
+import { blendInto, innerProducts, markInto, multiplyEachInto, rangeOf } from "../vectors.js";
 import type { Method } from "./method.js";
 import type { Operator } from "./operator.js";
 import { maskedInverse, sweeper, sweepUntilDone } from "./sweeps.js";
@@ -23,24 +24,20 @@ export function settle(
   aim: number,
   options: Watched,
 ): { x: Doubles; method?: Method } {
-  const { size } = operator.moves;
-  const [x, none] = [arena.doubles(size), arena.doubles(size)];
-  for (let at = 0, view = x.view(); at < states.length; at++) view[states[at]] = 1;
-  const { total } = operator.totals();
-  const inverse = maskedInverse(arena, total, x);
-  const sweep = {
-    right: sweeper(arena, operator.rows("right"), inverse),
-    left: sweeper(arena, operator.rows("left"), inverse),
-  };
+  const { tiles, total, zeros } = operator.products();
+  const size = total.length;
+  const x = arena.doubles(size);
+  markInto(x, states);
+  const sweep = sweeper(arena, tiles as Tiled, maskedInverse(arena, total, x));
 
   // The bound will be about twice the residual times the time to reach the busiest state, which is one over its flow.
-  const flows = arena.doubles(size);
+  const spare = arena.doubles(size);
   let [count, enough, before] = [0, 0, Infinity];
   const towardBalance = () => {
-    const { missed } = sweep.left(x, none);
+    const { missed } = sweep(x, "left", undefined);
     if (count++ % SWEEPS_A_LOOK === 0) {
-      multiplyEachInto(flows, x, total);
-      const busiest = rangeOf(flows).largest;
+      multiplyEachInto(spare, x, total);
+      const busiest = rangeOf(spare).largest;
       const rounding = ROUNDOFF * innerProducts(x, { values: total, length: size }, 1)[0];
       enough = Math.max((aim * busiest) / 4, rounding);
     }
@@ -51,19 +48,17 @@ export function settle(
   };
   if (!sweepUntilDone(towardBalance, MOST_SWEEPS, options)) return { x };
 
-  const improveInto: Method["improveInto"] = (y, side, reduction) =>
-    withArena((scratch) => {
-      const source = scratch.doubles(size);
-      blendInto(source, 1, y);
-      blendInto(y, 0, none);
-      let first = 0;
-      const towardSolution = () => {
-        const { missed, largest } = sweep[side](y, source);
-        first ||= missed;
-        // The only right solve is for a test vector, whose source is 1 and which may miss by 1/2.
-        return side === "right" ? largest : missed && missed / (reduction * first);
-      };
-      return sweepUntilDone(towardSolution, MOST_SWEEPS, options);
-    });
+  const improveInto: Method["improveInto"] = (y, side, reduction) => {
+    blendInto(spare, 1, y);
+    blendInto(y, 0, zeros);
+    let first = 0;
+    const towardSolution = () => {
+      const { missed, largest } = sweep(y, side, spare);
+      first ||= missed;
+      // The only right solve is for a test vector, whose source is 1 and which may miss by 1/2.
+      return side === "right" ? largest : missed && missed / (reduction * first);
+    };
+    return sweepUntilDone(towardSolution, MOST_SWEEPS, options);
+  };
   return { x, method: { name: "Gauss-Seidel sweeps", improveInto } };
 }

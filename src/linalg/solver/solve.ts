@@ -23,14 +23,13 @@ import {
 const LAST_DIGIT = 1e-15;
 
 /**
- * Lends `work` a solver for a system, which keeps what it has factored from one solve to the next. `sides` says
- * which of its two solves will be called.
+ * Lends `work` a solver for a system, which keeps what it has factored from one solve to the next.
  *
  * @throws {AccuracyError} from a solve whose error cannot be proved to be within the tolerance.
  */
 export function withSolver<N extends Scalar, T>(
   system: System<N>,
-  sides: readonly Side[],
+
   options: SolveOptions,
   work: (solver: Solver<N>) => T,
 ): T {
@@ -45,7 +44,7 @@ export function withSolver<N extends Scalar, T>(
   const plain = system as System<Scalar> as System;
   return withArena((arena) => {
     const operator = loadOperator(arena, plain.moves);
-    const tryEach = inTurn(methodsFor(arena, load(arena, plain, operator), operator, { sides }, options), goal);
+    const tryEach = inTurn(methodsFor(arena, load(arena, plain, operator), operator, options), goal);
     const solve =
       (side: Side) =>
       (given: Float64Array, effort: Effort = "usual") => {
@@ -84,7 +83,7 @@ function attempt(
     if (first.errorBound <= enough || x.includes(Infinity)) return first;
   } else for (const state of states) first.x[state] = 0;
 
-  return onBench(operator, method, states, [side], (bench) => {
+  return onBench(operator, method, states, (bench) => {
     const [solution, source] = [twofold(bench.arena, bench.arena.copy(first.x)), bench.arena.copy(given)];
     const errorBound =
       side === "right"

@@ -1,9 +1,9 @@
-import { strongComponents } from "../../graph/components.js";
-import { groupCount } from "../../graph/graph.js";
+import { indicesWhere } from "../../core/labels.js";
 import { withArena } from "../../kernels/arena.js";
 import { runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
-import type { Sparse } from "../matrix.js";
+import { doubles } from "../arithmetic.js";
+import { type Sparse, sparseFromRows } from "../matrix.js";
 import type { Operator } from "./operator.js";
 
 /** A move is strong if it has this share of the largest from its state. */
@@ -17,9 +17,9 @@ const LEAK = 1e-9;
  * The strong moves within a dense block, with one more state, numbered last, for the outside. A dropped move also
  * leaves the diagonal, which keeps the slow modes slow. `undefined` if the strong moves are not few.
  */
-export function thin({ matrix, moves, totals }: Operator, mask: Doubles): Sparse | "uncoupled" | undefined {
+export function thin({ matrix, rows }: Operator, mask: Doubles): Sparse | "uncoupled" | undefined {
+  const moves = rows();
   const { size } = moves;
-  const total = totals().total.copy();
   return withArena((arena) => {
     const room = Math.ceil(size * MOST_KEPT);
     const [found, counted] = [arena.integers(size * room), arena.integers(size)];
@@ -27,45 +27,30 @@ export function thin({ matrix, moves, totals }: Operator, mask: Doubles): Sparse
     const [columns, counts, inside] = [found.view(), counted.view(), mask.view()];
     if (counts.some((count) => count > room)) return undefined;
 
-    const outside = Array.from(inside.keys()).filter((state) => !inside[state]);
+    if (2 * reachedFrom(inside.indexOf(1), columns, counts, room) < size) return "uncoupled";
+
+    const outside = indicesWhere(size, (state) => inside[state] === 0);
     const capacity = counts.reduce((sum, count) => sum + count + 1, 0);
-    const [starts, indices, values] = [new Int32Array(size + 2), new Int32Array(capacity), new Float64Array(capacity)];
-    let count = 0;
-    for (let state = 0; state < size; starts[++state] = count) {
-      if (!inside[state]) continue;
+    const rates = matrix.values;
+    return sparseFromRows(doubles, size + 1, size + 1, capacity, (state, put) => {
+      if (!inside[state]) return;
+      let exit = 0;
       for (let at = state * room; at < state * room + counts[state]; at++) {
-        if (!inside[columns[at]]) continue;
-        indices[count] = columns[at];
-        values[count++] = matrix.values[state * size + columns[at]];
+        if (inside[columns[at]]) put(columns[at], rates[state * size + columns[at]]);
+        exit += LEAK * rates[state * size + columns[at]];
       }
-      indices[count] = size;
-      values[count++] = outside.reduce((sum, other) => sum + matrix.values[state * size + other], LEAK * total[state]);
-    }
-    starts[size + 1] = count;
-    const strong: Sparse = {
-      kind: "sparse",
-      rows: size + 1,
-      columns: size + 1,
-      starts,
-      indices: indices.subarray(0, count),
-      values: values.subarray(0, count),
-    };
-    return countClosedParts(strong) > 1 ? "uncoupled" : strong;
+      for (let at = 0; at < outside.length; at++) exit += rates[state * size + outside[at]];
+      put(size, exit);
+    });
   });
 }
 
-/** The parts of more than one state that no strong move leaves. */
-function countClosedParts(strong: Sparse): number {
-  const outside = new Uint8Array(strong.rows).map((_, state) =>
-    Number(strong.starts[state] === strong.starts[state + 1]),
-  );
-  const parts = strongComponents(strong, outside);
-  if (groupCount(parts) === 1) return 1;
-  const isClosed = parts.starts.slice(1).map((end, part) => Number(end - parts.starts[part] > 1));
-  for (const state of parts.members) {
-    for (let move = strong.starts[state]; move < strong.starts[state + 1] - 1; move++) {
-      if (parts.componentOf[strong.indices[move]] !== parts.componentOf[state]) isClosed[parts.componentOf[state]] = 0;
-    }
+/** How many states the strong moves lead to from `first`. */
+function reachedFrom(first: number, columns: Int32Array, counts: Int32Array, room: number): number {
+  const reached = new Set([first]);
+  for (const state of reached) {
+    if (2 * reached.size >= counts.length) break;
+    for (let at = state * room; at < state * room + counts[state]; at++) reached.add(columns[at]);
   }
-  return isClosed.reduce((sum, closed) => sum + closed, 0);
+  return reached.size;
 }

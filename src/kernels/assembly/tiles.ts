@@ -1,0 +1,69 @@
+import { Doubles, Integers, Shorts } from "./span";
+
+/**
+ * A sparse matrix in square tiles of `2^shift` states a side. A product then reads and writes two short stretches
+ * of its vectors at a time, which stay in the cache, and serves either side with no transpose.
+ * Each band of rows has a tile for each band of columns, then the two strict triangles of its own tile, which keeps
+ * only the diagonal. Within a tile, entries go row by row.
+ */
+@unmanaged
+export class Tiles {
+  size!: i32;
+  shift!: i32;
+  bands!: i32;
+  /** False if every entry is 1, and none is stored. */
+  valued!: bool;
+  /** For each band: where its tiles start, and where the last one ends. */
+  starts!: Integers;
+  /** Each entry's row and column within its tile. */
+  places!: Shorts;
+  values!: Doubles;
+}
+
+export class Tile {
+  /** The tile that brings the values of band `other` to the equations of `band`, as its start and its end. */
+  @inline
+  static between(tiles: Tiles, band: i32, other: i32, left: bool): Integers {
+    return tiles.starts.from((left ? other : band) * (tiles.bands + 3) + (left ? band : other));
+  }
+
+  /** The triangle in which equations read the states before their own, or else those after. */
+  @inline
+  static triangle(tiles: Tiles, band: i32, left: bool, earlier: bool): Integers {
+    return tiles.starts.from(band * (tiles.bands + 3) + tiles.bands + <i32>(left === earlier));
+  }
+
+  /** At twice an entry's number, the state whose equation it is in. */
+  @inline
+  static targets(tiles: Tiles, left: bool): Shorts {
+    return tiles.places.from(<i32>left);
+  }
+
+  /** At twice an entry's number, the state whose value it multiplies. */
+  @inline
+  static sources(tiles: Tiles, left: bool): Shorts {
+    return tiles.places.from(<i32>!left);
+  }
+
+  @inline
+  static width(tiles: Tiles, band: i32): i32 {
+    return min(1 << tiles.shift, tiles.size - (band << tiles.shift));
+  }
+}
+
+/** `sums += tile · x`, where both vectors start at their bands. */
+export function addTileProduct(sums: Doubles, tiles: Tiles, tile: Integers, left: bool, x: Doubles): void {
+  const targets = Tile.targets(tiles, left);
+  const sources = Tile.sources(tiles, left);
+  const values = tiles.values;
+  const end = tile[1];
+  if (tiles.valued) for (let at = tile[0]; at < end; at++) sums[targets[2 * at]] += values[at] * x[sources[2 * at]];
+  else for (let at = tile[0]; at < end; at++) sums[targets[2 * at]] += x[sources[2 * at]];
+}
+
+/** Adds all of a band's product but its two triangles. */
+export function addSquareTiles(sums: Doubles, tiles: Tiles, band: i32, left: bool, x: Doubles): void {
+  for (let other = 0; other < tiles.bands; other++) {
+    addTileProduct(sums, tiles, Tile.between(tiles, band, other, left), left, x.from(other << tiles.shift));
+  }
+}

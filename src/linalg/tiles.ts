@@ -1,0 +1,61 @@
+import { assert } from "../core/errors.js";
+import { type Arena, withArena } from "../kernels/arena.js";
+import { type Bands, runBands, threadCount } from "../kernels/bands.js";
+import { type Doubles, type Pointer, Span } from "../kernels/span.js";
+import type { Resident } from "./resident.js";
+
+/** A sparse matrix laid out for products from either side; see `assembly/tiles.ts`. */
+export interface Tiled {
+  record: Pointer<"Tiles">;
+  /** The same with every entry taken as 1. */
+  pattern: Pointer<"Tiles">;
+  size: number;
+  /** States in a band. */
+  side: number;
+  /** One band of work for each band of tiles. */
+  bands: Bands;
+}
+
+/** Two stretches of this many doubles fill a second-level cache. */
+const MOST_SHIFT = 15;
+const MOST_BANDS = 64;
+const LEAST_BAND_ENTRIES = 100_000;
+
+/** Rearranges a sparse matrix in place. Of its rows, only `starts` keeps its meaning. */
+export function intoTiles(arena: Arena, matrix: Resident): Tiled {
+  assert(!matrix.dense, "a dense matrix needs no tiles");
+  const { size, indices, values } = matrix;
+  const wanted = Math.max(1, Math.min(MOST_BANDS, indices.length / LEAST_BAND_ENTRIES));
+  const shift = Math.max(3, Math.min(MOST_SHIFT, Math.ceil(Math.log2(size / wanted))));
+  const side = 2 ** shift;
+  const count = Math.ceil(size / side);
+  const places = new Span(indices.memory, Uint16Array, indices.address, 2 * indices.length);
+  const starts = arena.integers(count * (count + 3));
+  const [record, pattern] = [Math.sign(values.length), 0].map((valued) =>
+    arena.record("Tiles", { size, shift, bands: count, valued, starts, places, values }),
+  );
+  const bands = { edges: Array.from({ length: count + 1 }, (_, band) => band), work: indices.length + size };
+  withArena((scratch) => {
+    const rows = matrix.starts.view();
+    const room = Math.max(
+      ...bands.edges.slice(1).map((end) => rows[Math.min(end * side, size)] - rows[(end - 1) * side]),
+    );
+    const spare = threadCount() * room;
+    runBands(
+      "cutTiles",
+      bands,
+      record,
+      matrix.starts,
+      room,
+      scratch.integers(spare),
+      scratch.doubles(values.length > 0 ? spare : 0),
+    );
+  });
+  return { record, pattern, size, side, bands };
+}
+
+/** `y = W x + diagonal · x`, or with `left`, `x W + diagonal · x`. */
+export function multiplyTiledInto(y: Doubles, matrix: Tiled, left: boolean, diagonal: Doubles, x: Doubles): void {
+  assert(x.length === matrix.size && y.length === matrix.size && x.address !== y.address, "shapes agree");
+  runBands("multiplyTiles", matrix.bands, y, matrix.record, Number(left), diagonal, x);
+}
