@@ -9,6 +9,7 @@ export { type Hit, hit } from "./chain/hit.js";
 export { type Limit, type LimitOptions, limit } from "./chain/limit.js";
 export { type Links, linksFromEdges } from "./chain/links.js";
 export { type Lumping, type LumpOptions, lump } from "./chain/lump.js";
+export { type Mixing, type MixingOptions, mixing } from "./chain/mixing.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
 export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
 export { type RankOptions, type Ranks, rank } from "./chain/rank.js";
@@ -16,6 +17,7 @@ export { type Imbalance, type Recurrence, recurrence } from "./chain/recurrence.
 export { reverse } from "./chain/reverse.js";
 export { type Reward, type RewardOptions, reward } from "./chain/reward.js";
 export { type Influence, type Sensitivity, type SensitivityOptions, sensitivity } from "./chain/sensitivity.js";
+export { type Spectrum, type SpectrumOptions, spectrum } from "./chain/spectrum.js";
 export type { PerState, Start } from "./chain/start.js";
 export { type Stationary, stationary } from "./chain/stationary.js";
 export { type WatchedChain, type WatchOptions, watch } from "./chain/watch.js";

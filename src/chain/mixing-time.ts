@@ -34,7 +34,13 @@ const BINARY_DIGITS = 34;
 const LARGEST_SQUARED = 4000;
 
 /** With `isBrief`, only an exact time is looked for. `notes` gains the reason for a `null`. */
-export function mixingTimeOf(chain: Chain, epsilon: number, budget: Budget, notes: string[], isBrief = false): MixingTime {
+export function mixingTimeOf(
+  chain: Chain,
+  epsilon: number,
+  budget: Budget,
+  notes: string[],
+  isBrief = false,
+): MixingTime {
   const { size } = chain.states;
   const { classes, isClosed } = structureOf(chain);
   const periods = chain.time === "discrete" ? cyclesOf(chain).period : undefined;
@@ -48,7 +54,9 @@ export function mixingTimeOf(chain: Chain, epsilon: number, budget: Budget, note
   const squares = size <= LARGEST_SQUARED && (never ? 50 : 8) * squaringWork(size) <= budget.work;
   if (never && (isBrief || !squares)) return unknown;
   if (!squares && (isBrief || !periods)) {
-    const mend = isBrief ? "The mixing command tries harder." : `In continuous time the limit is ${grouped(LARGEST_SQUARED)}.`;
+    const mend = isBrief
+      ? "The mixing command tries harder."
+      : `In continuous time the limit is ${grouped(LARGEST_SQUARED)}.`;
     notes.push(`The mixing time is left out, as it means following all ${counted(size, "start")}. ${mend}`);
     return unknown;
   }
@@ -68,13 +76,22 @@ export function mixingTimeOf(chain: Chain, epsilon: number, budget: Budget, note
   const { steps, isComplete, starts, worst, distances } = curve as Curve;
   const time = isMixed ? 0 : steps * unit;
   const isListed = (at: number) =>
-    periods ? at <= EVERY_STEP || at >= steps - 1 || Number.isInteger(Math.log2(at)) : at === 0 || at === steps || (at > steps / 64 && Number.isInteger(Math.log2(at)));
-  const rows = [...distances].filter(([at]) => isListed(at) && (at <= Math.max(steps, EVERY_STEP))).sort(([a], [b]) => a - b);
-  const table = starts === size && (isComplete || squares) ? rows.map(([at, distance]): [number, number] => [at * unit, distance]) : null;
+    periods
+      ? at <= EVERY_STEP || at >= steps - 1 || Number.isInteger(Math.log2(at))
+      : at === 0 || at === steps || (at > steps / 64 && Number.isInteger(Math.log2(at)));
+  const rows = [...distances]
+    .filter(([at]) => isListed(at) && at <= Math.max(steps, EVERY_STEP))
+    .sort(([a], [b]) => a - b);
+  const table =
+    starts === size && (isComplete || squares)
+      ? rows.map(([at, distance]): [number, number] => [at * unit, distance])
+      : null;
   if (never) return { ...unknown, distances: periods ? table : null };
   const found = { worstStart: labelOf(chain.states, worst), distances: table, leastDistance };
   if (isComplete) return { mixingTime: time, ...found };
-  const reason = squares ? "the chain is too slow and too large to follow that far" : `only ${grouped(starts)} of the ${counted(size, "start")} could be followed`;
+  const reason = squares
+    ? "the chain is too slow and too large to follow that far"
+    : `only ${grouped(starts)} of the ${counted(size, "start")} could be followed`;
   notes.push(`The mixing time is left out, as ${reason}.${isBrief ? " The mixing command tries harder." : ""}`);
   return { mixingTime: null, mixingTimeAtLeast: time, ...found };
 }
@@ -85,5 +102,8 @@ function inSteps(chain: Chain): { stepped: Chain; unit: number } {
   const leaving = rowSums(chain.moves);
   const unit = 2 ** (-BINARY_DIGITS - Math.ceil(Math.log2(largestOf(leaving) || 1)));
   const moves = rescaled(chain.moves, (_row, _column, rate) => rate * unit);
-  return { stepped: { time: "discrete", states: chain.states, moves, stay: leaving.map((rate) => 1 - rate * unit) }, unit };
+  return {
+    stepped: { time: "discrete", states: chain.states, moves, stay: leaving.map((rate) => 1 - rate * unit) },
+    unit,
+  };
 }

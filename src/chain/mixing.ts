@@ -98,10 +98,14 @@ export function unlessOutOfReach<T>(work: () => T): T | undefined {
 function sideSpectrum(chain: Chain, effort: Effort, goal: Goal, { onProgress }: Watched, notes: string[]) {
   const { size } = chain.states;
   const count = size <= effort.whole ? size : 2;
-  const work = effort.gapWork - (chain.moves.kind === "dense" ? SURVEY_WORK / 5 : SURVEY_WORK) * chain.moves.values.length;
-  const all = work > 0 ? unlessOutOfReach(() => eigenvaluesOf(chain, count, goal.aim, { onProgress, work })) : undefined;
+  const work =
+    effort.gapWork - (chain.moves.kind === "dense" ? SURVEY_WORK / 5 : SURVEY_WORK) * chain.moves.values.length;
+  const all =
+    work > 0 ? unlessOutOfReach(() => eigenvaluesOf(chain, count, goal.aim, { onProgress, work })) : undefined;
   if (!all) {
-    notes.push("The spectral gap is left out, as finding it takes long. The spectrum command with `top: 2` tries harder.");
+    notes.push(
+      "The spectral gap is left out, as finding it takes long. The spectrum command with `top: 2` tries harder.",
+    );
     return { ...UNKNOWN_GAP, eigenvalues: null };
   }
   const gap = gapOf(all, chain.time, goal.limit, notes);
@@ -116,7 +120,8 @@ function sideSpectrum(chain: Chain, effort: Effort, goal: Goal, { onProgress }: 
 
 /** Levin and Peres, Markov Chains and Mixing Times, theorems 12.4, 12.5 and 20.6. */
 function boundsOf(chain: Chain, { relaxationTime }: Gap, epsilon: number) {
-  if (relaxationTime === null || relaxationTime === Infinity) return { spectralLowerBound: null, spectralUpperBound: null };
+  if (relaxationTime === null || relaxationTime === Infinity)
+    return { spectralLowerBound: null, spectralUpperBound: null };
   const isDiscrete = chain.time === "discrete";
   const spectralLowerBound = Math.max(0, (relaxationTime - Number(isDiscrete)) * Math.log(1 / (2 * epsilon)));
   const moves = isReversible(chain) && (chain.restart ? unlessOutOfReach(() => transitionMatrix(chain)) : chain.moves);

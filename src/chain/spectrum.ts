@@ -58,7 +58,12 @@ export function spectrum(model: Model<Scalar>, options: SpectrumOptions = {}): S
 
   const notes: string[] = [];
   const { values, eigenvalues, errorEstimate } = listOfEigenvalues(all as Eigenvalue[], count, chain.time);
-  demand(goal, errorEstimate, `${SENSITIVE} The leading ones may still be had with \`top\`, and mixing does not need them.`, eigenvalues);
+  demand(
+    goal,
+    errorEstimate,
+    `${SENSITIVE} The leading ones may still be had with \`top\`, and mixing does not need them.`,
+    eigenvalues,
+  );
   const gap = gapOf(all as Eigenvalue[], chain.time, goal.limit, notes);
   const timeScales = Float64Array.from(values, (value) => timeScaleOf(value, chain.time));
   return { eigenvalues, ...gap, timeScales, errorEstimate, notes };
@@ -78,7 +83,8 @@ export function listOfEigenvalues(all: readonly Eigenvalue[], count: number, tim
   const { values, error } = leadingOf(all, count);
   const eigenvalues = values.map((value) => pairOf(value, time));
   const moved = values.reduce(
-    (most, { re, im }, at) => Math.max(most, Math.hypot(re - eigenvalues[at][0], im - eigenvalues[at][1]) / Math.max(1, Math.hypot(re, im))),
+    (most, { re, im }, at) =>
+      Math.max(most, Math.hypot(re - eigenvalues[at][0], im - eigenvalues[at][1]) / Math.max(1, Math.hypot(re, im))),
     0,
   );
   return { values, eigenvalues, errorEstimate: error + moved + ROUNDOFF };

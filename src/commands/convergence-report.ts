@@ -40,7 +40,11 @@ export function duration(value: number, time: Chain["time"]) {
   return value === Infinity ? [figure] : [figure, unit];
 }
 
-export function eigenvalueTable(eigenvalues: [number, number][], time: Chain["time"], timeScales?: Float64Array): Block {
+export function eigenvalueTable(
+  eigenvalues: [number, number][],
+  time: Chain["time"],
+  timeScales?: Float64Array,
+): Block {
   const rows = { size: eigenvalues.length, names: eigenvalues.map((_, at) => String(at + 1)) };
   const isComplex = eigenvalues.some(([, im]) => im !== 0);
   const columns = {

@@ -9,4 +9,6 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["passage", () => import("./passage.js")],
   ["sensitivity", () => import("./sensitivity.js")],
   ["convert", () => import("./convert.js")],
+  ["mixing", () => import("./mixing.js")],
+  ["spectrum", () => import("./spectrum.js")],
 ]) as Map<string, () => Promise<{ default: Command }>>;

@@ -21,15 +21,26 @@ export default command({
     const times = distances?.map(([at]) => formatCell(at, Number.isSafeInteger(at) ? "count" : "amount"));
     return [
       mixingTimeAtLeast !== undefined &&
-        note("The mixing time is at least ", ...duration(mixingTimeAtLeast, time), `, as the start ${quote(worstStart as string)} shows.`),
+        note(
+          "The mixing time is at least ",
+          ...duration(mixingTimeAtLeast, time),
+          `, as the start ${quote(worstStart as string)} shows.`,
+        ),
       ...convergenceBlocks(result, time),
       section("Distance from the stationary distribution, from the worst start", [
         distances &&
-          table({ size: distances.length, names: times }, { "total variation": shares(distances.map(([, distance]) => distance)) }, { head: time === "discrete" ? "step" : "time", most: 80 }),
+          table(
+            { size: distances.length, names: times },
+            { "total variation": shares(distances.map(([, distance]) => distance)) },
+            { head: time === "discrete" ? "step" : "time", most: 80 },
+          ),
         distances && worstStart !== null && note(`The last start to come near is ${quote(worstStart)}.`),
       ]),
       section("What the gap alone says of the mixing time", [
-        facts({ "at least": lower !== null && duration(lower, time), "at most": upper !== null && duration(upper, time) }),
+        facts({
+          "at least": lower !== null && duration(lower, time),
+          "at most": upper !== null && duration(upper, time),
+        }),
         lower !== null && upper === null && note("The gap gives no upper bound, as the chain is not reversible."),
       ]),
     ];

@@ -73,7 +73,8 @@ export function damped(values: readonly Eigenvalue[], forget: number): Eigenvalu
 
 function ofSingleState(chain: Chain, state: number): Eigenvalue {
   const { moves, restart } = chain;
-  const gap = doubles.sum(moves.values, rowStart(moves, state), rowStart(moves, state + 1)) + (restart?.chance[state] ?? 0);
+  const gap =
+    doubles.sum(moves.values, rowStart(moves, state), rowStart(moves, state + 1)) + (restart?.chance[state] ?? 0);
   const re = chain.time === "continuous" ? 0 - gap : gap === 0 ? 1 : stepProbability(chain, state, state);
   return { re, im: 0, gap, error: 0 };
 }
@@ -100,6 +101,10 @@ function withoutJump(chain: Chain): { base: Chain; forget: number } | undefined 
   }
   const forget = least * states.size;
   if (least === 0 || ties < states.size || !(forget < 0.999) || isReversible(chain)) return undefined;
-  const rest = dense(states.size, states.size, values.map((value) => (value - least) / (1 - forget)));
+  const rest = dense(
+    states.size,
+    states.size,
+    values.map((value) => (value - least) / (1 - forget)),
+  );
   return { base: chainOfMatrix(rest, states, "discrete"), forget };
 }

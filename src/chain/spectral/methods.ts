@@ -49,7 +49,8 @@ function withScaling(part: Part, scaling: Scaling, request: Request, budget: Bud
   const finish = (shifted: Estimate[], precision: number) => {
     const exact = exactOf(part);
     const rest = new Set(shifted);
-    for (const { re, im } of exact) rest.delete(nearestOf(rest, (one) => Math.hypot(one.re - (re - exact[0].re), one.im - im)) as Estimate);
+    for (const { re, im } of exact)
+      rest.delete(nearestOf(rest, (one) => Math.hypot(one.re - (re - exact[0].re), one.im - im)) as Estimate);
     const others = [...rest];
     sharpenInto(closed ? [{ re: 0, im: 0, error: 0 }, ...others] : others, part, precision, invert);
     return [...exact, ...others.map((value) => eigenvalueOf(value, time))];
@@ -68,7 +69,9 @@ function withScaling(part: Part, scaling: Scaling, request: Request, budget: Bud
     const floor = Math.max(0, 1 - request.widestGap);
     const bySteps = (most: number) =>
       withinBudget(budget, most, (share) =>
-        time === "discrete" ? largestBySteps(part, scaling, wanted, floor, share) : rightmostBySteps(part, scaling, wanted, share)?.values,
+        time === "discrete"
+          ? largestBySteps(part, scaling, wanted, floor, share)
+          : rightmostBySteps(part, scaling, wanted, share)?.values,
       );
     // Weights of √π are still to be tried on a part that is not reversible, so half the budget is kept for them.
     const most = Math.min(wholeWork, scaling.weights ? Infinity : budget.work / 2);
@@ -85,7 +88,10 @@ function withScaling(part: Part, scaling: Scaling, request: Request, budget: Bud
     }
   }
   if (!spend(budget, wholeWork)) return undefined;
-  return finish((scaling.symmetric ? symmetricEigenvalues : generalEigenvalues)(generatorOf(part, scaling), budget), 1e-9);
+  return finish(
+    (scaling.symmetric ? symmetricEigenvalues : generalEigenvalues)(generatorOf(part, scaling), budget),
+    1e-9,
+  );
 }
 
 /** Adds to the eigenvalues of a reversible part that are nearest to 1 those that are as near to -1. */
@@ -99,8 +105,15 @@ function withFarEnd(near: Eigenvalue[], part: Part, scaling: Scaling, wanted: Wa
   const reach = leadingOf(positive, wanted.count).values[wanted.count - 1].gap;
   // By Gershgorin's theorem, no eigenvalue is nearer to -1 than twice the smallest self-loop.
   if (-2 * largestOf((part.stay as Float64Array).map((stay) => -stay)) >= reach) return positive;
-  const far = inverseOf(part, scaling, budget, true)?.(usualShift(part), { ...wanted, tolerance: 1e-13 }, reach)?.values;
-  return far && [...positive, ...far.filter(({ re }) => re > -1).map((value) => mirror(eigenvalueOf(value, part.time)))];
+  const far = inverseOf(
+    part,
+    scaling,
+    budget,
+    true,
+  )?.(usualShift(part), { ...wanted, tolerance: 1e-13 }, reach)?.values;
+  return (
+    far && [...positive, ...far.filter(({ re }) => re > -1).map((value) => mirror(eigenvalueOf(value, part.time)))]
+  );
 }
 
 function exactOf({ closed, time, period }: Part): Eigenvalue[] {
@@ -111,6 +124,7 @@ function exactOf({ closed, time, period }: Part): Eigenvalue[] {
 function isTridiagonal(moves: Matrix): boolean {
   if (moves.kind === "dense") return moves.rows <= 2;
   const { starts, indices, rows } = moves;
-  for (let row = 0; row < rows; row++) if (indices[starts[row]] < row - 1 || indices[starts[row + 1] - 1] > row + 1) return false;
+  for (let row = 0; row < rows; row++)
+    if (indices[starts[row]] < row - 1 || indices[starts[row + 1] - 1] > row + 1) return false;
   return true;
 }

@@ -1,7 +1,16 @@
 import { lazy } from "../../core/cache.js";
 import { groupAt } from "../../graph/graph.js";
 import { doubles } from "../../linalg/arithmetic.js";
-import { type Dense, dense, entryAt, forEachEntry, forEachInRow, type Matrix, rowStart, sparseFromRows } from "../../linalg/matrix.js";
+import {
+  type Dense,
+  dense,
+  entryAt,
+  forEachEntry,
+  forEachInRow,
+  type Matrix,
+  rowStart,
+  sparseFromRows,
+} from "../../linalg/matrix.js";
 import { submatrix } from "../../linalg/rearrange.js";
 import { balance } from "../../linalg/solver/balance.js";
 import type { Chain } from "../model.js";
@@ -74,14 +83,17 @@ export function partsOf(chain: Chain): (group: number) => Part {
       time: chain.time,
       moves,
       stay: chain.stay && own(chain.stay),
-      restart: hasRestart && chain.restart ? { chance: own(chain.restart.chance), to: own(chain.restart.to) } : undefined,
+      restart:
+        hasRestart && chain.restart ? { chance: own(chain.restart.chance), to: own(chain.restart.to) } : undefined,
       size: members.length,
       closed: isClosed[group] === 1,
       period,
       phase: cycles && period > 1 ? members.map((state) => cycles.phase[state]) : undefined,
       reversible: !hasRestart && reversible()[group] === 1,
       exit,
-      leaving: lazy(() => exit().map((sum, row) => sum + doubles.sum(moves.values, rowStart(moves, row), rowStart(moves, row + 1)))),
+      leaving: lazy(() =>
+        exit().map((sum, row) => sum + doubles.sum(moves.values, rowStart(moves, row), rowStart(moves, row + 1))),
+      ),
     };
   };
 }
@@ -121,7 +133,11 @@ export function symmetrized({ moves }: Part): Scaling & { weights: Float64Array 
 export function weighted({ moves, size }: Part): Scaling {
   const all = { starts: Int32Array.of(0, size), members: new Int32Array(size).map((_, state) => state) };
   const weights = balance(moves, all, {}).x.map((share) => Math.max(Math.sqrt(share), LIGHTEST));
-  return { moves: rescaled(moves, (row, column, value) => (value * weights[row]) / weights[column]), weights, symmetric: false };
+  return {
+    moves: rescaled(moves, (row, column, value) => (value * weights[row]) / weights[column]),
+    weights,
+    symmetric: false,
+  };
 }
 
 /** The logarithms of weights in detailed balance with a reversible class's moves. The largest is 0. */

@@ -5,6 +5,7 @@ import { type Dominant, dominantEigenvalues, type LinearMap } from "../../linalg
 import { type Estimate, modulus } from "../../linalg/eigen/schur.js";
 import { countEntries, dense, forEachInRow, type Matrix, sparseFromRows } from "../../linalg/matrix.js";
 import { load } from "../../linalg/solver/attempts.js";
+import { FEW_MOVES } from "../../linalg/solver/choose.js";
 import { elimination } from "../../linalg/solver/elimination.js";
 import { loadOperator } from "../../linalg/solver/operator.js";
 import { planElimination } from "../../linalg/solver/plan.js";
@@ -36,7 +37,11 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
   if (part.restart || !spend(budget, ordering)) return undefined;
   const moves = withWayOut(part, mirrored);
   const blocks = { starts: Int32Array.of(0, inside), members: new Int32Array(inside).map((_, state) => state) };
-  const plan = planElimination({ moves, blocks }, (budget.work * ELIMINATION_SPEED) / 2);
+  const plan = planElimination(
+    { moves, blocks },
+    (budget.work * ELIMINATION_SPEED) / 2,
+    moves.values.length <= FEW_MOVES,
+  );
   if (!plan) return undefined;
   const weights = scaling.weights?.map((weight) => Math.max(weight, LIGHTEST)) ?? new Float64Array(size).fill(1);
   const symmetric = scaling.symmetric && !weights.includes(LIGHTEST);
@@ -48,7 +53,13 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
         const last = moves.kind === "dense" ? (state + 1) * moves.columns : moves.starts[state + 1];
         moves.values[last - 1] = exit[state % size] + shift;
       }
-      const factors = elimination(arena, load(arena, { moves, blocks }, loadOperator(arena, moves)), plan, false, budget);
+      const factors = elimination(
+        arena,
+        load(arena, { moves, blocks }, loadOperator(arena, moves)),
+        plan,
+        false,
+        budget,
+      );
       const vector = arena.doubles(inside + 1);
       const map: LinearMap = {
         size,
@@ -61,7 +72,8 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
           for (let at = size; at < inside; at++) both[at] = -both[at - size];
           for (let at = 0; at < inside; at++) both[at] *= shift;
           factors.solveInto(vector, "right");
-          for (let at = 0; at < size; at++) to[at] = (mirrored ? (both[at] - both[size + at]) / 2 : both[at]) * weights[at];
+          for (let at = 0; at < size; at++)
+            to[at] = (mirrored ? (both[at] - both[size + at]) / 2 : both[at]) * weights[at];
         },
       };
       const search = { ...wanted, rank: modulus, floor: shift / (shift + reach), power: 1 };
@@ -84,7 +96,12 @@ export function usualShift(part: Part): number {
  * Gives the eigenvalues near 0, which have few digits or none, a relative error of `precision` where it can. Each
  * pass shifts to the largest that is still blurred. `values` holds the exact 0 of a closed part.
  */
-export function sharpenInto(values: Estimate[], part: Part, precision: number, invert: () => Inverse | undefined): void {
+export function sharpenInto(
+  values: Estimate[],
+  part: Part,
+  precision: number,
+  invert: () => Inverse | undefined,
+): void {
   const small = 1e-3 * largestOf(part.leaving());
   for (let ceiling = small; ceiling > 1e-280; ) {
     const slowest = values.toSorted((a, b) => modulus(a) - modulus(b)).slice(0, MOST_SHARPENED);
@@ -116,7 +133,8 @@ export function nearestOf<T>(items: Iterable<T>, distance: (item: T) => number):
 function withWayOut({ moves, size, stay }: Part, mirrored: boolean): Matrix {
   if (moves.kind === "dense" && !mirrored) {
     const values = new Float64Array((size + 1) ** 2);
-    for (let row = 0; row < size; row++) values.set(moves.values.subarray(row * size, (row + 1) * size), row * (size + 1));
+    for (let row = 0; row < size; row++)
+      values.set(moves.values.subarray(row * size, (row + 1) * size), row * (size + 1));
     return dense(size + 1, size + 1, values);
   }
   const copies = mirrored ? 2 : 1;

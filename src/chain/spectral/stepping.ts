@@ -37,7 +37,11 @@ export function rightmostBySteps(part: Part, scaling: Scaling, wanted: Wanted, b
   const lazy = { ...part, stay: part.leaving().map((leaving) => 1 - leaving / rate) };
   const search: Search = { ...wanted, rank: ({ re }) => re, power: 2 * powerFor(part) - 1 };
   const found = withArena((arena) => dominantEigenvalues(stepMap(arena, lazy, scaling, rate), search, budget));
-  const values = found?.values.map(({ re, im, error }) => ({ re: (re - 1) * rate, im: im * rate, error: error * rate }));
+  const values = found?.values.map(({ re, im, error }) => ({
+    re: (re - 1) * rate,
+    im: im * rate,
+    error: error * rate,
+  }));
   return values && { ...found, values };
 }
 

@@ -40,7 +40,10 @@ export function estimatesOf(form: Schur, disturbance = 0, watched: Watched = {})
     const movement = (at: number, value: Complex, distance: number) => {
       const [t, corner] = [form.values.view(), at * (stride + 1)];
       const isPair = value.im > 0;
-      const skew = Math.hypot(t[corner] - t[corner + stride + 1], Math.abs(t[corner + 1]) + Math.abs(t[corner + stride]));
+      const skew = Math.hypot(
+        t[corner] - t[corner + stride + 1],
+        Math.abs(t[corner + 1]) + Math.abs(t[corner + stride]),
+      );
       const within = isPair ? Math.max(1, skew / (2 * value.im + distance)) : 1;
       const left = growth(flipped, size - at - (isPair ? 2 : 1), value, distance);
       return change * within * Math.sqrt(growth(form.values, at, value, distance) * left) || Infinity;

@@ -29,7 +29,10 @@ export function symmetricEigenvalues(matrix: Dense, watched: Watched): Estimate[
     const diagonal = new Float64Array(size).map((_, i) => t[i * (stride + 1)] * scale);
     const beside = diagonal.map((_, i) => (i > 0 ? t[i * (stride + 1) - 1] * scale : 0));
     const reduction = size > 2 ? 8 * ROUNDOFF * scale : 0;
-    return outerEigenvalues({ diagonal, beside }, size, watched).map((one) => ({ ...one, error: one.error + reduction }));
+    return outerEigenvalues({ diagonal, beside }, size, watched).map((one) => ({
+      ...one,
+      error: one.error + reduction,
+    }));
   });
 }
 

@@ -150,7 +150,9 @@ function lock(tools: Tools, { columns, residuals }: Locked, more: number): Locke
 /** The eigenvalues of the map on the locked vectors from `first` on, and the combinations that sort them. */
 function ritz({ columns, residuals }: Locked, symmetric: boolean, rank: Search["rank"], first = 0, coupling = 1) {
   const size = columns.length - first;
-  const entries = new Float64Array(size * size).map((_, at) => columns[first + (at % size)][first + Math.floor(at / size)] ?? 0);
+  const entries = new Float64Array(size * size).map(
+    (_, at) => columns[first + (at % size)][first + Math.floor(at / size)] ?? 0,
+  );
   const disturbance = (Math.hypot(...residuals) + 4 * ROUNDOFF) * coupling;
   return withArena((arena) => {
     const form = schur(arena, dense(size, size, entries), true);

@@ -161,7 +161,9 @@ function swapBlocks(form: Form, t: Float64Array, at: number, upper: number, lowe
     return row;
   });
   const x = solveSmall(equations, ROUNDOFF ** 2);
-  const span = listOf(lower, (j) => listOf(upper + lower, (i) => (i < upper ? -x[i + j * upper][0] : +(i - upper === j))));
+  const span = listOf(lower, (j) =>
+    listOf(upper + lower, (i) => (i < upper ? -x[i + j * upper][0] : +(i - upper === j))),
+  );
   for (let j = 0; j < lower; j++) {
     for (let i = upper + j - 1; i >= j; i--) {
       const [p, q] = [span[j][i], span[j][i + 1]];
