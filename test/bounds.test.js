@@ -37,7 +37,7 @@ const QUESTIONS = {
     holds(relativeError(result.probability, truth.probability), result);
     holds(relativeError(result.meanTime, truth.meanTime), result);
     assert.deepEqual(Array.from(result.meanTime, Number.isFinite), truth.meanTime.map(Boolean));
-    assert.ok(relativeError(result.timeVariance, truth.timeVariance) <= Math.max(1e-9, 300 * result.errorBound));
+    assert.ok(relativeError(result.timeVariance, truth.timeVariance) <= 300 * (options.tolerance ?? 1e-9));
     return result;
   },
   limit(model, rows, options) {

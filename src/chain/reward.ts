@@ -53,8 +53,8 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
   const rewards = perState(
     fieldOf(chain),
     chain.states,
-    required(options.rewards, "reward", "what each state earns"),
-    "reward",
+    required(options.rewards, "rewards", "what each state earns"),
+    "rewards",
     true,
   );
   const { to, discount = 1 } = options;

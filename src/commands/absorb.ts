@@ -1,11 +1,15 @@
-import { absorption, fundamentalMatrix } from "../chain/absorption.js";
+import { type Absorption, absorption, type Fundamental, fundamentalMatrix } from "../chain/absorption.js";
+import type { Scalar } from "../linalg/arithmetic.js";
 import { jointProof } from "../linalg/solver/system.js";
 import { matrix, section } from "../report/blocks.js";
 import { absorptionBlocks } from "./absorption-report.js";
 import { exactChainFile } from "./chain-input.js";
+import { matrixOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { flag, solveOptions } from "./option.js";
 import { accuracy } from "./sections.js";
+
+type Absorbed = Absorption<Scalar> & Partial<Fundamental<Scalar>>;
 
 export default command({
   summary: "where transient states end up, when, and the fundamental matrix",
@@ -24,4 +28,9 @@ export default command({
     ]),
     accuracy(result, "of each value"),
   ],
+  output: matrixOutput(
+    "the probabilities, or with --visits that matrix,",
+    ({ states, ends, probabilities, visits }: Absorbed) =>
+      visits ? { matrix: visits, rows: states } : { matrix: probabilities, rows: states, columns: ends },
+  ),
 });

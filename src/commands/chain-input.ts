@@ -34,7 +34,11 @@ export const exactChainFile: Input<Chain<Scalar>> = {
   async read([argument], given, open) {
     // A command's own `to` and `avoid`, where they are lists of states, excuse those from having a way out.
     const ends = Object.entries(given).filter(([name, value]) => /^(to|avoid)$/.test(name) && Array.isArray(value));
-    const options = { ...picked(given, { exact, ...ruleOptions, ...fileOptions }), ...Object.fromEntries(ends) };
+    const options = {
+      ...picked(given, { exact, ...ruleOptions, ...fileOptions }),
+      ...Object.fromEntries(ends),
+      ...(given.explain === true && { exact: true }),
+    };
     const { chain, notes } = await readChain(await open(argument), options);
     return { value: given.damping === undefined ? chain : damp(chain, given.damping as Fraction), notes };
   },

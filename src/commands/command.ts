@@ -33,8 +33,8 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
   /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */
   output?: {
     help: string;
-    write(result: Result, file: string, inputs: InputValues<I>): Chunks | Promise<Chunks>;
-    brief?(result: Result): object;
+    write(result: NoInfer<Result>, file: string, inputs: InputValues<I>): Chunks | Promise<Chunks>;
+    brief?(result: NoInfer<Result>): object;
   };
   /** The result as raw text for standard output, if the options ask for that in place of a report. */
   stream?(result: NoInfer<Result>, options: ValuesOf<O>): Chunks | undefined | Promise<Chunks | undefined>;

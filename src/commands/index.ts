@@ -7,7 +7,13 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["limit", () => import("./limit.js")],
   ["absorb", () => import("./absorb.js")],
   ["passage", () => import("./passage.js")],
+  ["reward", () => import("./reward.js")],
   ["sensitivity", () => import("./sensitivity.js")],
+  ["rank", () => import("./rank.js")],
+  ["lump", () => import("./lump.js")],
+  ["watch", () => import("./watch.js")],
+  ["reverse", () => import("./reverse.js")],
+
   ["convert", () => import("./convert.js")],
   ["mixing", () => import("./mixing.js")],
   ["spectrum", () => import("./spectrum.js")],

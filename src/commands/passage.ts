@@ -1,6 +1,8 @@
-import { passageTimes } from "../chain/passage-times.js";
+import { type PassageTimes, passageTimes } from "../chain/passage-times.js";
+import type { Scalar } from "../linalg/arithmetic.js";
 import { amount, matrix, note, section } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
+import { matrixOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { solveOptions } from "./option.js";
 import { accuracy } from "./sections.js";
@@ -23,4 +25,8 @@ export default command({
       ),
     accuracy(result, "of each time"),
   ],
+  output: matrixOutput("the times", ({ meanTime, states }: PassageTimes<Scalar>) => ({
+    matrix: meanTime,
+    rows: states,
+  })),
 });

@@ -11,6 +11,7 @@ const LIMIT = (MOST_PAGES - 1) * PAGE_BYTES;
 const ALIGNMENT = 64;
 /** So few lines are cleared without cutting them into bands. */
 const SHORT = 4096;
+const SYSTEM_PAGE = 4096;
 
 /** The first page is left to the compiler's own data. */
 let top = PAGE_BYTES;
@@ -54,7 +55,11 @@ export class Arena {
   }
 
   copy<T extends Elements>(source: T): Span<T> {
+    const fresh = touched;
     const span = this.reserve(source.constructor as ElementsOf<T>, source.length);
+    // The first write to a page costs five times its copy, and only this thread can copy, so all threads do the former.
+    const pages = Math.floor((top - fresh) / SYSTEM_PAGE);
+    if (pages > SHORT / 8) runBands("touchPages", evenBands(0, pages, SYSTEM_PAGE / 2), fresh, SYSTEM_PAGE);
     span.view().set(source);
     return span;
   }

@@ -16,3 +16,8 @@ export function clearLines(_band: i32, first: i32, last: i32, address: usize): v
     v128.store(line, zero, 48);
   }
 }
+
+/** Makes the system supply the unused pages `[first, last)` from `address`. */
+export function touchPages(_band: i32, first: i32, last: i32, address: usize, pageBytes: usize): void {
+  for (let page = first; page < last; page++) store<u8>(address + <usize>page * pageBytes, 0);
+}

@@ -14,6 +14,8 @@ export class Sweep {
   /** One over each diagonal entry; 0 holds a state at 0. */
   inverse!: Doubles;
   scale!: f64;
+  /** Each value moves this many times as far as the plain sweep would take it; then none may be negative. */
+  stretch!: f64;
   source!: Doubles;
   x!: Doubles;
   /** Room for the bands that run side by side. */
@@ -37,14 +39,19 @@ export function sweepBand(slot: i32, band: i32, _next: i32, job: Sweep): void {
   addTileProduct(sums, tiles, Tile.triangle(tiles, band, job.left, job.backward), job.left, x);
   substituteTriangle(sums, job, band, inverse);
 
+  const further = job.stretch - 1;
   const zero = f64x2.splat(0);
   let missed = zero;
   let largest = zero;
   for (let at = 0; at < width; at += 2) {
     const factor = at + 1 < width ? inverse.lanes(at) : v128.load64_zero(inverse.address(at));
     const value = f64x2.mul(sums.lanes(at), factor);
-    const miss = v128.and(f64x2.div(f64x2.abs(f64x2.sub(value, x.lanes(at))), factor), f64x2.ne(factor, zero));
-    sums.setLanes(at, value);
+    const change = f64x2.sub(value, x.lanes(at));
+    const miss = v128.and(f64x2.div(f64x2.abs(change), factor), f64x2.ne(factor, zero));
+    sums.setLanes(
+      at,
+      further === 0 ? value : f64x2.pmax(zero, f64x2.add(value, f64x2.mul(f64x2.splat(further), change))),
+    );
     missed = f64x2.add(missed, miss);
     largest = f64x2.pmax(largest, miss);
   }

@@ -17,6 +17,7 @@ const MOST_SWEEPS = 1500;
 const SHARE_OF_AIM = 0.9;
 /** Roundings of an equation beside those of its sum: in the share, the jump and the two products. */
 const ROUNDINGS = 10;
+const MOST_STRETCH = 50;
 const WIDEST_SHARE = 1e100;
 
 /**
@@ -47,11 +48,17 @@ export function dampedBalance(
     const sweep = sweeper(arena, tiles, shares);
     const inner = (a: Doubles, b: Doubles) => innerProducts(a, { values: b, length: size }, 1)[0];
 
-    let missed = Infinity;
+    const history: number[] = [];
+    const stretchNow = stretcher();
     const step = () => {
+      const stretch = stretchNow(history);
       // Feeding back what jumped keeps the total near 1, which spares the sweeps their slowest mode.
-      missed = sweep(y, "left", source, { scale: inner(y, jumping) }).missed;
-      return (2 * damping * missed) / (1 - damping) / (aim * SHARE_OF_AIM);
+      const { missed } = sweep(y, "left", source, { scale: inner(y, jumping), stretch });
+      history.push(missed);
+
+      const excess = (2 * damping * missed) / (1 - damping) / (aim * SHARE_OF_AIM);
+      // The bound holds only after a plain sweep.
+      return stretch === 1 ? excess : Math.max(excess, 2);
     };
     if (!sweepUntilDone(step, MOST_SWEEPS, options)) return undefined;
 
@@ -64,7 +71,8 @@ export function dampedBalance(
     const mass = doubles.sum(x);
     const rounding = ROUNDOFF * (inner(y, roundings) + ROUNDINGS * mass) + links.values.length * TINY * WIDEST_SHARE;
     const errorBound =
-      ((2 * (damping * missed + rounding)) / ((1 - damping) * mass)) * (1 + 2 ** -20) + ROUNDINGS * ROUNDOFF;
+      ((2 * (damping * history[history.length - 1] + rounding)) / ((1 - damping) * mass)) * (1 + 2 ** -20) +
+      ROUNDINGS * ROUNDOFF;
     for (let state = 0; state < size; state++) x[state] /= mass;
     return errorBound <= aim ? { x, errorBound, method: "Gauss-Seidel sweeps", entrywise: false } : undefined;
   });
@@ -89,6 +97,26 @@ function weighInto(
     if (!(shares[state] < WIDEST_SHARE && shares[state] > 1 / WIDEST_SHARE)) return false;
   }
   return true;
+}
+
+/**
+ * On a graph with communities, the slowest errors shrink by a steady factor and keep their sign. One sweep stretched
+ * by the sum of that series all but cancels them (Aitken's extrapolation). It stops for good once it does not pay.
+ */
+function stretcher(): (misses: readonly number[]) => number {
+  let last = { count: 0, rate: 0 };
+  let pays = true;
+  return (misses) => {
+    const count = misses.length;
+    if (!pays || count < last.count + 4) return 1;
+    const [before, rate] = [misses[count - 2] / misses[count - 3], misses[count - 1] / misses[count - 2]];
+    if (!(rate > 0.4 && rate < 1 && Math.abs(rate - before) < 0.3 * (1 - rate))) return 1;
+    pays =
+      last.count === 0 ||
+      misses[count - 1] < misses[last.count - 1] * Math.max(last.rate, rate) ** (count - last.count);
+    last = { count, rate };
+    return pays ? Math.min(1 / (1 - rate), MOST_STRETCH) : 1;
+  };
 }
 
 function hasEvenRows({ rows, starts, values }: Sparse): boolean {

@@ -17,7 +17,7 @@ export type Sweeper = (
   x: Doubles,
   side: Side,
   source: Doubles | undefined,
-  how?: { backward?: boolean; scale?: number },
+  how?: { backward?: boolean; scale?: number; stretch?: number },
 ) => Tally;
 
 /** With fewer, more bands would run side by side and serve more threads, but each would read more stale values. */
@@ -31,7 +31,7 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles): Sweeper {
     work: (tiles.bands.work * width) / count,
   }));
   const [fresh, tallies] = [arena.doubles(width * tiles.side), arena.doubles(2 * width)];
-  return (x, side, source, { backward = false, scale = 1 } = {}) =>
+  return (x, side, source, { backward = false, scale = 1, stretch = 1 } = {}) =>
     withArena((scratch) => {
       const how = {
         left: Number(side === "left"),
@@ -39,7 +39,7 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles): Sweeper {
         scale: source ? scale : 0,
         source: source ?? x,
       };
-      const job = scratch.record("Sweep", { tiles: tiles.record, ...how, inverse, x, fresh, tallies });
+      const job = scratch.record("Sweep", { tiles: tiles.record, ...how, stretch, inverse, x, fresh, tallies });
       const tally = { missed: 0, largest: 0 };
       for (const phase of backward ? phases.toReversed() : phases) {
         runBands("sweepBand", phase, job);

@@ -1,0 +1,62 @@
+import { lump } from "../chain/lump.js";
+import { findState, type Labels } from "../core/labels.js";
+import { counted, listed } from "../core/words.js";
+import { amount, note, section } from "../report/blocks.js";
+import { exactChainFile } from "./chain-input.js";
+import { derived, derivedBlock, derivedOutput } from "./chain-report.js";
+import { command } from "./command.js";
+import { list } from "./option.js";
+
+export default command({
+  summary: "merge states that behave alike: check a partition, or find the coarsest",
+  examples: [
+    "lump examples/land-of-oz.csv --group rain+snow",
+    "lump examples/land-of-oz.csv --apart nice -o two-states.csv",
+  ],
+  inputs: { model: exactChainFile },
+  options: {
+    group: list("states or labels to merge, joined by +; the other states stay alone", "A+B"),
+    apart: list("states or labels to tell from the rest (default: the labels, or the closed classes)", "A+B"),
+  },
+  run({ model }, { group, apart }) {
+    const sets = (given?: string[]) => given?.map((each) => partsOf(model.states, each));
+    const { chain, ...found } = lump(model, { groups: sets(group), apart: sets(apart) });
+    return { ...found, ...derived(chain) };
+  },
+  describe(result, { model }, { group }) {
+    const { obstacle, groups } = result;
+    const weight = model.time === "discrete" ? "probability" : "rate";
+    const merging =
+      groups.length === model.states.size
+        ? "No states can be merged"
+        : `The ${counted(model.states.size, "state")} can be merged into ${counted(groups.length, "group")}`;
+    return [
+      group && !obstacle && note("The partition is lumpable: its groups form a Markov chain, whatever the start."),
+      group &&
+        obstacle &&
+        note(
+          `The partition is not lumpable: ${obstacle.states[0]} moves ${obstacle.into ? `to {${listed(obstacle.into)}}` : "out of its group"} with ${weight} `,
+          amount(obstacle.weights[0]),
+          `, but ${obstacle.states[1]} with `,
+          amount(obstacle.weights[1]),
+          ".",
+        ),
+      (!group || obstacle) &&
+        note(`${merging}${group ? " within that partition" : " while those that matter stay apart"}.`),
+      section("Lumped chain", [groups.length < model.states.size && derivedBlock(result)]),
+    ];
+  },
+  output: derivedOutput,
+});
+
+/** Splits at each `+` that is not part of a label, as the one in `BB+` is. */
+function partsOf(states: Labels, joined: string): string[] {
+  const pieces = joined.split("+");
+  const parts: string[] = [];
+  for (let first = 0, last = 0; first < pieces.length; first = last) {
+    const name = () => pieces.slice(first, last).join("+");
+    for (last = pieces.length; last > first + 1 && findState(states, name()) < 0; ) last--;
+    parts.push(name());
+  }
+  return parts;
+}
