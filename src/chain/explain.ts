@@ -207,6 +207,12 @@ function eliminationSteps(
           )}, and solve again`
         : "";
     pivots.push(pivot);
+    // The last equation was solved when the one before it was put in.
+    if (
+      pivots.length === members.length &&
+      steps.at(-1)?.lines.some(([[term]]) => term.unknown?.state === labelOf(chain.states, pivot.state))
+    )
+      return;
     steps.push({
       kind: "eliminate",
       text: `Solve the equation of ${name} for its own unknown${rest}.`,

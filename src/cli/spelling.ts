@@ -1,3 +1,6 @@
+/** Options of the library that the command line takes as arguments. */
+const ARGUMENTS = new Set(["rewards"]);
+
 /** `burnIn` as `--burn-in`. */
 export function flagOf(option: string): string {
   return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
@@ -7,6 +10,7 @@ export function flagOf(option: string): string {
 export function withFlags(message: string): string {
   return message.replace(
     /"(?:[^"\\]|\\.)*"|`([a-z][a-zA-Z]*)(?:: ([^`]+))?`/g,
-    (whole, option?: string, value?: string) => (option ? `${flagOf(option)}${value ? ` ${value}` : ""}` : whole),
+    (whole, option?: string, value?: string) =>
+      option && !ARGUMENTS.has(option) ? `${flagOf(option)}${value ? ` ${value}` : ""}` : whole,
   );
 }

@@ -3,7 +3,7 @@ import { findState, type Labels } from "../core/labels.js";
 import { counted, listed } from "../core/words.js";
 import { amount, note, section } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
-import { derived, derivedBlock, derivedOutput } from "./chain-report.js";
+import { chainBlock, ownChainOutput } from "./chain-report.js";
 import { command } from "./command.js";
 import { list } from "./option.js";
 
@@ -21,7 +21,7 @@ export default command({
   run({ model }, { group, apart }) {
     const sets = (given?: string[]) => given?.map((each) => partsOf(model.states, each));
     const { chain, ...found } = lump(model, { groups: sets(group), apart: sets(apart) });
-    return { ...found, ...derived(chain) };
+    return { ...found, ...chain };
   },
   describe(result, { model }, { group }) {
     const { obstacle, groups } = result;
@@ -43,10 +43,10 @@ export default command({
         ),
       (!group || obstacle) &&
         note(`${merging}${group ? " within that partition" : " while those that matter stay apart"}.`),
-      section("Lumped chain", [groups.length < model.states.size && derivedBlock(result)]),
+      section("Lumped chain", [groups.length < model.states.size && chainBlock(result)]),
     ];
   },
-  output: derivedOutput,
+  output: ownChainOutput,
 });
 
 /** Splits at each `+` that is not part of a label, as the one in `BB+` is. */

@@ -2,7 +2,7 @@ import { reverse } from "../chain/reverse.js";
 import { isReversible } from "../chain/reversibility.js";
 import { note } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
-import { derived, derivedBlock, derivedOutput } from "./chain-report.js";
+import { chainBlock, ownChainOutput } from "./chain-report.js";
 import { command } from "./command.js";
 import { solveOptions } from "./option.js";
 
@@ -11,14 +11,14 @@ export default command({
   examples: ["reverse examples/weather.csv --exact", "reverse examples/weather.csv -o reversed.json"],
   inputs: { model: exactChainFile },
   options: { ...solveOptions },
-  run: ({ model }, options) => ({ ...derived(reverse(model, options)), reversible: isReversible(model) }),
+  run: ({ model }, options) => ({ ...reverse(model, options), reversible: isReversible(model) }),
   describe: (result) => [
     note(
       result.reversible
         ? "The chain is reversible, so run backward it is the same chain:"
         : "In the long run, each row's state was reached from each column's like this:",
     ),
-    derivedBlock(result),
+    chainBlock(result),
   ],
-  output: derivedOutput,
+  output: ownChainOutput,
 });

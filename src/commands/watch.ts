@@ -1,7 +1,7 @@
 import { watch } from "../chain/watch.js";
 import type { Selection } from "../core/labels.js";
 import { exactChainFile } from "./chain-input.js";
-import { derived, derivedBlock, derivedOutput } from "./chain-report.js";
+import { chainBlock, ownChainOutput } from "./chain-report.js";
 import { command } from "./command.js";
 import { list, solveOptions } from "./option.js";
 import { accuracy } from "./sections.js";
@@ -13,8 +13,8 @@ export default command({
   options: { on: list("a state or label to watch", "STATE"), ...solveOptions },
   run({ model }, options) {
     const { chain, ...proof } = watch(model, { ...options, on: options.on as Selection });
-    return { ...derived(chain), ...proof };
+    return { ...chain, ...proof };
   },
-  describe: (result) => [derivedBlock(result), accuracy(result, "in each row")],
-  output: derivedOutput,
+  describe: (result) => [chainBlock(result), accuracy(result, "in each row")],
+  output: ownChainOutput,
 });

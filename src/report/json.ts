@@ -1,5 +1,7 @@
+import { type Chain, MOST_DENSE_ENTRIES, transitionMatrix } from "../chain/model.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { formatFraction, isFraction } from "../exact/fraction.js";
+import type { Scalar } from "../linalg/arithmetic.js";
 import { isMatrix, rowOf } from "../linalg/matrix.js";
 
 /** Items written at a time. A string cannot pass 512 MiB, so long arrays go out in pieces. */
@@ -12,9 +14,16 @@ const RUN = 8192;
 export function* renderJson(value: unknown): Generator<string> {
   if (typeof value !== "object" || value === null || isFraction(value)) yield scalar(value);
   else if (isMatrix(value)) yield* renderJson(generate(value.rows, (row) => rowOf(value, row)));
+  else if ("moves" in value && isMatrix(value.moves)) yield* members(withMatrix(value as Chain<Scalar>));
   else if (isLabels(value)) yield* renderJson(generate(value.size, (state) => labelOf(value, state)));
   else if (value instanceof Map || !(Symbol.iterator in value)) yield* members(value);
   else yield* items(value as Iterable<unknown>);
+}
+
+/** A chain shows its whole `matrix`, or `null` where full rows would be too many. */
+function withMatrix(chain: Chain<Scalar>): object {
+  const matrix = chain.states.size ** 2 <= MOST_DENSE_ENTRIES ? transitionMatrix(chain) : null;
+  return { ...chain, moves: undefined, stay: undefined, restart: undefined, matrix };
 }
 
 function* members(value: object): Generator<string> {

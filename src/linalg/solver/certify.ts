@@ -3,8 +3,8 @@ import { groupCount, type Partition } from "../../graph/graph.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import { markInto, multiplyEachInto } from "../vectors.js";
-import type { Twofold } from "./operator.js";
-import { type Bench, refineInto, testVector } from "./refine.js";
+import { residualInto, type Twofold } from "./operator.js";
+import { type Bench, correctInto, DEEPEST_REDUCTION, refineInto, testVector } from "./refine.js";
 
 // Error bounds that trust no method: each rests on `A⁻¹ ≥ 0` and a residual whose own error is bounded.
 // Each function also refines the solution until its bound meets `aim`. docs/accuracy.md has the proofs.
@@ -14,60 +14,71 @@ export const LEAST_RELATIVE = 1e-290;
 /** Covers the roundings in forming a bound, of which there are fewer than 2^30. */
 const MARGIN = 1 + 2 ** -20;
 
+/** One deep correction leaves a few right digits in values down to this share of those that it was scaled to. */
+const REACH_OF_A_PASS = 1e-8;
+
 /** The largest relative error in `x`, where `A x = given` inside and `x = given` outside. */
 export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, states: Int32Array, aim: number): number {
-  const { arena, products } = bench;
-  const [source, sizes] = [arena.doubles(given.length), arena.doubles(given.length)];
-  multiplyEachInto(source, given, bench.inside);
-  const currentSizes = () => {
-    const [x, view] = [solution.x.view(), sizes.view()];
-    for (let state = 0; state < x.length; state++) view[state] = Math.max(x[state], LEAST_RELATIVE);
-    return sizes;
-  };
-  /** The largest `R / weights`. */
-  const relativeTo = (weights: Doubles) => (residual: Float64Array, slack: Float64Array) => {
-    const view = weights.view();
-    let worst = 0;
-    for (let at = 0; at < states.length; at++) {
-      const state = states[at];
-      worst = Math.max(worst, (Math.abs(residual[state]) + slack[state]) / view[state]);
-    }
-    return worst;
-  };
-  const refine = (weights: Doubles, growth: number, sized: boolean) => {
-    const task = { side: "right", source, measure: relativeTo(weights), aim: aim / growth / 2 } as const;
-    const error =
-      growth * refineInto(solution, bench, { ...task, sizes: sized ? currentSizes : undefined }) * MARGIN +
-      2 * ROUNDOFF;
+  const { arena, products, inside } = bench;
+  const source = arena.doubles(given.length);
+  multiplyEachInto(source, given, inside);
+  /** If `A⁻¹ weights` is at most `growth` times the solution, its relative error is at most that times the largest `R / weights`. */
+  const refine = (weights: Doubles, growth: number, sizes?: () => Doubles) => {
+    const measure = (residual: Float64Array, slack: Float64Array) =>
+      worstShare(residual, slack, weights.view(), states);
+    const reached = refineInto(solution, bench, { side: "right", source, measure, aim: aim / growth / 2, sizes });
+    const error = growth * reached * MARGIN + 2 * ROUNDOFF;
     return error < 1 / 2 ? error / (1 - error) : Infinity;
   };
 
   // Where every state has a source, the true solution is its own test vector.
-  const sources = source.view();
-  if (states.every((state) => sources[state] > 0)) {
-    const bound = refine(source, 1, false);
-    if (bound <= aim) return bound;
+  const byItself = largestRatio(inside, source, states) < Infinity ? refine(source, 1) : Infinity;
+  if (byItself <= aim) return byItself;
+
+  const [sizes, weights] = [arena.doubles(given.length), arena.doubles(given.length)];
+  const sizedFrom = (floor: number) => () => {
+    const [x, view] = [solution.x.view(), sizes.view()];
+    for (let state = 0; state < x.length; state++) view[state] = Math.max(x[state], floor);
+    return sizes;
+  };
+  // The test vector is built on the solution, so each entry needs its first digits. An iteration finds the large
+  // entries, and is then scaled to ever smaller ones.
+  for (let floor = Infinity; !bench.method.direct; ) {
+    residualInto(bench, products, "right", source, solution);
+    if (
+      !correctInto(
+        solution,
+        bench,
+        { side: "right", sizes: floor < Infinity ? sizedFrom(floor) : undefined },
+        DEEPEST_REDUCTION,
+      )
+    )
+      return Infinity;
+    floor = Math.min(floor, largestRatio(solution.x, inside, states)) * REACH_OF_A_PASS;
+    if (floor < LEAST_RELATIVE * REACH_OF_A_PASS || 1 / largestRatio(inside, solution.x, states) >= floor) break;
   }
-  const weights = arena.doubles(given.length);
-  const weigh = () => {
-    multiplyEachInto(weights, currentSizes(), products.total);
-    multiplyEachInto(weights, weights, bench.inside);
-  };
-  // The test vector is built on the solution, so each entry needs its first digits before that.
-  const roughly = (residual: Float64Array, slack: Float64Array) => {
-    weigh();
-    return relativeTo(weights)(residual, slack);
-  };
-  if (!bench.method.direct)
-    refineInto(solution, bench, { side: "right", source, measure: roughly, aim: 1e-9, sizes: currentSizes });
-  weigh();
+  multiplyEachInto(weights, sizedFrom(LEAST_RELATIVE)(), products.total);
+  multiplyEachInto(weights, weights, inside);
   const { v, share } = testVector(bench, weights, sizes);
-  const [test, before] = [v.x.view(), sizes.copy()];
-  if (!(share > 0) || states.some((state) => weights.view()[state] === 0)) return Infinity;
-  const growth = states.reduce((most, state) => Math.max(most, test[state] / before[state]), 0) / share;
-  const bound = refine(weights, growth, true);
-  const after = currentSizes().view();
-  return bound * states.reduce((most, state) => Math.max(most, before[state] / after[state]), 1);
+  if (!(share > 0 && largestRatio(inside, weights, states) < Infinity)) return Infinity;
+  const before = arena.copy(sizes.copy());
+  const bound = refine(weights, largestRatio(v.x, before, states) / share, sizedFrom(LEAST_RELATIVE));
+  return bound * Math.max(1, largestRatio(before, sizedFrom(LEAST_RELATIVE)(), states));
+}
+
+function worstShare(residual: Float64Array, slack: Float64Array, weights: Float64Array, states: Int32Array): number {
+  let worst = 0;
+  for (let at = 0; at < states.length; at++) {
+    worst = Math.max(worst, (Math.abs(residual[states[at]]) + slack[states[at]]) / weights[states[at]]);
+  }
+  return worst;
+}
+
+function largestRatio(above: Doubles, below: Doubles, states: Int32Array): number {
+  const [a, b] = [above.view(), below.view()];
+  let largest = 0;
+  for (let at = 0; at < states.length; at++) largest = Math.max(largest, a[states[at]] / b[states[at]]);
+  return largest;
 }
 
 /**

@@ -69,7 +69,8 @@ export function residualInto(out: Residual, products: Products, side: Side, sour
       x: at.x,
       low,
       refined: Number(at.refined),
-      ...out,
+      residual: out.residual,
+      slack: out.slack,
     });
     if (products.tiles) {
       const { bands, record, side: width } = products.tiles;

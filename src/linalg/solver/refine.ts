@@ -30,10 +30,12 @@ const MOST_PASSES = 12;
 /** An iteration is not asked for more than doubles can give in one pass, nor for so little that it is not worth starting. */
 export const DEEPEST_REDUCTION = 1e-13;
 const SHALLOWEST_REDUCTION = 1e-2;
+/** Far more than a test vector needs where the error is spread evenly, which it seldom is. */
+const TEST_REDUCTION = 1e-5;
 
 /** Iterative refinement in twice the precision, while it helps. Returns the measure of the solution as it is left. */
 export function refineInto(solution: Twofold, bench: Bench, task: Refinement): number {
-  const { products, method, inside, residual, slack } = bench;
+  const { products, residual, slack } = bench;
   let [before, stalls] = [Infinity, 0];
   for (let pass = 0; ; pass++) {
     residualInto({ residual, slack }, products, task.side, task.source, solution);
@@ -43,12 +45,24 @@ export function refineInto(solution: Twofold, bench: Bench, task: Refinement): n
     before = reached;
 
     const reduction = Math.max(DEEPEST_REDUCTION, Math.min(SHALLOWEST_REDUCTION, task.aim / reached / 30 || 0));
-    multiplyEachInto(residual, residual, inside);
-    if (!method.improveInto(residual, task.side, reduction, task.sizes?.())) return reached;
-    multiplyEachInto(residual, residual, inside);
-    runBands("addTwofold", bandsOver(residual, 3), solution.x, solution.low, residual, task.signed ? -Infinity : 0);
-    solution.refined = true;
+    if (!correctInto(solution, bench, task, reduction)) return reached;
   }
+}
+
+/** Adds the solution for the bench's residual, which it uses up. False if the method gave up. */
+export function correctInto(
+  solution: Twofold,
+  bench: Bench,
+  task: Pick<Refinement, "side" | "signed" | "sizes">,
+  reduction: number,
+): boolean {
+  const { method, inside, residual } = bench;
+  multiplyEachInto(residual, residual, inside);
+  if (!method.improveInto(residual, task.side, reduction, task.sizes?.())) return false;
+  multiplyEachInto(residual, residual, inside);
+  runBands("addTwofold", bandsOver(residual, 3), solution.x, solution.low, residual, task.signed ? -Infinity : 0);
+  solution.refined = true;
+  return true;
 }
 
 export function twofold(arena: Arena, x: Doubles): Twofold {
@@ -63,7 +77,7 @@ export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v:
   const v = twofold(bench.arena, bench.arena.doubles(source.length));
   blendInto(v.x, 1, source);
   multiplyEachInto(v.x, v.x, bench.inside);
-  // Far more than is needed where the error is spread evenly, which it seldom is.
+
   if (!bench.method.improveInto(v.x, "right", TEST_REDUCTION, sizes)) return { v, share: 0 };
   multiplyEachInto(v.x, v.x, bench.inside);
   const measure = (residual: Float64Array, slack: Float64Array) => {
@@ -79,5 +93,3 @@ export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v:
     share: 1 - refineInto(v, bench, { side: "right", source, measure, aim: 1 / 2, signed: true, sizes: () => sizes }),
   };
 }
-
-const TEST_REDUCTION = 1e-5;
