@@ -1,4 +1,5 @@
 export { type Absorption, absorption, type Fundamental, fundamentalMatrix } from "./chain/absorption.js";
+export { type Analysis, analyze } from "./chain/analyze.js";
 export { type ChainOptions, chain, exactChain, type Model, type Rows } from "./chain/build.js";
 export { type Class, type Classification, canonicalForm, classify } from "./chain/classify.js";
 export { damp } from "./chain/damp.js";

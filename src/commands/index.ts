@@ -2,6 +2,7 @@ import type { Command } from "./command.js";
 
 /** Every command, in the order of the help. Each is loaded only when it is wanted. */
 export const commands = new Map<string, () => Promise<{ default: unknown }>>([
+  ["analyze", () => import("./analyze.js")],
   ["classify", () => import("./classify.js")],
   ["stationary", () => import("./stationary.js")],
   ["limit", () => import("./limit.js")],

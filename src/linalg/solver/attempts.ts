@@ -22,20 +22,20 @@ export function load(arena: Arena, system: System, operator: Operator): Loaded {
 }
 
 /**
- * Tries the methods in turn until one meets the goal, and gives the best solution. The method that it ends on is
- * the first to be tried on the next problem.
+ * Tries the methods in turn until one meets the aim, or elimination meets the limit, and gives the best solution.
+ * The method that found it is the first to be tried on the next problem.
  */
 export function inTurn(methods: Iterator<Method | undefined>, goal: Goal): (attempt: Attempt) => Solution | undefined {
-  let current: Method | undefined;
+  let favourite: Method | undefined;
   return (attempt) => {
     let best: Solution | undefined;
-    for (;;) {
-      const found = current && attempt(current);
-      if (found && !(best && best.errorBound <= found.errorBound)) best = found;
-      if (found && (found.isFinal || found.errorBound <= goal.limit)) return best;
+    for (let method = favourite; ; ) {
+      const found = method && attempt(method);
+      if (found && !(best && best.errorBound <= found.errorBound)) [best, favourite] = [found, method];
+      if (found && (found.isFinal || found.errorBound <= (found.entrywise ? goal.limit : goal.aim))) return best;
       const next = methods.next();
       if (next.done) return best;
-      current = next.value;
+      method = next.value;
     }
   };
 }

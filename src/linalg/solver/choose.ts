@@ -1,7 +1,6 @@
-import { groupCount } from "../../graph/graph.js";
 import type { Arena } from "../../kernels/arena.js";
 import type { Matrix } from "../matrix.js";
-import { byAggregation, bySweeps, byThinning, type Region } from "./cycles.js";
+import { byAggregation, bySweeps, byThinning, type Preconditioner, type Region } from "./cycles.js";
 import { elimination, type Loaded } from "./elimination.js";
 import { iteration } from "./iteration.js";
 import type { Method } from "./method.js";
@@ -23,6 +22,9 @@ const SLIGHT_WIDE_WORK = 1e8;
 const ALL_WORK = 1e13;
 /** A chain that takes this many moves to cross cannot settle within a few dozen sweeps. */
 const LONG_WAY = 64;
+/** The share of its error that a run of GMRES may leave: on a first try, and where nothing cheaper is left. */
+const [IMPATIENT, PATIENT] = [1e-3, 0.9];
+const MANY_SWEEPS = 10;
 
 export interface Choice extends SolveOptions {
   /** An elimination of more multiply-adds than this is left undone, without an error. */
@@ -37,49 +39,43 @@ export function* methodsFor(
   arena: Arena,
   system: Loaded,
   operator: Operator,
-
   options: Choice,
 ): Generator<Method | undefined> {
   const { moves, blocks } = system;
-  const least = options.method === "iterate" ? 1 : LARGEST_PLAIN;
+  const least = { auto: LARGEST_PLAIN, iterate: 1, eliminate: Infinity }[options.method ?? "auto"];
   const isIterated = (block: number) => lengthAt(blocks, block) > least;
-  let iterates = false;
-  for (let block = 0; block < groupCount(blocks); block++)
-    iterates ||= isIterated(block) && options.method !== "eliminate";
-  const iterate = (precondition: (region: Region) => ReturnType<typeof byThinning>, patience: number) =>
-    iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
-  const isDense = (region: Region) => region.operator.matrix.kind === "dense";
-  const mayEliminate = options.method !== "iterate" || !iterates;
+  const fitting = (plan: Plan | undefined) => (plan && 8 * plan.length <= arena.available() ? plan : undefined);
+  const everything = () => planElimination(system, options.mostWork ?? ALL_WORK, true);
 
-  let plan: Plan | undefined;
-  if (iterates) {
-    if (!isLong(moves)) {
-      yield iterate((region) => (isDense(region) ? byThinning(arena, region, options) : bySweeps(arena, region)), 1e-3);
-    }
-    if (mayEliminate)
-      plan = planElimination(
-        system,
-        moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK,
-        moves.values.length <= FEW_MOVES,
-      );
-    if (plan && 8 * plan.length > arena.available()) plan = undefined;
-    if (!plan)
-      yield iterate(
-        (region) => (isDense(region) ? byThinning(arena, region, options) : byAggregation(arena, region, options)),
-        0.9,
-      );
+  if (!blocks.starts.subarray(1).some((_, block) => isIterated(block))) {
+    const plan = everything();
+    if (!plan && !options.mostWork) arena.require(8 * Math.cbrt(3 * ALL_WORK) ** 2, "Eliminating this model");
+    return yield* eliminations(arena, system, options.mostWork ? fitting(plan) : plan, options);
   }
-  if (!mayEliminate) return;
-  plan ??= planElimination(system, options.mostWork ?? ALL_WORK, true);
-  // After an iteration, the bound that it reached says more than a refusal would.
-  if ((iterates || options.mostWork) && !(plan && 8 * plan.length <= arena.available())) return;
-  arena.require(plan ? 0 : 8 * Math.cbrt(3 * ALL_WORK) ** 2, "Eliminating this model");
-  const plain = elimination(arena, system, plan as Plan, false, options);
+
+  const iterate = (patience: number, forSparse: (region: Region) => Preconditioner | undefined) => {
+    const precondition = (region: Region) =>
+      region.operator.matrix.kind === "dense" ? byThinning(arena, region, options) : forSparse(region);
+    return iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
+  };
+  const mayEliminate = options.method !== "iterate";
+  if (!isLong(moves)) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
+  const cheap = moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK;
+  const plan = mayEliminate ? fitting(planElimination(system, cheap, moves.values.length <= FEW_MOVES)) : undefined;
+  if (plan) return yield* eliminations(arena, system, plan, options);
+  yield iterate(PATIENT, (region) => byAggregation(arena, region, options));
+  if (moves.kind === "sparse") yield iterate(PATIENT, (region) => bySweeps(arena, region, MANY_SWEEPS));
+  // If this does not fit, the bound that an iteration reached says more than a refusal would.
+  if (mayEliminate) yield* eliminations(arena, system, fitting(everything()), options);
+}
+
+function* eliminations(arena: Arena, system: Loaded, plan: Plan | undefined, options: Choice): Generator<Method> {
+  if (!plan) return;
+  const plain = elimination(arena, system, plan, false, options);
   const underflowed = plain.direct?.relativeError === Infinity;
   // Factors that underflowed are still good enough for the check, which on a large system is far cheaper.
-  if (!underflowed || (plan as Plan).work > SLIGHT_WIDE_WORK) yield plain;
-  if (underflowed && 16 * (plan as Plan).length <= arena.available())
-    yield elimination(arena, system, plan as Plan, true, options);
+  if (!underflowed || plan.work > SLIGHT_WIDE_WORK) yield plain;
+  if (underflowed && 16 * plan.length <= arena.available()) yield elimination(arena, system, plan, true, options);
 }
 
 /** Whether every move is so short, in the numbering of the states, that crossing the chain takes many. */

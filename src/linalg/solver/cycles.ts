@@ -35,10 +35,18 @@ const COARSE_WORK = 400;
 /** The groups' flows are weighed after this many sweeps, which settle the shares within a cluster. */
 const WEIGHING_SWEEPS = 40;
 
-/** Gauss-Seidel sweeps for a sparse block. */
-export function bySweeps(arena: Arena, region: Region): Preconditioner {
+/**
+ * Gauss-Seidel sweeps for a sparse block, `count` of them a cycle, up and down in turn. Many carry values a long way
+ * along a drift, which short runs of GMRES cannot.
+ */
+export function bySweeps(arena: Arena, region: Region, count: number): Preconditioner {
   const sweep = sweeperOf(arena, region);
-  return { name: "Gauss-Seidel", cycle: (side) => (x, source) => sweep(x, side, source) };
+  const cycle =
+    (side: Side): Cycle =>
+    (x, source) => {
+      for (let round = 0; round < count; round++) sweep(x, side, source, { backward: round % 2 === 1 });
+    };
+  return { name: "Gauss-Seidel", cycle };
 }
 
 /**
