@@ -21,10 +21,13 @@ export interface Written {
 const DECIMAL = /^([+-]?(?=\.?\d)\d*(?:\.(\d*))?)(?:e([+-]?\d+))?\s*(%?)$/i;
 const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
+/** No decimal of this length leaves the range of doubles. */
+const LONGEST_PLAIN = 300;
+
 /** Reads a number, a fraction, or text such as `0.25`, `1/4` or `25%`. */
 export function readAmount(cell: unknown): Written {
   if (typeof cell === "number" && Number.isFinite(cell)) return { value: cell, style: "number", places: 0 };
-  const written = typeof cell === "string" ? (readShortDecimal(cell) ?? readText(cell.trim())) : readOther(cell);
+  const written = typeof cell === "string" ? (readPlainDecimal(cell) ?? readText(cell.trim())) : readOther(cell);
   if (written) return written;
   throw new InputError("bad-number", `${shown(cell)} is not a number.`, "Write a number such as 0.25, 1/4 or 25%.");
 }
@@ -39,8 +42,8 @@ export function exactAmount(cell: unknown): Fraction {
 }
 
 /** Nearly every cell is a few digits and a point. Up to 15 digits, one division rounds them correctly (Clinger). */
-function readShortDecimal(text: string): Written | undefined {
-  if (text.length >= POWERS_OF_TEN.length) return undefined;
+function readPlainDecimal(text: string): Written | undefined {
+  if (text.length > LONGEST_PLAIN) return undefined;
   let digits = 0;
   let point = -1;
   for (let at = 0; at < text.length; at++) {
@@ -51,7 +54,11 @@ function readShortDecimal(text: string): Written | undefined {
   }
   if (text.length === (point < 0 ? 0 : 1)) return undefined;
   const places = point < 0 ? 0 : text.length - 1 - point;
-  return { value: digits / POWERS_OF_TEN[places], style: "decimal", places };
+  return {
+    value: text.length < POWERS_OF_TEN.length ? digits / POWERS_OF_TEN[places] : Number(text),
+    style: "decimal",
+    places,
+  };
 }
 
 function readText(text: string): Written | undefined {

@@ -34,14 +34,15 @@ export const MOST_ENTRIES = 200_000_000;
 export const MOST_EXACT_ENTRIES = 4_000_000;
 
 export function requireSize(states: number, entries = 0, exact = false): void {
-  const refuse = (count: number, what: string, limit: number) => {
-    const problem = `The model has ${grouped(count)} ${what} or more, and the limit is ${grouped(limit)}.`;
-    return new InputError("too-large", problem, exact ? "Work in doubles, without `exact`." : "Give a smaller model.");
-  };
   if (states < 1) throw new InputError("bad-shape", "The model has no states.", "Give at least one row or edge.");
-  if (states > MOST_STATES) throw refuse(states, "states", MOST_STATES);
-  const limit = exact ? MOST_EXACT_ENTRIES : MOST_ENTRIES;
-  if (entries > limit) throw refuse(entries, "entries", limit);
+  if (states > MOST_STATES) throw tooLarge(states, "states", MOST_STATES);
+  if (entries > MOST_ENTRIES) throw tooLarge(entries, "entries", MOST_ENTRIES);
+  if (exact && entries > MOST_EXACT_ENTRIES) throw tooLarge(entries, "entries", MOST_EXACT_ENTRIES, " in fractions");
+}
+
+function tooLarge(count: number, what: string, limit: number, how = ""): InputError {
+  const problem = `The model has at least ${grouped(count)} ${what}, and the limit${how} is ${grouped(limit)}.`;
+  return new InputError("too-large", problem, how ? "Work in doubles, without `exact`." : "Give a smaller model.");
 }
 
 export function requireSquare(rows: number, columns: number): void {

@@ -1,41 +1,41 @@
-import type { Labels } from "../core/labels.js";
 import type { Arithmetic, Scalar } from "../linalg/arithmetic.js";
 import { entryAt, forEachEntry } from "../linalg/matrix.js";
 import { badEntry, type Draft, type Kind, requireSize } from "./draft.js";
 import { EntryList, widened } from "./entry-list.js";
 import { cleanLabel, mergeTwins, type Twins } from "./names.js";
+import { TextIndex } from "./text-index.js";
 
-/** Whole numbers below this are looked up in an array, which is several times faster than a `Map`. */
-const LARGEST_LISTED = 2 ** 25;
+/** A whole number below this needs no looking up: it is its own key. */
+const LARGEST_LISTED = 2 ** 24;
 
-/** Edges between labelled states, as they are read. */
+/** Edges between labelled states, as they are read. A state's key is twice its number, or odd for any other label. */
 export class EdgeList<N extends Scalar> {
   private readonly entries: EntryList<N>;
-  /** Each state's label, in the order of first sight. A small whole number is held as a number. */
-  private readonly labels: (string | number)[] = [];
-  /** A state's index plus 1, by its number. */
-  private byNumber = new Int32Array(16);
-  private readonly byText = new Map<string, number>();
-  /** The states that edges leave, each time that it changes. */
-  private readonly sources = new Set<number>();
+  private readonly texts: string[] = [];
+  private readonly keyOfText = new TextIndex();
+  private readonly seen = new Keys();
+  private readonly sources = new Keys();
   private lastFrom: unknown = Symbol();
   private lastSource = -1;
 
   constructor(
     field: Arithmetic<N>,
     private readonly clean: (label: unknown) => string = cleanLabel,
+    capacity?: number,
   ) {
-    this.entries = new EntryList(field);
+    this.entries = new EntryList(field, capacity);
   }
 
   /** Returns the edge's value as a double. */
   add(from: unknown, to: unknown, cell: unknown): number {
     if (from !== this.lastFrom) {
       this.lastFrom = from;
-      this.lastSource = this.declare(from);
+      this.lastSource = this.keyOf(from);
+      this.seen.add(this.lastSource);
       this.sources.add(this.lastSource);
     }
-    const target = this.declare(to);
+    const target = this.keyOf(to);
+    this.seen.add(target);
     const value = this.entries.add(this.lastSource, target, cell);
     // Checked here, before a repeat of the edge can hide it.
     if (value < 0 && target !== this.lastSource) {
@@ -44,56 +44,63 @@ export class EdgeList<N extends Scalar> {
     return value;
   }
 
-  /** The index of a state, which is new if the label is. */
-  declare(label: unknown): number {
-    const number = listedNumber(label);
-    if (number >= 0) {
-      if (number >= this.byNumber.length) this.byNumber = widened(this.byNumber, Math.min(2 * number, LARGEST_LISTED));
-      this.byNumber[number] ||= this.append(number) + 1;
-      return this.byNumber[number] - 1;
-    }
-    const known = this.byText.get(label as string);
-    if (known !== undefined) return known;
-    const name = this.clean(label);
-    const index = name !== label && listedNumber(name) >= 0 ? this.declare(name) : this.byText.get(name);
-    if (index !== undefined) return index;
-    this.byText.set(name, this.labels.length);
-    return this.append(name);
-  }
-
-  has(label: string): boolean {
-    return this.byText.has(label) || this.byNumber[listedNumber(label)] > 0;
+  hasText(label: string): boolean {
+    return this.keyOfText.get(label) >= 0;
   }
 
   /** The states stand in numeric order if all are whole numbers. Otherwise those that edges leave come first. */
   draft(kind: Kind | undefined, twins: Twins = "keep"): Draft<N> {
-    const { states, places, notes } = this.byText.size === 0 ? this.numbered() : this.named(twins);
+    const { seen, sources, texts } = this;
+    const order =
+      texts.length === 0
+        ? Int32Array.from(seen.inOrder).sort()
+        : Int32Array.from(sources.inOrder.concat(seen.inOrder.filter((key) => !sources.has(key))));
+    const isNumbered = texts.length === 0 && order[order.length - 1] === 2 * (order.length - 1);
+    const labels = isNumbered ? undefined : Array.from(order, (key) => (key % 2 ? texts[key >> 1] : String(key / 2)));
+    const merged = labels && mergeTwins(labels, twins);
+    const places = new Int32Array(seen.largest + 1);
+    for (let at = 0; at < order.length; at++) places[order[at]] = merged ? merged.places[at] : at;
     this.entries.renumber(places);
-    return { states, ...this.entries.finish(states.size), kind, layout: "edges", notes };
+    const states = merged ? { size: merged.names.length, names: merged.names } : { size: order.length };
+    return { states, ...this.entries.finish(states.size), kind, layout: "edges", notes: merged?.notes };
   }
 
-  private append(label: string | number): number {
-    requireSize(this.labels.length + 1);
-    return this.labels.push(label) - 1;
+  private keyOf(label: unknown): number {
+    return this.knownKey(label) ?? this.newKey(this.clean(label));
   }
 
-  private numbered(): { states: Labels; places: Int32Array; notes: string[] } {
-    const size = this.labels.length;
-    const numbers = Int32Array.from(this.labels as number[]).sort();
-    const places = new Int32Array(size);
-    for (let place = 0; place < size; place++) places[this.byNumber[numbers[place]] - 1] = place;
-    const states = numbers[size - 1] === size - 1 ? { size } : { size, names: Array.from(numbers, String) };
-    return { states, places, notes: [] };
+  private knownKey(label: unknown): number | undefined {
+    const number = listedNumber(label);
+    if (number >= 0) return 2 * number;
+    const key = typeof label === "string" ? this.keyOfText.get(label) : -1;
+    return key < 0 ? undefined : key;
   }
 
-  private named(twins: Twins): { states: Labels; places: Int32Array; notes: string[] } {
-    const order = [...this.sources];
-    for (let state = 0; state < this.labels.length; state++) if (!this.sources.has(state)) order.push(state);
-    const labels = order.map((state) => String(this.labels[state]));
-    const { names, places: merged, notes } = mergeTwins(labels, twins);
-    const places = new Int32Array(order.length);
-    for (let at = 0; at < order.length; at++) places[order[at]] = merged[at];
-    return { states: { size: names.length, names }, places, notes };
+  private newKey(name: string): number {
+    const known = this.knownKey(name);
+    if (known !== undefined) return known;
+    const key = 2 * this.texts.push(name) - 1;
+    this.keyOfText.add(name, key);
+    return key;
+  }
+}
+
+/** A set of keys that remembers their order. At a bit for each, it stays in the cache. */
+class Keys {
+  readonly inOrder: number[] = [];
+  largest = 0;
+  private bits = new Int32Array(4);
+
+  has(key: number): boolean {
+    return key <= this.largest && (this.bits[key >> 5] & (1 << key)) !== 0;
+  }
+
+  add(key: number): void {
+    if (this.has(key)) return;
+    if (key >> 5 >= this.bits.length) this.bits = widened(this.bits, key >> 4);
+    this.bits[key >> 5] |= 1 << key;
+    this.largest = Math.max(this.largest, key);
+    requireSize(this.inOrder.push(key));
   }
 }
 

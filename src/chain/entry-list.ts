@@ -22,8 +22,9 @@ export class EntryList<N extends Scalar> {
 
   constructor(
     readonly field: Arithmetic<N>,
-    capacity = 8,
+    expected = 8,
   ) {
+    const capacity = Math.min(expected, this.limit());
     this.rows = new Int32Array(capacity);
     this.columns = new Int32Array(capacity);
     this.values = field.zeros(capacity);
@@ -111,10 +112,14 @@ export class EntryList<N extends Scalar> {
     return DECIMAL;
   }
 
+  private limit(): number {
+    return this.field.exact ? MOST_EXACT_ENTRIES : MOST_ENTRIES;
+  }
+
   private grow(): void {
     const { exact } = this.field;
     requireSize(1, this.count + 1, exact);
-    const capacity = Math.min(2 * this.count + 8, exact ? MOST_EXACT_ENTRIES : MOST_ENTRIES);
+    const capacity = Math.min(2 * this.count + 8, this.limit());
     this.rows = widened(this.rows, capacity);
     this.columns = widened(this.columns, capacity);
     this.styles = widened(this.styles, capacity);
@@ -123,7 +128,7 @@ export class EntryList<N extends Scalar> {
 }
 
 /** A longer copy, with zeros at the end. */
-export function widened<T extends Uint8Array | Int32Array | Float64Array>(array: T, length: number): T {
+export function widened<T extends Uint8Array | Uint16Array | Int32Array | Float64Array>(array: T, length: number): T {
   const longer = new (array.constructor as new (length: number) => T)(length);
   longer.set(array);
   return longer;

@@ -40,7 +40,8 @@ export function bestFit(draft: Draft<Scalar>, matrix: Matrix, directions: Direct
     for (const target of targets) {
       const fit = judge({ by, target, sums, rounded: 0, missed: 0, firstMissed: -1 }, draft, matrix, rounding);
       if (fit.missed + fit.rounded === 0) return fit;
-      if (!best || fit.missed < best.missed) best = fit;
+      // A fault is blamed on the columns only if they are clearly nearer.
+      if (!best || (fit.missed < best.missed && (by === best.by || 2 * fit.missed <= best.missed))) best = fit;
     }
   }
   return best as Fit;

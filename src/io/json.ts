@@ -44,7 +44,7 @@ export function readJson<N extends Scalar>(bytes: Uint8Array, reading: Reading<N
 }
 
 function gridOf(items: unknown[]): unknown[][] {
-  if (items.every(Array.isArray)) return items;
+  if (items.every(Array.isArray)) return items.map((row) => row.map((cell) => cell ?? "null"));
   if (!items.every(isObject)) throw badMember("The list", "rows, or records with the keys from and to");
   const keys = new Set<string>();
   for (const item of items) for (const key of Object.keys(item)) keys.add(key);
@@ -65,7 +65,7 @@ function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>): Draf
     throw new InputError("bad-file", `The format is ${shown(format)}, and this version reads ${FORMAT}.`, mend);
   }
   if (kind !== "chain") {
-    throw new InputError("not-applicable", `This model is of kind ${shown(kind)}.`, 'Give one of kind "chain".');
+    throw new InputError("not-applicable", `The model's kind is ${shown(kind)}.`, 'Give one of kind "chain".');
   }
   if ((transition === undefined) === (rates === undefined))
     throw badMember("A chain", 'either "transition" or "rates"');

@@ -30,7 +30,7 @@ export async function readParquet<N extends Scalar>(bytes: Uint8Array, reading: 
     };
     for (let line = 1; line <= count; line++) yield { cells: cursors.map(next), line, marked: false };
   }
-  const draft = readTable({ rows }, reading);
+  const draft = readTable({ rows, expected: count }, reading);
   return fields.some(({ type }) => type === "FLOAT") ? { ...draft, precision: "single" } : draft;
 }
 

@@ -81,7 +81,7 @@ async function draftOf<N extends Scalar>(source: Source, reading: Reading<N>): P
     const members = await (await import("./archive.js")).unzip(source);
     const isNumPy = members.length > 0 && members.every(({ name }) => name.endsWith(".npy"));
     if (isNumPy) return (await import("./numpy.js")).readNpz(members, reading);
-    return (await import("./workbook.js")).readWorkbook(source.bytes, members, reading);
+    return (await import("./workbook.js")).readWorkbook(members, reading);
   }
 
   const bytes = await toUtf8(source.bytes, reading.encoding);

@@ -50,7 +50,7 @@ export function decode(
 
 /**
  * The lines of UTF-8 text that hold anything, split as in RFC 4180. A space as `separator` stands for any run of spaces
- * and tabs. This is seven times as fast as csv-parse, against which the tests hold it.
+ * and tabs. csv-parse, against which the tests hold this, takes 14 seconds for ten million edges.
  */
 export function* splitRows(bytes: Uint8Array, separator: string): Generator<Row> {
   const scanner = new Scanner(separator.charCodeAt(0));
@@ -75,6 +75,8 @@ class Scanner {
 
   refill(more: string): void {
     this.text = this.rest() + more;
+    // Every scan then stops at a line end, with no test of the length.
+    if (!/[\r\n]/.test(more.slice(-1))) this.text += "\n";
     this.at = 0;
   }
 
@@ -86,7 +88,7 @@ class Scanner {
   next(): Row | undefined {
     const { text, separator } = this;
     if (this.at >= text.length) return undefined;
-    const second = separator === SPACE ? TAB : separator;
+    const other = separator === SPACE ? TAB : separator;
     const cells: string[] = [];
     let at = this.skipSpaces(this.at);
     let code = this.codeAt(at);
@@ -94,17 +96,20 @@ class Scanner {
     const marked = code === HASH || code === PERCENT;
     for (;;) {
       const start = at;
-      const close = code === QUOTE ? this.closingQuote(start) : -1;
-      const breaks = close < 0 ? 0 : (text.slice(start, close).match(/\r\n?|\n/g)?.length ?? 0);
-      const after = close < 0 ? 0 : this.codeAt(separator === SPACE ? close + 1 : this.skipSpaces(close + 1));
-      const isQuoted =
-        (after === separator || after === second || after === FEED || after === RETURN) && !(marked && breaks);
-      // Quotes that close within the line but not at the cell's end, as in `"Weird Al" Yankovic`, are plain text.
-      if (code === QUOTE && !isQuoted && !marked && (close < 0 || breaks > 0)) return undefined;
-      if (isQuoted) at = close;
-      while (code !== separator && code !== FEED && code !== RETURN && code !== second) code = this.codeAt(++at);
-      cells.push((isQuoted ? text.slice(start + 1, close).replaceAll('""', '"') : text.slice(start, at)).trim());
-      if (isQuoted) lines += breaks;
+      let quoted: string | undefined;
+      if (code === QUOTE) {
+        const close = this.closingQuote(start);
+        const inner = text.slice(start + 1, close < 0 ? text.length : close);
+        const breaks = /[\r\n]/.test(inner) ? inner.split(/\r\n?|\n/).length - 1 : 0;
+        // Quotes in a comment, or that close before the cell's end as in `"Weird Al" Yankovic`, are plain text.
+        if (close >= 0 && this.endsCell(close + 1) && !(marked && breaks > 0)) {
+          quoted = inner.includes('"') ? inner.replaceAll('""', '"') : inner;
+          at = close;
+          lines += breaks;
+        } else if (!marked && (close < 0 || breaks > 0)) return undefined;
+      }
+      while (code !== separator && code !== FEED && code !== RETURN && code !== other) code = text.charCodeAt(++at);
+      cells.push((quoted ?? text.slice(start, at)).trim());
       if (code === FEED || code === RETURN) break;
       at = this.skipSpaces(at + 1);
       code = this.codeAt(at);
@@ -113,6 +118,12 @@ class Scanner {
     this.at = at + (code === RETURN && this.codeAt(at + 1) === FEED ? 2 : 1);
     this.line += lines;
     return { cells, line: this.line - lines, marked };
+  }
+
+  private endsCell(at: number): boolean {
+    const next = this.skipSpaces(at);
+    const code = this.codeAt(next);
+    return code === FEED || code === RETURN || (this.separator === SPACE ? next > at : code === this.separator);
   }
 
   private codeAt(at: number): number {

@@ -1,3 +1,5 @@
+import { zipSync } from "fflate";
+import readSheets from "read-excel-file/universal";
 import type { Draft } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
@@ -7,23 +9,21 @@ import type { Source } from "./source.js";
 import { gridTable, headOf, isNumeric, type Table } from "./table/cells.js";
 import { findEdgeHeader } from "./table/edge-columns.js";
 import { readTable } from "./table/table.js";
+import { decode } from "./text.js";
 
 /** A sheet is held whole, with its empty cells: this allows 3,000 by 3,000, or all rows of ten columns. */
 const MOST_CELLS = 11_000_000;
 
-export async function readWorkbook<N extends Scalar>(
-  bytes: Uint8Array,
-  members: Source[],
-  reading: Reading<N>,
-): Promise<Draft<N>> {
+const FORMULA_WITHOUT_VALUE = /<c (r="\w+")[^<>]*><f\b(?:[^<>]*\/>|[^<>]*>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+
+export async function readWorkbook<N extends Scalar>(members: Source[], reading: Reading<N>): Promise<Draft<N>> {
   if (!members.some(({ name }) => name === "xl/workbook.xml")) {
     const mend = "Unpack it, or save the table as .xlsx or .csv.";
     throw new InputError("bad-file", "This zip file is neither an .xlsx workbook nor a NumPy archive.", mend);
   }
-  const { default: readSheets } = await import("read-excel-file/universal");
   const sheets = await decoding("workbook", () => {
-    for (const member of members) if (member.name.includes("worksheets/")) checkExtent(member.bytes);
-    return readSheets(new Uint8Array(bytes).buffer, { parseNumber });
+    const parts = members.map(({ name, bytes }) => [name, /worksheets\/[^/]+$/.test(name) ? prepared(bytes) : bytes]);
+    return readSheets(zipSync(Object.fromEntries(parts), { level: 0 }).buffer as ArrayBuffer, { parseNumber });
   });
   const tables = new Map(sheets.map(({ sheet, data }) => [sheet, gridTable(data)]));
   const name = chooseSheet(tables, reading.sheet);
@@ -38,9 +38,18 @@ function parseNumber(text: string): number {
   return Number(typed.toPrecision(12)) === typed ? typed : Number(text);
 }
 
-function checkExtent(sheet: Uint8Array): void {
+/** The library reads an error such as `#DIV/0!`, and a formula without its value, as empty, which would mean 0. */
+function prepared(sheet: Uint8Array): Uint8Array {
+  const xml = decode(sheet);
+  checkExtent(xml);
+  const asText = (cell: string, place: string) =>
+    cell.includes('t="str"') ? cell : `<c ${place} t="str"><v>(a formula that was never calculated)</v></c>`;
+  return new TextEncoder().encode(xml.replace(FORMULA_WITHOUT_VALUE, asText).replace(/ t="e"(?=[^<>]*>)/g, ' t="str"'));
+}
+
+function checkExtent(xml: string): void {
   let [rows, columns] = [0, 0];
-  for (const [, letters = "", row] of new TextDecoder().decode(sheet).matchAll(/\sr=["']([A-Z]+)?(\d+)["']/g)) {
+  for (const [, letters = "", row] of xml.matchAll(/\sr=["']([A-Z]+)?(\d+)["']/g)) {
     rows = Math.max(rows, Number(row));
     let column = 0;
     for (const letter of letters) column = 26 * column + letter.charCodeAt(0) - 64;

@@ -8,6 +8,8 @@ export interface Table {
   rows(): Iterable<Row>;
   /** What parts the cells, if the table was text. */
   separator?: string;
+  /** A guess at the number of rows, for which to set memory aside. */
+  expected?: number;
 }
 
 /** The layout is told from this many rows, comments aside. */

@@ -11,7 +11,7 @@ import { numberSpeller } from "./numbers.js";
 
 export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColumns, reading: Reading<N>): Draft<N> {
   const { from, to, value, header, notes } = columns;
-  const list = new EdgeList(reading.field, labelIn);
+  const list = new EdgeList(reading.field, labelIn, table.expected);
   const spell = numberSpeller(() => valuesIn(table, columns), table.separator, reading.decimal);
   const footer: Row[] = [];
   // An edge is added only when the next one shows that it is not the last, which may be a row of totals.
@@ -43,7 +43,7 @@ export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColum
   if (!first || !last) throw new InputError("bad-shape", "The table has a header and no edges.", "Add a row for each.");
   const { cells } = last;
   const sumsUp = () => cells[to] === "" || Math.abs(Number(spell(cells[value] ?? "")) - total) <= 0.01 * total;
-  const isTotals = isTotal(cells[from]) && !list.has(cells[from]) && count > 1 && sumsUp();
+  const isTotals = isTotal(cells[from]) && !list.hasText(cells[from]) && count > 1 && sumsUp();
   if (isTotals) notes.push(`Dropped the row of totals on line ${last.line}.`);
   else add(last);
   if (!header && meetings === 1 && count > 2 && !reading.layout && !/^\d+$/.test(first.cells[from]))

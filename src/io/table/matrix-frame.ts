@@ -1,7 +1,7 @@
 import { folded } from "../../chain/names.js";
 import { InputError } from "../../core/errors.js";
 import type { Row } from "../text.js";
-import { isComment, isNumeric, isText, isTotal, unmarked, usedWidth } from "./cells.js";
+import { isComment, isNumeric, isText, unmarked, usedWidth } from "./cells.js";
 
 /** Where a matrix stands in its table. */
 export interface Frame {
@@ -58,7 +58,7 @@ export function findFrame(head: Row[], separator: string | undefined): Frame {
   // The labels are across only, down only, absent, or at odds.
   const isBody = (row: Row) => {
     const [numeric, text] = [countOf(row, isNumeric), countOf(row, isText)];
-    if (row.marked || (textual >= 0 && !row.cells[textual])) return false;
+    if (textual >= 0 && !row.cells[textual]) return false;
     return (text === 0 && numeric > 1) || (row.cells.length === length && numeric + (textual < 0 ? 0 : 1) > text);
   };
   const first = numbers.find(isBody) ?? numbers[0];
@@ -76,28 +76,23 @@ export function areCounters(labels: string[]): boolean {
   return [0, 1].some((first) => numbers.every((number, at) => number === String(first + at)));
 }
 
-/** How many of the rows `below` have a label that `header` holds. */
+/** How many of the rows `below` have a label that `header` holds, if only in another spelling. */
 function matches(header: string[], column: number, below: Row[]): number {
+  const keyOf = (label: string) => Number(label) || folded(label.normalize("NFC")).replace(/^0\.0+$/, "0");
   const across = header.filter((name, at) => name !== "" && at !== column);
-  const names = new Set(across.map(folded));
-  const down = below.map(({ cells }) => cells[column] ?? "").filter((label) => !isTotal(label));
-  const found = down.filter((label) => (label && names.has(folded(label.normalize("NFC")))) || across.includes(label));
-  if (
-    found.some(isText) ||
-    (isText(header[column]) &&
-      !header.some((name, at) => at !== column && isText(name) && !isTotal(name) && found.length < down.length))
-  ) {
-    return new Set(found).size;
-  }
+  const keys = new Set(across.map(keyOf));
+  const down = below.map(({ cells }) => cells[column] ?? "");
+  const found = new Set(down.filter((label) => keys.has(keyOf(label))));
+  if (isText(header[column]) || [...found].some(isText)) return found.size;
 
   // Numbers under an empty corner may be labels, or a matrix whose first cell is an empty 0.
-  const states = across.filter((name) => !isText(name));
-  const isDistinct = names.size === across.length && new Set(down).size === down.length && !down.includes("");
-  if (header[column] !== "" || states.length < 2 || !isDistinct) return 0;
-  const sum = states.reduce((total, name) => total + Number(name), 0);
-  const hasDiagonal = below.some(({ cells }) => cells[header.indexOf(cells[column])]);
-  const isRow = Math.abs(sum - 1) < 0.011 || sum === 100 || !hasDiagonal || found.length < down.length;
-  return areCounters(states) || !isRow ? found.length : 0;
+  const numbers = across.filter(isNumeric);
+  const isDistinct = keys.size === across.length && new Set(down).size === down.length && !down.includes("");
+  if (header[column] !== "" || numbers.length < 2 || !isDistinct) return 0;
+  const sum = numbers.reduce((total, name) => total + Number(name), 0);
+  const hasDiagonal = below.some(({ cells }, at) => cells[column + 1 + at]);
+  const isRow = Math.abs(sum - 1) < 0.011 || sum === 100 || !hasDiagonal || found.size < down.length / 2;
+  return areCounters(numbers) || !isRow ? found.size : 0;
 }
 
 function countOf({ cells }: Row, holds: (cell: string) => boolean): number {

@@ -19,10 +19,14 @@ export function textTable(bytes: Uint8Array): Table {
   const sample = bytes.subarray(0, end);
   const scores = SEPARATORS.map((each) => (sample.includes(each.charCodeAt(0)) ? score(sample, each) : 0));
   const separator = stated ?? SEPARATORS[scores.indexOf(Math.max(...scores))];
-  if (!stated) return { separator, rows: () => splitRows(bytes, separator) };
-  // An empty line in its place keeps the numbers of the others.
-  const rest = bytes.subarray(bytes.findIndex((byte) => byte === 10 || byte === 13));
-  return { separator, rows: () => splitRows(rest, separator) };
+  // The line end of a dropped first line stays, and keeps the numbers of the others.
+  const text = stated ? bytes.subarray(bytes.findIndex((byte) => byte === 10 || byte === 13)) : bytes;
+  const lines = sample.reduce((count, byte) => count + Number(byte === 10), 1);
+  return {
+    separator,
+    rows: () => splitRows(text, separator),
+    expected: lines * Math.ceil(bytes.length / SAMPLE_BYTES),
+  };
 }
 
 function score(sample: Uint8Array, separator: string): number {
