@@ -45,10 +45,10 @@ function tooLarge(count: number, what: string, limit: number, how = ""): InputEr
   return new InputError("too-large", problem, how ? "Work in doubles, without `exact`." : "Give a smaller model.");
 }
 
-export function requireSquare(rows: number, columns: number): void {
+export function requireSquare(rows: number, columns: number, hint = ""): void {
   if (rows === columns) return;
   const problem = `The matrix is not square: it is ${grouped(rows)} by ${grouped(columns)}.`;
-  throw new InputError("bad-shape", problem, "Give one row and one column for each state.");
+  throw new InputError("bad-shape", problem, `Give one row and one column for each state.${hint}`);
 }
 
 /** Refuses entries that are negative or not finite. Only a generator's diagonal may be negative. */

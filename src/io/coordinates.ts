@@ -4,7 +4,7 @@ import { InputError } from "../core/errors.js";
 import { grouped, quote } from "../core/words.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 
-/** What Matrix Market and PRISM files share: lines of two indices and a value, under a header that counts them. */
+// What Matrix Market and PRISM files share: lines of two indices and a value, under a header that counts them.
 
 export function readIndex(cell: string | undefined, least: number, most: number, line: number): number {
   const index = cell ? Number(cell) : Number.NaN;

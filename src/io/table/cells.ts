@@ -17,6 +17,8 @@ export const HEAD_ROWS = 40;
 const MOST_COMMENTS = 1000;
 
 const NUMERIC = /^[-+−－]?(?=[.,]?\p{Nd})[\p{Nd}.,．'’\s/]+(e[-+]?\d+)?\s?[%％]?$/iu;
+/** A space inside a number stands before just three digits. */
+const TWO_NUMBERS = /\d\s+(?!\d{3}(?!\d))\d/;
 const TOTAL =
   /^((row|column|grand)[ _]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|all|σ|∑|итого|всего|合计|总计|合計|總計|합계)[:.]?$/i;
 
@@ -44,7 +46,7 @@ export function headOf(table: Table): Row[] {
 
 /** Whether a cell looks like a number in some country. */
 export function isNumeric(cell: string): boolean {
-  return NUMERIC.test(cell);
+  return NUMERIC.test(cell) && !TWO_NUMBERS.test(cell);
 }
 
 export function isText(cell: string | undefined): boolean {

@@ -59,7 +59,7 @@ export function findEdgeHeader(head: Row[], separator?: string): EdgeHeader | un
     const isProse = row.marked || separator === " " ? Math.abs(from - to) !== 1 : false;
     const fits = !row.marked || usedWidth(below[0]?.cells ?? []) === usedWidth(names);
     const isMatrix =
-      from > 0 && to > 0 && below.length > 0 && below.every(({ cells }) => names.indexOf(cells[0], 1) > 0);
+      from > 0 && to > 0 && below.length > 0 && below.every(({ cells }) => cells[0] && names.includes(cells[0], 1));
     if (isProse || !fits || isMatrix) continue;
     found = { row, names, from, to };
     if (!row.marked) break;

@@ -28,7 +28,7 @@ export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColum
   };
   for (const row of table.rows()) {
     const { cells } = row;
-    if (row.line <= columns.after || isHeaderAgain(cells, columns)) continue;
+    if (row.line <= columns.after || isHeaderAgain(row, columns)) continue;
     if (row.marked && isCommentAmong(row, columns)) comments++;
     else if (isProse(row, to)) footer.push(row);
     else {
@@ -58,10 +58,10 @@ function* valuesIn(table: Table, { after, value }: EdgeColumns): Generator<strin
 }
 
 /** As where files were joined, or the rule under a Markdown header. */
-function isHeaderAgain(cells: string[], { header, from, to }: EdgeColumns): boolean {
+function isHeaderAgain(row: Row, { header, from }: EdgeColumns): boolean {
   if (header === undefined) return false;
-  if (cells[from] === header.names[from]) return header.names.every((name, at) => cells[at] === name);
-  return cells[0] === "" && isDecoration({ cells, line: 0, marked: false }) && to > 0;
+  if (row.cells[from] === header.names[from]) return header.names.every((name, at) => row.cells[at] === name);
+  return row.cells[0] === "" && isDecoration(row);
 }
 
 /** A line such as `#a,b` could be an edge from `#a`, or an edge put out of use. */

@@ -28,9 +28,12 @@ export function findFrame(head: Row[], separator: string | undefined): Frame {
   const length = commonest(numbers.map(({ cells }) => cells.length));
   const full = numbers.filter(({ cells }) => cells.length === length);
   const width = Math.max(...full.map(({ cells }) => usedWidth(cells)));
-  const columnWhere = (holds: (cell: string) => boolean) =>
-    full[0].cells.findIndex((_, at) => full.filter(({ cells }) => holds(cells[at])).length >= full.length / 2);
-  const [left, textual] = [columnWhere(Boolean), columnWhere(isText)];
+  const places = [...full[0].cells.keys()];
+  const shareOf = (at: number, holds: (cell: string) => boolean) =>
+    full.filter(({ cells }) => holds(cells[at])).length / full.length;
+  const left = places.find((at) => shareOf(at, Boolean) > 0) as number;
+  const texts = places.filter((at) => shareOf(at, isText) > 1 / 2);
+  const textual = texts[0] ?? -1;
   // R and pandas leave out the corner. NumPy writes its header as a comment, but so do people their titles.
   const headerIn = (row: Row) => {
     const cells = row.marked && separator === " " ? [] : isComment(row) ? unmarked(row) : row.cells;
@@ -47,8 +50,8 @@ export function findFrame(head: Row[], separator: string | undefined): Frame {
   for (const row of head) {
     const header = headerIn(row);
     const below = numbers.filter(({ line }) => line > row.line);
-    for (const labels of new Set([left, textual])) {
-      const count = labels < 0 ? 0 : matches(header, labels, below);
+    for (const labels of new Set([left, ...texts.slice(0, 4)])) {
+      const count = matches(header, labels, below);
       if (count >= most) [best, most] = [frame(row, header, labels, true), count];
     }
     if (!row.marked && countOf(row, isNumeric) > 1 && countOf(row, isText) === 0) break;
@@ -59,13 +62,14 @@ export function findFrame(head: Row[], separator: string | undefined): Frame {
   const isBody = (row: Row) => {
     const [numeric, text] = [countOf(row, isNumeric), countOf(row, isText)];
     if (textual >= 0 && !row.cells[textual]) return false;
-    return (text === 0 && numeric > 1) || (row.cells.length === length && numeric + (textual < 0 ? 0 : 1) > text);
+    if (text === 0 && numeric > 1) return true;
+    return row.cells.length === length && (numeric + (textual < 0 ? 0 : 1) > text || isNumeric(row.cells[left]));
   };
   const first = numbers.find(isBody) ?? numbers[0];
   const above = head[head.indexOf(first) - 1];
   const header = above && headerIn(above);
   const named = header?.filter(Boolean).length ?? 0;
-  const span = width - Math.max(left, 0);
+  const span = width - left;
   if (named < 2 || named < span - 1) return frame(first, undefined, textual, false);
   return frame(above, header, textual >= 0 ? textual : header[left] ? -1 : left, false);
 }

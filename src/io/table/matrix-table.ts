@@ -36,23 +36,18 @@ export function readMatrixTable<N extends Scalar>(table: Table, frame: Frame, re
   const all = frame.header ? body : { ...body, ...trimmed(body, frame) };
   const { rows, columns } = withoutTotals(entries, all.rows, all.columns, notes);
   if (!frame.isMatched) nameByPlace(rows, columns, notes);
-  for (const [headings, what] of [
-    [columns, "columns"],
-    [rows, "rows"],
-  ] as const)
-    checkHeadings(headings, what);
+  checkHeadings(columns, "columns");
+  checkHeadings(rows, "rows");
 
   const labels = [...new Set([...rows, ...columns].map(({ label }) => label))];
   const { names, places, notes: merges } = mergeTwins(labels, reading.twins);
   const stateOf = new Map(labels.map((label, at) => [label, places[at]]));
-  const [newRow, newColumn] = [
-    [rows, body.rows],
-    [columns, body.columns],
-  ].map(([kept, read]) => {
+  const renumbering = (kept: Heading[], read: Heading[]) => {
     const states = new Int32Array((read.at(-1)?.at ?? 0) + 1).fill(-1);
     for (const { at, label } of kept) states[at] = stateOf.get(label) as number;
     return states;
-  });
+  };
+  const [newRow, newColumn] = [renumbering(rows, body.rows), renumbering(columns, body.columns)];
   const across = new Set(newColumn);
   const stray = rows.find(({ at }) => !across.has(newRow[at]));
   if (stray) throw noColumn(stray, rows, columns);
@@ -64,8 +59,8 @@ export function readMatrixTable<N extends Scalar>(table: Table, frame: Frame, re
 function readBody<N extends Scalar>(table: Table, frame: Frame, reading: Reading<N>): Body<N> {
   const { header, labels, sample } = frame;
   const label = (cell?: string) => (cell ? labelIn(cell) : "");
-  const least = Math.max(usedWidth(header ?? []), header ? 0 : usedWidth(sample[0].cells));
-  const width = header ? Math.max(header.length, least) : sample[0].cells.length;
+  const least = usedWidth(header ?? sample[0].cells);
+  const width = (header ?? sample[0].cells).length;
   const down = new Set(sample.map(({ cells }) => label(cells[labels])));
   const isRemarks = ({ at, label }: Heading) =>
     frame.isMatched &&
@@ -75,12 +70,13 @@ function readBody<N extends Scalar>(table: Table, frame: Frame, reading: Reading
   const beside = Array.from({ length: width }, (_, at) => ({ at, label: label(header?.[at]), line: frame.after }));
   const columns = beside.filter((column) => column.at !== labels && !isRemarks(column));
   const across = new Set(columns.map(({ label }) => folded(label)));
-  const isTitle = ({ cells }: Row) =>
-    !columns.some(({ at }) => isNumeric(cells[at] ?? "")) &&
-    !(cells[labels] && across.has(folded(label(cells[labels]))));
+  const namesState = ({ cells }: Row) => Boolean(cells[labels]) && across.has(folded(label(cells[labels])));
+  const isTitle = (row: Row) => !columns.some(({ at }) => isNumeric(row.cells[at] ?? "")) && !namesState(row);
 
   function* bodyRows() {
-    for (const row of table.rows()) if (row.line > frame.after && !isComment(row) && !isDecoration(row)) yield row;
+    for (const row of table.rows()) {
+      if (row.line > frame.after && (namesState(row) || !(isComment(row) || isDecoration(row)))) yield row;
+    }
   }
   function* numbers() {
     for (const { cells } of bodyRows()) for (const { at } of columns) yield cells[at] ?? "";
@@ -124,10 +120,10 @@ function readBody<N extends Scalar>(table: Table, frame: Frame, reading: Reading
 function trimmed({ entries, rows, columns, notes }: Body<Scalar>, { sample }: Frame) {
   let [first, last] = [Infinity, 0];
   const widen = (at: number) => {
-    [first, last] = [Math.min(first, at), Math.max(last, at)];
+    first = Math.min(first, at);
+    last = Math.max(last, at);
   };
-  for (let at = 0; at < entries.count; at++)
-    if (entries.columns[at] < first || entries.columns[at] > last) widen(entries.columns[at]);
+  for (let at = 0; at < entries.count; at++) widen(entries.columns[at]);
   for (const { cells } of sample) for (const { at } of columns) if (cells[at]) widen(at);
   const used = columns.filter(({ at }) => at >= first && at <= last);
   const top = sample[0].cells.filter(Boolean);
@@ -144,16 +140,8 @@ function nameByPlace(rows: Heading[], columns: Heading[], notes: string[]): void
   const [down, across] = [rows, columns].map((headings) => headings.map(({ label }) => label));
   const [isBareDown, isBareAcross] = [down, across].map((labels) => !labels.some(Boolean));
   if (!isBareDown && !isBareAcross && !areCounters(down) && !areCounters(across)) return;
-  try {
-    requireSquare(rows.length, columns.length);
-  } catch (error) {
-    const { code, problem, mend } = error as InputError;
-    throw new InputError(
-      code,
-      problem,
-      columns.length > 3 ? mend : `${mend} If these are edges, add the header from,to.`,
-    );
-  }
+  const hint = columns.length <= 3 ? " If these are edges, add the header from,to." : "";
+  requireSquare(rows.length, columns.length, hint);
   const names = isBareAcross || (!isBareDown && !areCounters(down)) ? down : across;
   if (!isBareDown && !isBareAcross) notes.push("Matched rows and columns by their order, since their labels differ.");
   for (let at = 0; at < rows.length; at++) {
