@@ -1,0 +1,179 @@
+import { demand, goalOf, ROUNDOFF } from "../core/accuracy.js";
+import { numberFrom, wholeNumber } from "../core/options.js";
+import { progress } from "../core/progress.js";
+import { listed } from "../core/words.js";
+import type { Fraction } from "../exact/fraction.js";
+import { withArena } from "../kernels/arena.js";
+import { rationals, type Scalar, toDoubles, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import { forEachInRow } from "../linalg/matrix.js";
+import { componentsOf } from "../linalg/pattern.js";
+import type { Proof, SolveOptions } from "../linalg/solver/system.js";
+import { BLOCK, loadArrivals, SCALE } from "./arrivals.js";
+import { BY_FRACTIONS, exactSteps } from "./exact-steps.js";
+import { type Chain, fieldOf, inDoubles, stepProbability } from "./model.js";
+import { networkOf } from "./network.js";
+import { MOST_WORK, requireSteps, trialSteps } from "./pace.js";
+import { ladderFor, quantileOfTail, quantilesBySquaring } from "./quantiles.js";
+import { stepWork, weigh } from "./step.js";
+import { type Stops, stoppedMatrix } from "./within.js";
+
+export { arrivalWithin, type Stops, type Within } from "./within.js";
+
+export interface LawOptions extends SolveOptions {
+  /** The last step to list. By default, the one by which 99.9% of the arrivals have come, but at most 1,000. */
+  horizon?: number;
+  /** The default is 0.25, 0.5, 0.75, 0.9 and 0.99. */
+  quantiles?: readonly number[];
+}
+
+/** `errorBound` is on the relative error of each entry of `probability` and `cumulative`. */
+export interface PassageLaw<N extends Scalar = number> extends Proof {
+  /** The chance of first arriving at exactly step 0, 1, and so on to the horizon. */
+  probability: Vector<N>;
+  cumulative: Vector<N>;
+  /** The chance of arriving after the horizon. */
+  later: N;
+  never: N;
+  /** The least number of steps within which the chance of arriving is `level`; `null` if it is out of reach. */
+  quantiles: { level: number; steps: number | null }[];
+  notes: string[];
+}
+
+const LEVELS = [0.25, 0.5, 0.75, 0.9, 0.99];
+const [USUAL_SHARE, USUAL_HORIZON, USUAL_EXACT_HORIZON, LONGEST_HORIZON] = [0.999, 1000, 30, 1_000_000];
+/** A level this near to a chance is taken to be that chance, so that 0.9 + 0.09 reaches 0.99. */
+const TIE = 16 * ROUNDOFF;
+/** The same for the chance of ever arriving, which comes from a solve. */
+const EVER_TIE = 1e-9;
+
+/** The distribution of the number of steps from `start` to the target. `ever` is the chance of arriving at all. */
+export function passageLaw<N extends Scalar>(
+  chain: Chain<N>,
+  stops: Stops,
+  start: Vector<N>,
+  ever: N,
+  options: LawOptions = {},
+): PassageLaw<N> {
+  requireSteps(chain);
+  const [field, plain, shares, chance] = [fieldOf(chain), inDoubles(chain), toDoubles(start), toNumber(ever)];
+  const longest = Math.min(LONGEST_HORIZON, Math.floor(MOST_WORK / stepWork(plain)));
+  if (options.horizon !== undefined) wholeNumber(options.horizon, "horizon", 0, longest);
+  const last = lastArrival(plain, stops, shares);
+  const quantiles = (options.quantiles ?? LEVELS).map((given) => {
+    const level = numberFrom(given, "quantiles", 0, 1);
+    const isAll = level === 1 || (chance < 1 && Math.abs(level - chance) <= EVER_TIE * chance);
+    if (level === 0 || level > chance * (1 + EVER_TIE)) return { level, steps: level === 0 ? 0 : Infinity };
+    return { level, steps: isAll ? last : null };
+  });
+
+  const usual = Math.min(field.exact ? USUAL_EXACT_HORIZON : USUAL_HORIZON, trialSteps(plain), Math.max(last, 0));
+  const isListed = (step: number, before: number) =>
+    options.horizon === undefined ? step <= usual && before <= USUAL_SHARE * chance : step <= options.horizon;
+  const stepped = byStepping(plain, stops, shares, isListed, quantiles, options);
+  const horizon = stepped.probability.length - 1;
+  const { probability, cumulative, errorBound, method } = (field.exact
+    ? inFractions(chain as Chain<Scalar> as Chain<Fraction>, stops, start as Fraction[], horizon, options)
+    : stepped) as Listed<Scalar> as Listed<N>;
+  demand(goalOf(options.tolerance), errorBound, "Rounding builds up over so long a `horizon`.");
+
+  const open = quantiles.filter(({ steps }) => steps === null);
+  const levels = open.map(({ level }) => level);
+  for (const [at, steps] of quantilesBySquaring(plain, stops, shares, levels, options).entries())
+    open[at].steps = steps;
+  const missing = open.filter(({ steps }) => steps === null).map(({ level }) => String(level));
+  const later = field.subtract(ever, cumulative[horizon]);
+  return {
+    probability,
+    cumulative,
+    later: horizon >= last || field.sign(later) < 0 ? field.zero : later,
+    never: field.subtract(field.one, ever),
+    quantiles,
+    errorBound,
+    method,
+    notes:
+      missing.length > 0
+        ? [
+            `No quantile is given for ${listed(missing)}: it is too far to step to, and the chain is too large to square.`,
+          ]
+        : [],
+  };
+}
+
+type Listed<N extends Scalar> = Pick<PassageLaw<N>, "probability" | "cumulative" | keyof Proof>;
+
+/** Lists the first steps, and fills in the quantiles that it passes or that an evenly decaying tail gives. */
+function byStepping(
+  chain: Chain,
+  stops: Stops,
+  start: Float64Array,
+  isListed: (step: number, before: number) => boolean,
+  quantiles: PassageLaw["quantiles"],
+  options: SolveOptions,
+): Listed<number> {
+  const ladder = ladderFor(chain.states.size);
+  const patience = Math.min(trialSteps(chain), ladder ? USUAL_HORIZON + ladder.work / stepWork(chain) : Infinity);
+  return withArena((arena) => {
+    const arrivals = loadArrivals(arena, chain, stops.target, stops.avoid);
+    const weights = arena.copy(start);
+    const [probability, cumulative, recent]: number[][] = [[], [], []];
+    let [total, open] = [0, quantiles.filter(({ steps }) => steps === null)];
+    for (let step = 0; isListed(step, total) || (open.length > 0 && step < patience); step++) {
+      progress(options, "stepping", step);
+      const chance = weigh(arrivals.next(), weights) / SCALE;
+      if (isListed(step, total)) [probability[step], cumulative[step]] = [chance, Math.min(1, total + chance)];
+      total += chance;
+      recent[step % BLOCK] = chance;
+      const decay = (step + 1) % BLOCK === 0 && !ladder && arrivals.endBlock();
+      for (const quantile of open) {
+        if (total >= quantile.level * (1 - TIE)) quantile.steps = step;
+        else if (decay) quantile.steps = quantileOfTail(step, recent, decay, quantile.level - total);
+      }
+      open = open.filter(({ steps }) => steps === null);
+    }
+    return {
+      probability: Float64Array.from(probability),
+      cumulative: Float64Array.from(cumulative),
+      errorBound: Math.expm1((probability.length - 1) * arrivals.error + 8 * ROUNDOFF),
+      method: "stepping",
+    };
+  });
+}
+
+function inFractions(
+  chain: Chain<Fraction>,
+  stops: Stops,
+  start: Fraction[],
+  horizon: number,
+  options: SolveOptions,
+): Listed<Fraction> {
+  const times = Array.from({ length: horizon + 1 }, (_, step) => step);
+  const cumulative = Array.from(exactSteps(stoppedMatrix(chain, stops), "left", start, times, options), (shares) =>
+    rationals.sum(shares.filter((_, state) => stops.target[state])),
+  );
+  const probability = vectorOf(rationals, horizon + 1, (step) =>
+    rationals.subtract(cumulative[step], cumulative[step - 1] ?? rationals.zero),
+  );
+  return { probability, cumulative, ...BY_FRACTIONS };
+}
+
+/** The last step at which the chain can arrive, from the graph: infinite past a cycle, and negative if it never can. */
+function lastArrival(chain: Chain, { target, avoid }: Stops, start: Float64Array): number {
+  const network = networkOf(chain);
+  const stopped = new Uint8Array(network.rows).map((_, state) => target[state] | avoid[state]);
+  const { starts, members } = componentsOf(network, stopped);
+  const last = new Float64Array(network.rows).map((_, state) => (target[state] ? 0 : -Infinity));
+  for (let group = 0; group + 1 < starts.length; group++) {
+    const first = members[starts[group]];
+    const hasCycle =
+      starts[group + 1] - starts[group] > 1 || (first < start.length && stepProbability(chain, first, first) > 0);
+    let most = -Infinity;
+    for (let at = starts[group]; at < starts[group + 1] && !(hasCycle && most >= 0); at++) {
+      forEachInRow(network, members[at], (next) => {
+        most = Math.max(most, last[next] + (first < start.length ? 1 : 0));
+      });
+    }
+    for (let at = starts[group]; at < starts[group + 1]; at++)
+      last[members[at]] = hasCycle && most >= 0 ? Infinity : most;
+  }
+  return start.reduce((most, share, state) => (share > 0 ? Math.max(most, last[state]) : most), -Infinity);
+}
