@@ -35,7 +35,7 @@ export interface Mixing extends Convergence, MixingTime {
   spectralUpperBound: number | null;
 }
 
-export const USUAL_EPSILON = 0.25;
+const USUAL_EPSILON = 0.25;
 /** Rounding in a distance is some 1e-15, so a smaller `epsilon` would not settle the step. */
 const LEAST_EPSILON = 1e-12;
 
@@ -62,7 +62,7 @@ const SURVEY_WORK = 150;
 export function mixing(model: Model<Scalar>, options: MixingOptions = {}): Mixing {
   checkKeys("mixing", options, ["epsilon", "tolerance", "onProgress"]);
   const chain = inDoubles(asChain(model));
-  const epsilon = numberBetween(options.epsilon ?? USUAL_EPSILON, "epsilon", LEAST_EPSILON, 1);
+  const epsilon = epsilonOf(options.epsilon);
   const goal = goalOf(options.tolerance);
   const notes: string[] = [];
   const time = mixingTimeOf(chain, epsilon, { onProgress: options.onProgress, work: THOROUGH.timeWork }, notes);
@@ -77,6 +77,10 @@ export function convergenceOf(model: Chain<Scalar>, watched: Watched = {}): Conv
   const spectral = sideSpectrum(chain, BRIEF, goalOf(undefined), watched, notes);
   const time = briefMixingTime(chain, USUAL_EPSILON, { onProgress: watched.onProgress, work: BRIEF.timeWork }, notes);
   return { ...spectral, epsilon: USUAL_EPSILON, ...time, notes };
+}
+
+export function epsilonOf(given = USUAL_EPSILON): number {
+  return numberBetween(given, "epsilon", LEAST_EPSILON, 1);
 }
 
 export function briefMixingTime(chain: Chain, epsilon: number, budget: Budget, notes: string[]) {

@@ -76,8 +76,7 @@ function withScaling(part: Part, scaling: Scaling, request: Request, budget: Bud
     // Weights of √π are still to be tried on a part that is not reversible, so half the budget is kept for them.
     const most = Math.min(wholeWork, scaling.weights ? Infinity : budget.work / 2);
     const inverts = scaling.symmetric && !scaling.weights?.includes(0);
-    const trial = FIRST_PRODUCTS * stepWork({ ...part, states: { size } });
-    const quick = inverts && isLong(part.moves) ? undefined : bySteps(inverts ? Math.min(trial, most) : most);
+    const quick = inverts && isLong(part.moves) ? undefined : bySteps(inverts ? Math.min(trialWork(part), most) : most);
     if (quick) return finish(quick, 1e-7);
     if (inverts) {
       const near = invert()?.(usualShift(part), { ...wanted, tolerance: 1e-13 })?.values;
@@ -114,6 +113,11 @@ function withFarEnd(near: Eigenvalue[], part: Part, scaling: Scaling, wanted: Wa
   return (
     far && [...positive, ...far.filter(({ re }) => re > -1).map((value) => mirror(eigenvalueOf(value, part.time)))]
   );
+}
+
+/** The work to spend on products before turning to elimination. */
+export function trialWork(part: Part): number {
+  return FIRST_PRODUCTS * stepWork({ ...part, states: { size: part.size } });
 }
 
 function exactOf({ closed, time, period }: Part): Eigenvalue[] {
