@@ -10,6 +10,7 @@ export { type Hit, hit } from "./chain/hit.js";
 export { type Limit, type LimitOptions, limit } from "./chain/limit.js";
 export { type Links, linksFromEdges } from "./chain/links.js";
 export { type Lumping, type LumpOptions, lump } from "./chain/lump.js";
+export { type Metastable, type MetastableOptions, type MetastableSet, metastable } from "./chain/metastable.js";
 export { type Mixing, type MixingOptions, mixing } from "./chain/mixing.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
 export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
@@ -21,6 +22,13 @@ export { type Influence, type Sensitivity, type SensitivityOptions, sensitivity 
 export { type Spectrum, type SpectrumOptions, spectrum } from "./chain/spectrum.js";
 export type { PerState, Start } from "./chain/start.js";
 export { type Stationary, stationary } from "./chain/stationary.js";
+export { type Sweep, type SweepOptions, sweep } from "./chain/sweep.js";
+export {
+  type Route,
+  type TransitionPathOptions,
+  type TransitionPaths,
+  transitionPaths,
+} from "./chain/transition-paths.js";
 export { type WatchedChain, type WatchOptions, watch } from "./chain/watch.js";
 export { AccuracyError, InputError } from "./core/errors.js";
 export { byState, type Labels, labelsOf, type Selection, type State } from "./core/labels.js";

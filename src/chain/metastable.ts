@@ -1,7 +1,7 @@
 import { demand, goalOf } from "../core/accuracy.js";
+import { lazy } from "../core/cache.js";
 import { InputError } from "../core/errors.js";
 import { indicesWhere, type Labels, labelsOf } from "../core/labels.js";
-import { lazy } from "../core/cache.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import { doubles, type Scalar } from "../linalg/arithmetic.js";
 import type { Dominant } from "../linalg/eigen/dominant.js";
@@ -15,11 +15,17 @@ import { eigenvalueOf } from "./spectral/eigenvalue.js";
 import { pairOf, timeScaleOf } from "./spectral/gap.js";
 import { membershipsOf } from "./spectral/memberships.js";
 import { partsOf, unscaled } from "./spectral/part.js";
-import { inverseOf, sharpenInto } from "./spectral/resolvent.js";
+import { inverseOf } from "./spectral/resolvent.js";
+import { sharpenInto } from "./spectral/sharpen.js";
 import { slowSpaceOf } from "./spectral/slow-space.js";
 import { CROWDED, patienceFor } from "./spectrum.js";
 import { sharesWithinClasses } from "./stationary.js";
-import { pathsBetween, requireIrreducible, type TransitionPathOptions, type TransitionPaths } from "./transition-paths.js";
+import {
+  pathsBetween,
+  requireIrreducible,
+  type TransitionPathOptions,
+  type TransitionPaths,
+} from "./transition-paths.js";
 
 export interface MetastableOptions extends Partial<TransitionPathOptions> {
   /** How many groups to find; by default 2. */
@@ -86,9 +92,15 @@ export function metastable(model: Model<Scalar>, options: MetastableOptions = {}
   const space = slowSpaceOf(part, count, budget);
   if (!space) demand(goal, Infinity, CROWDED);
   const { values, vectors } = space as Required<Dominant>;
-  const slow = [{ re: 0, im: 0, error: 0 }, ...values.slice(1, count).map((value) => ({ ...value }))];
-  sharpenInto(slow, part, 1e-7, lazy(() => inverseOf(part, unscaled(part), budget)));
-  const eigenvalues = slow.map((value) => eigenvalueOf(value, time));
+  const slow = values.slice(1, count).map((value) => ({ ...value }));
+  sharpenInto(
+    slow,
+    true,
+    part,
+    1e-7,
+    lazy(() => inverseOf(part, unscaled(part), budget)),
+  );
+  const eigenvalues = [{ re: 0, im: 0, error: 0 }, ...slow].map((value) => eigenvalueOf(value, time));
   const errorEstimate = Math.max(...eigenvalues.map(({ re, im, error }) => error / Math.max(1, Math.hypot(re, im))));
   demand(goal, errorEstimate, "The slow eigenvalues are so sensitive that rounding alone moves them.");
   requireClearCut(values, count);
@@ -98,18 +110,33 @@ export function metastable(model: Model<Scalar>, options: MetastableOptions = {}
   const { shares, crispness } = membershipsOf(basis, stationary.x, options);
   const members = membersOf(shares, stationary.x);
   const weights = members.map((set) => doubles.sum(Float64Array.from(set, (state) => stationary.x[state])));
-  const order = listOf(count, (set) => set).sort((a, b) => Math.fround(weights[b]) - Math.fround(weights[a]) || members[a][0] - members[b][0]);
-  const coarse = coarseOf(chain, stationary.x, order.map((set) => members[set]));
+  const order = listOf(count, (set) => set).sort(
+    (a, b) => Math.fround(weights[b]) - Math.fround(weights[a]) || members[a][0] - members[b][0],
+  );
+  const coarse = coarseOf(
+    chain,
+    stationary.x,
+    order.map((set) => members[set]),
+  );
   const sets = order.map((set, at): MetastableSet => {
     const leaving = doubles.sum(coarse.values.subarray(at * count, (at + 1) * count).with(at, 0));
     const stay = time === "discrete" ? coarse.values[at * (count + 1)] : null;
-    return { name: `set${at + 1}`, states: labelsOf(states, members[set]), weight: weights[set], stay, meanVisit: 1 / leaving };
+    return {
+      name: `set${at + 1}`,
+      states: labelsOf(states, members[set]),
+      weight: weights[set],
+      stay,
+      meanVisit: 1 / leaving,
+    };
   });
 
   const cores = order.map((set, at) => [sets[at].name, coreOf(members[set], shares[set])] as const);
   const named = { ...states, sets: new Map([...cores, ...(states.sets ?? [])]) };
-  const { from = options.to === undefined ? "set1" : undefined, to = options.from === undefined ? "set2" : undefined } = options;
-  const memberships = new Float64Array(states.size * count).map((_, at) => shares[order[at % count]][Math.floor(at / count)]);
+  const { from = options.to === undefined ? "set1" : undefined, to = options.from === undefined ? "set2" : undefined } =
+    options;
+  const memberships = new Float64Array(states.size * count).map(
+    (_, at) => shares[order[at % count]][Math.floor(at / count)],
+  );
   return {
     states,
     sets,
@@ -127,7 +154,8 @@ export function metastable(model: Model<Scalar>, options: MetastableOptions = {}
 function requireClearCut(values: Estimate[], count: number): void {
   const [last, next] = [values[count - 1], values[count]];
   if (!next || (last.im <= 0 && BLUR * Math.hypot(last.re - next.re, last.im - next.im) > last.error)) return;
-  const cause = last.im > last.error
+  const cause =
+    last.im > last.error
       ? "are a conjugate pair: the chain circulates among the groups that they stand for"
       : "are equal, or too close to tell apart";
   throw new InputError(
@@ -141,7 +169,8 @@ function requireClearCut(values: Estimate[], count: number): void {
 function membersOf(shares: Float64Array[], weights: Float64Array): Int32Array[] {
   const setOf = new Int32Array(weights.length);
   for (const [set, share] of shares.entries()) {
-    for (let state = 0; state < setOf.length; state++) if (share[state] > shares[setOf[state]][state]) setOf[state] = set;
+    for (let state = 0; state < setOf.length; state++)
+      if (share[state] > shares[setOf[state]][state]) setOf[state] = set;
   }
   const members = shares.map((_, set) => indicesWhere(setOf.length, (state) => setOf[state] === set));
   if (members.every((set) => set.some((state) => weights[state] > 0))) {

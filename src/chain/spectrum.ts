@@ -11,7 +11,7 @@ import { type Chain, inDoubles } from "./model.js";
 import { type Eigenvalue, leadingOf } from "./spectral/eigenvalue.js";
 import { type Gap, gapOf, pairOf, SENSITIVE, timeScaleOf } from "./spectral/gap.js";
 import { eigenvaluesOf } from "./spectral/leading.js";
-import { LARGEST_WHOLE_CLASS } from "./spectral/methods.js";
+import { LARGEST_WHOLE_CLASS } from "./spectral/search.js";
 import { structureOf } from "./structure.js";
 
 export interface SpectrumOptions extends Watched {

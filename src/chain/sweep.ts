@@ -57,8 +57,12 @@ export function sweep(model: Model<Scalar>, options: SweepOptions = {}): Sweep {
   const within = epsilonOf(epsilon);
   const { onProgress } = options;
   const { aim, limit } = goalOf(undefined);
-  const eigenvalues = unlessOutOfReach(() => eigenvaluesOf(chain, Math.min(2, size), aim, { onProgress, work: SIDE_WORK }));
-  const notes = eigenvalues ? [] : ["The spectral gaps are left out, as finding them takes long. Each is at least 1 - L."];
+  const eigenvalues = unlessOutOfReach(() =>
+    eigenvaluesOf(chain, Math.min(2, size), aim, { onProgress, work: SIDE_WORK }),
+  );
+  const notes = eigenvalues
+    ? []
+    : ["The spectral gaps are left out, as finding them takes long. Each is at least 1 - L."];
 
   const values = new Float64Array(damping.length * size).fill(Number.NaN);
   const rows = damping.map((factor, row) => {
@@ -67,7 +71,9 @@ export function sweep(model: Model<Scalar>, options: SweepOptions = {}): Sweep {
     const { distribution, errorBound, method } = stationary(each, solving);
     if (distribution) values.set(distribution, row * size);
     else notes.push("Without damping the chain has several closed classes, and so no one stationary distribution.");
-    const gap = eigenvalues ? gapOf(factor < 1 ? damped(eigenvalues, 1 - factor) : eigenvalues, chain.time, limit, []) : UNKNOWN_GAP;
+    const gap = eigenvalues
+      ? gapOf(factor < 1 ? damped(eigenvalues, 1 - factor) : eigenvalues, chain.time, limit, [])
+      : UNKNOWN_GAP;
     const { mixingTime } = briefMixingTime(each, within, { onProgress, work: SIDE_WORK / damping.length }, []);
     return { ...gap, mixingTime, errorBound, method };
   });
@@ -84,7 +90,7 @@ export function sweep(model: Model<Scalar>, options: SweepOptions = {}): Sweep {
     slem: rows.map(({ slem }) => slem),
     spectralGap: rows.map(({ spectralGap }) => spectralGap),
     mixingTime: rows.map(({ mixingTime }) => mixingTime),
-    ...jointProof(rows),
+    ...jointProof(rows, true),
     notes,
   };
 }
@@ -99,7 +105,11 @@ function factorsOf(range: readonly number[], size: number): number[] {
   const count = Math.floor((last - first) / step + 1e-9) + 1;
   const most = Math.min(MOST_FACTORS, Math.floor((4 * MOST_DENSE_ENTRIES) / size));
   if (count > most) {
-    throw new InputError("too-large", `\`range\` gives ${count} factors, and the limit for this chain is ${most}.`, "Take a larger step.");
+    throw new InputError(
+      "too-large",
+      `\`range\` gives ${count} factors, and the limit for this chain is ${most}.`,
+      "Take a larger step.",
+    );
   }
   // Rounding to 15 digits makes the third tenth 0.3.
   return listOf(count, (at) => Math.min(last, Number((first + at * step).toPrecision(15))));

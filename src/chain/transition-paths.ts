@@ -6,7 +6,7 @@ import { progress } from "../core/progress.js";
 import { counted, quote } from "../core/words.js";
 import { groupCount } from "../graph/graph.js";
 import { widestPath } from "../graph/widest.js";
-import { doubles, dot, type Scalar } from "../linalg/arithmetic.js";
+import { dot, doubles, type Scalar } from "../linalg/arithmetic.js";
 import { entryAt, type Matrix, type Sparse, toSparse } from "../linalg/matrix.js";
 import { componentsOf } from "../linalg/pattern.js";
 import { withSolver } from "../linalg/solver/solve.js";
@@ -75,7 +75,12 @@ export function transitionPaths(model: Model<Scalar>, options: TransitionPathOpt
 }
 
 /** `names` says what `from` and `to` may name. `known` is the stationary distribution, if it has been found. */
-export function pathsBetween(chain: Chain, names: Labels, options: Partial<TransitionPathOptions>, known?: Solution): TransitionPaths {
+export function pathsBetween(
+  chain: Chain,
+  names: Labels,
+  options: Partial<TransitionPathOptions>,
+  known?: Solution,
+): TransitionPaths {
   const { states } = chain;
   const { tolerance, method, onProgress } = options;
   const most = wholeNumber(options.routes ?? 5, "routes", 0, 1000);
@@ -85,7 +90,10 @@ export function pathsBetween(chain: Chain, names: Labels, options: Partial<Trans
   const [isFrom, isTo] = [maskOf(network.rows, from), maskOf(network.rows, to)];
   const shared = from.find((state) => isTo[state]);
   if (shared !== undefined || from.length === 0 || to.length === 0) {
-    const problem = shared === undefined ? "`from` or `to` holds no state." : `\`from\` and \`to\` both hold ${quote(labelOf(states, shared))}.`;
+    const problem =
+      shared === undefined
+        ? "`from` or `to` holds no state."
+        : `\`from\` and \`to\` both hold ${quote(labelOf(states, shared))}.`;
     throw new InputError("bad-option", problem, "Give two sets of states with none in common.");
   }
 
@@ -93,9 +101,14 @@ export function pathsBetween(chain: Chain, names: Labels, options: Partial<Trans
   const reversed = reverse(chain, { tolerance, method, onProgress });
   const stops = isFrom.map((marked, state) => marked | isTo[state]);
   const committors = (moves: Matrix, targets: Uint8Array[]) =>
-    withSolver({ moves, blocks: componentsOf(moves, stops) }, options, (solver) => targets.map((target) => solver.right(Float64Array.from(target))));
+    withSolver({ moves, blocks: componentsOf(moves, stops) }, options, (solver) =>
+      targets.map((target) => solver.right(Float64Array.from(target))),
+    );
   // Each is solved for, as 1 less the other would lose a small one's digits.
-  const [forward, backward = committors(networkOf(reversed), [isFrom])[0]] = committors(networkOf(chain), reversed === chain ? [isTo, isFrom] : [isTo]);
+  const [forward, backward = committors(networkOf(reversed), [isFrom])[0]] = committors(
+    networkOf(chain),
+    reversed === chain ? [isTo, isFrom] : [isTo],
+  );
   const [ahead, behind] = [forward.x, backward.x];
 
   const weights = new Float64Array(network.rows);
@@ -103,7 +116,11 @@ export function pathsBetween(chain: Chain, names: Labels, options: Partial<Trans
   if (chain.restart) {
     // The restart is passed as often as it is entered, and is reached from wherever the chain is in the long run.
     weights[states.size] = dot(stationary.x, chain.restart.chance);
-    behind[states.size] = dot(stationary.x.map((share, state) => share * behind[state]), chain.restart.chance) / weights[states.size];
+    behind[states.size] =
+      dot(
+        stationary.x.map((share, state) => share * behind[state]),
+        chain.restart.chance,
+      ) / weights[states.size];
   }
   const reactive = (state: number, next: number, value: number) => weights[state] * behind[state] * value * ahead[next];
   const [leaving, arriving] = [new Float64Array(network.rows), new Float64Array(network.rows)];
@@ -130,7 +147,10 @@ export function pathsBetween(chain: Chain, names: Labels, options: Partial<Trans
     rate: flux / doubles.sum(sinceFrom),
     meanDuration: underWay / flux,
     routes: routesOf(net, from, isTo, most, options).map(({ vertices, width }) => ({
-      states: labelsOf(states, vertices.filter((state) => state < states.size)),
+      states: labelsOf(
+        states,
+        vertices.filter((state) => state < states.size),
+      ),
       share: Math.min(1, width / flux),
     })),
     ...proof,

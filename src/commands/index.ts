@@ -18,4 +18,6 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["convert", () => import("./convert.js")],
   ["mixing", () => import("./mixing.js")],
   ["spectrum", () => import("./spectrum.js")],
+  ["sweep", () => import("./sweep.js")],
+  ["metastable", () => import("./metastable.js")],
 ]) as Map<string, () => Promise<{ default: Command }>>;

@@ -2,7 +2,21 @@ import { type Metastable, metastable } from "../chain/metastable.js";
 import type { Chain } from "../chain/model.js";
 import { type TransitionPathOptions, type TransitionPaths, transitionPaths } from "../chain/transition-paths.js";
 import { counted, listed } from "../core/words.js";
-import { amount, amounts, type Blocks, bound, counts, facts, matrix, note, section, share, shares, table, texts } from "../report/blocks.js";
+import {
+  amount,
+  amounts,
+  type Blocks,
+  bound,
+  counts,
+  facts,
+  matrix,
+  note,
+  section,
+  share,
+  shares,
+  table,
+  texts,
+} from "../report/blocks.js";
 import { chainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { duration, eigenvalueTable } from "./convergence-report.js";
@@ -29,7 +43,10 @@ export default command({
     if (options.sets !== undefined || !(options.from || options.to)) return metastable(model, options);
     return { states: model.states, paths: transitionPaths(model, options as TransitionPathOptions) };
   },
-  describe: (result, { model }) => [...("sets" in result ? setBlocks(result, model.time) : []), ...pathBlocks(result.paths, model.time)],
+  describe: (result, { model }) => [
+    ...("sets" in result ? setBlocks(result, model.time) : []),
+    ...pathBlocks(result.paths, model.time),
+  ],
 });
 
 function setBlocks(result: Metastable, time: Chain["time"]): Blocks {
@@ -45,11 +62,19 @@ function setBlocks(result: Metastable, time: Chain["time"]): Blocks {
   return [
     section("Nearly closed groups", [
       table(names, columns, { head: "set", most: sets.length }),
-      note("Their crispness is ", share(crispness), ", where 1 means that no state is shared.", crispness < CRISP && " They overlap much, so the chain may not fall into this many groups."),
+      note(
+        "Their crispness is ",
+        share(crispness),
+        ", where 1 means that no state is shared.",
+        crispness < CRISP && " They overlap much, so the chain may not fall into this many groups.",
+      ),
     ]),
-    section(time === "discrete" ? "Probability of a step between them, in the long run" : "Rates between them, in the long run", [
-      matrix(names, names, result.coarse, time === "discrete" ? "share" : "amount"),
-    ]),
+    section(
+      time === "discrete"
+        ? "Probability of a step between them, in the long run"
+        : "Rates between them, in the long run",
+      [matrix(names, names, result.coarse, time === "discrete" ? "share" : "amount")],
+    ),
     section("The slowest eigenvalues", [eigenvalueTable(result.eigenvalues, time, result.timeScales)]),
     section("Memberships", [matrix(result.states, names, result.memberships)]),
   ];
@@ -58,7 +83,10 @@ function setBlocks(result: Metastable, time: Chain["time"]): Blocks {
 function pathBlocks(paths: TransitionPaths, time: Chain["time"]): Blocks {
   const { routes } = paths;
   const each = time === "discrete" ? " a step" : " a unit of time";
-  const committors = { "will reach the end first": shares(paths.forwardCommittor), "came from the start last": shares(paths.backwardCommittor) };
+  const committors = {
+    "will reach the end first": shares(paths.forwardCommittor),
+    "came from the start last": shares(paths.backwardCommittor),
+  };
   return [
     section("Passages", [
       facts({
@@ -71,7 +99,10 @@ function pathBlocks(paths: TransitionPaths, time: Chain["time"]): Blocks {
       routes.length > 0 &&
         table(
           { size: routes.length, names: routes.map((_, at) => String(at + 1)) },
-          { "share of the flux": shares(routes.map((route) => route.share)), states: texts(routes.map(({ states }) => routeText(states))) },
+          {
+            "share of the flux": shares(routes.map((route) => route.share)),
+            states: texts(routes.map(({ states }) => routeText(states))),
+          },
           { head: "route" },
         ),
       note("Estimated relative error of the flux and the rate, not proved: ", bound(paths.errorEstimate), "."),

@@ -27,18 +27,35 @@ export default command({
     const rows = { size: damping.length, names: damping.map(String) };
     const layout = { head: "damping", most: 101 };
     const columnOf = (state: number) => damping.map((_, row) => distributions.values[row * states.size + state]);
-    const peaks = new Float64Array(states.size).map((_, state) => Math.max(...columnOf(state).map((share) => share || 0)));
+    const peaks = new Float64Array(states.size).map((_, state) =>
+      Math.max(...columnOf(state).map((share) => share || 0)),
+    );
     const all = new Int32Array(states.size).map((_, state) => state);
     const shown = states.size > MOST_STATES ? all.sort((a, b) => peaks[b] - peaks[a]).subarray(0, MOST_STATES) : all;
     return [
-      note("With the damping factor L, the chain follows its own moves with probability L, and otherwise jumps to any state alike."),
+      note(
+        "With the damping factor L, the chain follows its own moves with probability L, and otherwise jumps to any state alike.",
+      ),
       section("Stationary distribution", [
-        table(rows, Array.from(shown, (state) => [labelOf(states, state), shares(columnOf(state))] as const), layout),
-        shown.length < states.size && note(`The ${MOST_STATES} of ${counted(states.size, "state")} that reach the highest probabilities.`),
+        table(
+          rows,
+          Array.from(shown, (state) => [labelOf(states, state), shares(columnOf(state))] as const),
+          layout,
+        ),
+        shown.length < states.size &&
+          note(`The ${MOST_STATES} of ${counted(states.size, "state")} that reach the highest probabilities.`),
         accuracy(result, "in all"),
       ]),
       section("Speed", [
-        table(rows, { "second largest modulus": shares(result.slem), "spectral gap": amounts(result.spectralGap), "mixing time": counts(result.mixingTime) }, layout),
+        table(
+          rows,
+          {
+            "second largest modulus": shares(result.slem),
+            "spectral gap": amounts(result.spectralGap),
+            "mixing time": counts(result.mixingTime),
+          },
+          layout,
+        ),
       ]),
     ];
   },

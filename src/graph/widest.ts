@@ -4,7 +4,12 @@ import type { Graph } from "./graph.js";
  * The edges of a path from a source to a sink whose narrowest edge is as wide as can be, or `undefined` if there is
  * no path of positive width. This is Dijkstra's method with the least width in place of the summed length.
  */
-export function widestPath({ starts, indices }: Graph, widths: Float64Array, sources: Int32Array, isSink: Uint8Array): { vertices: number[]; edges: number[] } | undefined {
+export function widestPath(
+  { starts, indices }: Graph,
+  widths: Float64Array,
+  sources: Int32Array,
+  isSink: Uint8Array,
+): { vertices: number[]; edges: number[] } | undefined {
   const size = starts.length - 1;
   const [width, parent, via] = [new Float64Array(size), new Int32Array(size).fill(-1), new Int32Array(size)];
   const [hops, heap, place] = [new Int32Array(size), new Int32Array(size), new Int32Array(size).fill(-1)];

@@ -1,16 +1,16 @@
 import { lazy } from "../../core/cache.js";
 import { AccuracyError } from "../../core/errors.js";
-import { type Budget, spend, withinBudget } from "../../linalg/eigen/budget.js";
+import { type Budget, spend } from "../../linalg/eigen/budget.js";
 import { denseWork, generalEigenvalues, symmetricEigenvalues } from "../../linalg/eigen/dense.js";
 import type { Estimate } from "../../linalg/eigen/schur.js";
 import { BISECTION_WORK, outerEigenvalues } from "../../linalg/eigen/tridiagonal.js";
 import { entryAt, type Matrix } from "../../linalg/matrix.js";
-import { isLong } from "../../linalg/solver/choose.js";
-import { stepWork } from "../step.js";
 import { type Eigenvalue, eigenvalueOf, leadingOf, unitRoots } from "./eigenvalue.js";
 import { generatorOf, largestOf, type Part, type Scaling, symmetrized, unscaled, weighted } from "./part.js";
-import { inverseOf, nearestOf, sharpenInto, usualShift } from "./resolvent.js";
-import { largestBySteps, rightmostBySteps, type Wanted } from "./stepping.js";
+import { type Inverse, inverseOf, usualShift } from "./resolvent.js";
+import { LARGEST_WHOLE_CLASS, search, type Ways } from "./search.js";
+import { apart, nearestTo, sharpenInto } from "./sharpen.js";
+import { largestBySteps, rightmostBySteps } from "./stepping.js";
 
 /** What is asked of a part: its `count` leading eigenvalues, but none with a gap above `widestGap`. */
 export interface Request {
@@ -20,104 +20,117 @@ export interface Request {
   aim: number;
 }
 
-/** All the eigenvalues of a class of this many states take about a minute. */
-export const LARGEST_WHOLE_CLASS = 3000;
-/** Up to this size, finding all the eigenvalues is as quick as searching for some. */
-export const SMALL_CLASS = 250;
-/** So many products settle a chain that mixes fast, for less than ordering its states would cost. */
-const FIRST_PRODUCTS = 1500;
+/** A part in one scaling, and its eliminations for the eigenvalues near 1 and near -1, each planned when first needed. */
+interface Job extends Request {
+  part: Part;
+  scaling: Scaling;
+  budget: Budget;
+  invert(): Inverse | undefined;
+  invertMirrored(): Inverse | undefined;
+}
+
+/** The relative error that a small gap is brought to: after a direct method, and after a search, where it costs more. */
+const [FINE, FAIR] = [1e-9, 1e-7];
+/** How near to 1 or -1 an eigenvalue counts as at that end: no round number, lest rounding part a value from its negative. */
+const END = Math.PI / 4;
+/** A stationary distribution takes about this many nanoseconds a move. */
+const WEIGHING_WORK = 1000;
 
 /** Eigenvalues of a part, among which are the leading ones; `undefined` if the budget does not reach. */
 export function eigenvaluesOfPart(part: Part, request: Request, budget: Budget): Eigenvalue[] | undefined {
-  const { count, aim } = request;
-  if (part.closed && Math.min(count, part.size) <= part.period) return exactOf(part);
-  const errorOf = (values: Eigenvalue[]) => leadingOf(values, count).error;
-  const first = withScaling(part, part.reversible ? symmetrized(part) : unscaled(part), request, budget);
-  if (part.reversible || part.restart || (first ? errorOf(first) <= aim : budget.work < 0)) return first;
+  if (part.closed && request.count <= part.period) return exactOf(part);
+  const solveIn = (scaling: Scaling) => {
+    const [invert, invertMirrored] = [false, true].map((flip) => lazy(() => inverseOf(part, scaling, budget, flip)));
+    return solve({ ...request, part, scaling, budget, invert, invertMirrored });
+  };
+  if (part.reversible) return solveIn(symmetrized(part));
+  const errorOf = (values?: Eigenvalue[]) => (values ? leadingOf(values, request.count).error : Infinity);
+  const first = solveIn(unscaled(part));
+  if (errorOf(first) <= request.aim || part.restart || !spend(budget, WEIGHING_WORK * part.moves.values.length)) return first;
   try {
-    const second = withScaling(part, weighted(part), request, budget);
-    return second && !(first && errorOf(first) <= errorOf(second)) ? second : first;
+    const second = solveIn(weighted(part));
+    return errorOf(second) < errorOf(first) ? second : first;
   } catch (error) {
     if (error instanceof AccuracyError) return first;
     throw error;
   }
 }
 
-function withScaling(part: Part, scaling: Scaling, request: Request, budget: Budget): Eigenvalue[] | undefined {
-  const { size, time, closed } = part;
-  const invert = lazy(() => inverseOf(part, scaling, budget));
-  const finish = (shifted: Estimate[], precision: number) => {
-    const exact = exactOf(part);
-    const rest = new Set(shifted);
-    for (const { re, im } of exact)
-      rest.delete(nearestOf(rest, (one) => Math.hypot(one.re - (re - exact[0].re), one.im - im)) as Estimate);
-    const others = [...rest];
-    sharpenInto(closed ? [{ re: 0, im: 0, error: 0 }, ...others] : others, part, precision, invert);
-    return [...exact, ...others.map((value) => eigenvalueOf(value, time))];
-  };
-
+function solve(job: Job): Eigenvalue[] | undefined {
+  const { part, scaling, budget, count } = job;
+  const { size } = part;
   if (scaling.symmetric && isTridiagonal(scaling.moves)) {
-    if (!spend(budget, BISECTION_WORK * size * Math.min(size, 2 * request.count))) return undefined;
+    if (!spend(budget, BISECTION_WORK * size * Math.min(size, 2 * count))) return undefined;
     const diagonal = part.leaving().map((leaving) => -leaving);
     const beside = diagonal.map((_, state) => (state > 0 ? entryAt(scaling.moves, state, state - 1) : 0));
-    return finish(outerEigenvalues({ diagonal, beside }, request.count, budget), 1e-9);
+    return finish(job, outerEigenvalues({ diagonal, beside }, count, budget), FINE);
   }
-
   const wholeWork = size <= LARGEST_WHOLE_CLASS ? denseWork(size, scaling.symmetric) : Infinity;
-  if (size > SMALL_CLASS && 8 * request.count < size) {
-    const wanted = { count: request.count, tolerance: Math.max(1e-15, request.aim / (scaling.symmetric ? 10 : 1000)) };
-    const floor = Math.max(0, 1 - request.widestGap);
-    const bySteps = (most: number) =>
-      withinBudget(budget, most, (share) =>
-        time === "discrete"
-          ? largestBySteps(part, scaling, wanted, floor, share)
-          : rightmostBySteps(part, scaling, wanted, share)?.values,
-      );
-    // Weights of √π are still to be tried on a part that is not reversible, so half the budget is kept for them.
-    const most = Math.min(wholeWork, scaling.weights ? Infinity : budget.work / 2);
-    const inverts = scaling.symmetric && !scaling.weights?.includes(0);
-    const quick = inverts && isLong(part.moves) ? undefined : bySteps(inverts ? Math.min(trialWork(part), most) : most);
-    if (quick) return finish(quick, 1e-7);
-    if (inverts) {
-      const near = invert()?.(usualShift(part), { ...wanted, tolerance: 1e-13 })?.values;
-      const found = near && withFarEnd(finish(near, 1e-7), part, scaling, wanted, budget);
-      if (found && leadingOf(found, request.count).error <= 1e3 * request.aim) return found;
-      const slow = bySteps(most);
-      if (slow) return finish(slow, 1e-7);
-    }
-  }
-  if (!spend(budget, wholeWork)) return undefined;
-  return finish(
-    (scaling.symmetric ? symmetricEigenvalues : generalEigenvalues)(generatorOf(part, scaling), budget),
-    1e-9,
-  );
+  // Weights of √π are still to be tried on a part that is not reversible, so half the budget is kept for them.
+  const found = search(part, count, waysFor(job), budget, Math.min(wholeWork / 2, scaling.weights ? Infinity : budget.work / 2));
+  if (found || !spend(budget, wholeWork)) return found;
+  const method = scaling.symmetric ? symmetricEigenvalues : generalEigenvalues;
+  return finish(job, method(generatorOf(part, scaling), budget), FINE);
 }
 
-/** Adds to the eigenvalues of a reversible part that are nearest to 1 those that are as near to -1. */
-function withFarEnd(near: Eigenvalue[], part: Part, scaling: Scaling, wanted: Wanted, budget: Budget) {
-  if (part.time === "continuous") return near;
-  const mirror = (value: Eigenvalue) => ({ ...value, re: -value.re });
-  const positive = near.filter(({ re }) => re > 0);
-  // Both ends would list the eigenvalues in the middle.
-  if (positive.length < wanted.count) return undefined;
-  if (part.period === 2) return [...positive, ...positive.map(mirror)];
-  const reach = leadingOf(positive, wanted.count).values[wanted.count - 1].gap;
+function waysFor(job: Job): Ways<Eigenvalue[]> {
+  const { part, scaling, count, aim } = job;
+  return {
+    bySteps(budget) {
+      // The residual of a matrix that is not symmetric is still to be multiplied by a condition number.
+      const wanted = { count, tolerance: Math.max(1e-15, aim / (scaling.symmetric ? 10 : 1000)) };
+      const values =
+        part.time === "discrete"
+          ? largestBySteps(part, scaling, wanted, Math.max(0, 1 - job.widestGap), budget)
+          : rightmostBySteps(part, scaling, wanted, budget)?.values;
+      return values && finish(job, values, FAIR);
+    },
+    // Only of real eigenvalues is it known that those nearest to 1 and to -1 are the largest.
+    invert: scaling.symmetric && !scaling.weights?.includes(0) ? job.invert : undefined,
+    byInverse(inverse) {
+      const found = fromBothEnds(job, inverse);
+      return found && leadingOf(found, count).error <= 1e3 * aim ? found : undefined;
+    },
+  };
+}
+
+function fromBothEnds(job: Job, inverse: Inverse): Eigenvalue[] | undefined {
+  const { part, count } = job;
+  const wanted = { count: Math.ceil(count / part.period), tolerance: 1e-13 };
+  const near = inverse.slowest(usualShift(part), wanted)?.values.slice(0, wanted.count);
+  if (!near || !part.stay) return near && finish(job, near, FAIR);
+  const reach = -near[wanted.count - 1].re;
+  // Past the middle, both ends would list the same eigenvalues.
+  if (!(reach < END)) return undefined;
   // By Gershgorin's theorem, no eigenvalue is nearer to -1 than twice the smallest self-loop.
-  if (-2 * largestOf((part.stay as Float64Array).map((stay) => -stay)) >= reach) return positive;
-  const far = inverseOf(
-    part,
-    scaling,
-    budget,
-    true,
-  )?.(usualShift(part), { ...wanted, tolerance: 1e-13 }, reach)?.values;
-  return (
-    far && [...positive, ...far.filter(({ re }) => re > -1).map((value) => mirror(eigenvalueOf(value, part.time)))]
-  );
+  const isAlone = part.period === 2 || -2 * largestOf(part.stay.map((stay) => -stay)) >= reach;
+  const far = isAlone ? [] : job.invertMirrored()?.slowest(usualShift(part), wanted, reach)?.values;
+  return far && finish(job, near, FAIR, far.filter(({ re }) => re > -END));
 }
 
-/** The work to spend on products before turning to elimination. */
-export function trialWork(part: Part): number {
-  return FIRST_PRODUCTS * stepWork({ ...part, states: { size: part.size } });
+/**
+ * From eigenvalues of `P - I`, and perhaps some of `-P - I`, to those of the chain. What the graph tells is put in
+ * exactly, and small gaps are sharpened.
+ */
+function finish(job: Job, shifted: Estimate[], precision: number, mirrored: Estimate[] = []): Eigenvalue[] {
+  const { part } = job;
+  const { time, period, closed } = part;
+  const exact = exactOf(part);
+  const rest = new Set(shifted);
+  for (const { re, im } of exact) {
+    const point = { re: re - exact[0].re, im };
+    const nearest = nearestTo(point, rest);
+    if (nearest && (point.re === 0 || apart(nearest, point) < 1 / period)) rest.delete(nearest);
+  }
+  const isFar = ({ re }: Estimate) => time === "discrete" && period <= 2 && re < -2 + END;
+  const isNear = ({ re }: Estimate) => re > -END;
+  const near = [...rest].filter((value) => !isFar(value));
+  sharpenInto(near, closed, part, precision, job.invert);
+  // With period 2, the eigenvalues near -1 are those near 1 with their signs turned.
+  const far = period === 2 ? near.filter(isNear) : [...rest].filter(isFar).map((value) => ({ ...value, re: -2 - value.re }));
+  if (period === 1) sharpenInto(far, false, part, precision, job.invertMirrored);
+  const turned = [...far, ...mirrored].map((value) => eigenvalueOf(value, time)).map((one) => ({ ...one, re: -one.re }));
+  return [...exact, ...near.map((value) => eigenvalueOf(value, time)), ...turned];
 }
 
 function exactOf({ closed, time, period }: Part): Eigenvalue[] {

@@ -2,7 +2,7 @@ import { withArena } from "../../kernels/arena.js";
 import { doubles } from "../../linalg/arithmetic.js";
 import { type Budget, spend } from "../../linalg/eigen/budget.js";
 import { type Dominant, dominantEigenvalues, type LinearMap } from "../../linalg/eigen/dominant.js";
-import { type Estimate, modulus } from "../../linalg/eigen/schur.js";
+import { modulus } from "../../linalg/eigen/schur.js";
 import { countEntries, dense, forEachInRow, type Matrix, sparseFromRows } from "../../linalg/matrix.js";
 import { load } from "../../linalg/solver/attempts.js";
 import { FEW_MOVES } from "../../linalg/solver/choose.js";
@@ -15,15 +15,19 @@ import type { Wanted } from "./stepping.js";
 // Shift and invert. `σ (σ I - G)⁻¹` is where the chain is after a random time of mean 1/σ. Elimination without
 // subtraction finds it to full precision however small σ is, and it spreads out the eigenvalues of `G` near 0.
 
-/** The slowest eigenvalues by the shift σ; `undefined` if the budget ran out. With `reach`, none beyond it is wanted. */
-export type Inverse = (shift: number, wanted: Wanted, reach?: number) => Dominant | undefined;
+export interface Inverse {
+  /** The slowest eigenvalues by the shift σ; `undefined` if the budget runs out. None beyond `reach` is wanted. */
+  slowest(shift: number, wanted: Wanted, reach?: number): Dominant | undefined;
+  /** About how long that takes for `count` of them. */
+  work(count: number): number;
+}
 
 /** Ordering the states costs about this many nanoseconds a move. */
 const ORDERING_WORK = 250;
 /** Multiply-adds of elimination in a nanosecond. */
 const ELIMINATION_SPEED = 4;
-/** How many of the slowest eigenvalues are sharpened at most. */
-const MOST_SHARPENED = 24;
+/** A search takes about this many solves for each eigenvalue. */
+const SOLVES = 20;
 
 /**
  * Plans the elimination of a part, or gives `undefined` if it costs too much. With `mirrored`, it finds the
@@ -46,9 +50,10 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
   const weights = scaling.weights?.map((weight) => Math.max(weight, LIGHTEST)) ?? new Float64Array(size).fill(1);
   const symmetric = scaling.symmetric && !weights.includes(LIGHTEST);
 
-  return (shift, wanted, reach = Infinity) =>
+  const [factorWork, solveWork] = [plan.work / ELIMINATION_SPEED, plan.factorLength + 60 * inside];
+  const slowest: Inverse["slowest"] = (shift, wanted, reach = Infinity) =>
     withArena((arena) => {
-      if (16 * plan.length > arena.available() || !spend(budget, plan.work / ELIMINATION_SPEED)) return undefined;
+      if (16 * plan.length > arena.available() || !spend(budget, factorWork)) return undefined;
       for (let state = 0, exit = part.exit(); state < inside; state++) {
         const last = moves.kind === "dense" ? (state + 1) * moves.columns : moves.starts[state + 1];
         moves.values[last - 1] = exit[state % size] + shift;
@@ -64,7 +69,7 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
       const map: LinearMap = {
         size,
         symmetric,
-        work: plan.factorLength + 60 * inside,
+        work: solveWork,
         fixed: part.closed && !mirrored ? weights : undefined,
         applyInto(y, x) {
           const [from, to, both] = [x.view(), y.view(), vector.view().fill(0)];
@@ -85,48 +90,12 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
       });
       return values && { ...found, values };
     });
+  return { slowest, work: (count) => factorWork + SOLVES * count * solveWork };
 }
 
 /** A shift below the gap of any chain that is slow only by its size, and not so small that faster modes are lost. */
 export function usualShift(part: Part): number {
   return 1e-8 * largestOf(part.leaving());
-}
-
-/**
- * Gives the eigenvalues near 0, which have few digits or none, a relative error of `precision` where it can. Each
- * pass shifts to the largest that is still blurred. `values` holds the exact 0 of a closed part.
- */
-export function sharpenInto(
-  values: Estimate[],
-  part: Part,
-  precision: number,
-  invert: () => Inverse | undefined,
-): void {
-  const small = 1e-3 * largestOf(part.leaving());
-  for (let ceiling = small; ceiling > 1e-280; ) {
-    const slowest = values.toSorted((a, b) => modulus(a) - modulus(b)).slice(0, MOST_SHARPENED);
-    const count = 1 + slowest.findLastIndex((one) => one.error > precision * modulus(one) && modulus(one) < ceiling);
-    if (count === 0) return;
-    const shift = Math.min(ceiling, modulus(slowest[count - 1]) + slowest[count - 1].error) / 100;
-    const unmatched = new Set(values);
-    for (const found of invert()?.(shift, { count, tolerance: 1e-14 })?.values ?? []) {
-      const apart = (value: Estimate) => Math.hypot(value.re - found.re, value.im - found.im);
-      // The exact 0 comes first, and must not be taken for a blurred neighbour.
-      const isZero = part.closed && unmatched.size === values.length;
-      const match = isZero ? slowest.find((one) => one.error === 0) : nearestOf(unmatched, apart);
-      if (!match) continue;
-      unmatched.delete(match);
-      if (found.error < match.error && apart(match) <= 2 * (match.error + found.error)) Object.assign(match, found);
-    }
-    if (!invert()) return;
-    ceiling = shift / 10;
-  }
-}
-
-export function nearestOf<T>(items: Iterable<T>, distance: (item: T) => number): T | undefined {
-  let [nearest, least] = [undefined as T | undefined, Infinity];
-  for (const item of items) if (distance(item) < least) [nearest, least] = [item, distance(item)];
-  return nearest;
 }
 
 /** The moves, with one more state, to which each of the others has a last entry that is set later. */

@@ -1,11 +1,10 @@
 import { withArena } from "../../kernels/arena.js";
-import { type Budget, spend, withinBudget } from "../../linalg/eigen/budget.js";
+import { type Budget, spend } from "../../linalg/eigen/budget.js";
 import { estimatesOf } from "../../linalg/eigen/condition.js";
 import { denseWork } from "../../linalg/eigen/dense.js";
 import type { Dominant } from "../../linalg/eigen/dominant.js";
 import { schur, schurVectors, sortSchur } from "../../linalg/eigen/schur.js";
-import { isLong } from "../../linalg/solver/choose.js";
-import { LARGEST_WHOLE_CLASS, SMALL_CLASS, trialWork } from "./methods.js";
+import { LARGEST_WHOLE_CLASS, search, type Ways } from "./search.js";
 import { generatorOf, type Part, unscaled } from "./part.js";
 import { inverseOf, usualShift } from "./resolvent.js";
 import { rightmostBySteps } from "./stepping.js";
@@ -17,17 +16,14 @@ import { rightmostBySteps } from "./stepping.js";
 export function slowSpaceOf(part: Part, count: number, budget: Budget): Dominant | undefined {
   const scaling = unscaled(part);
   const wholeWork = part.size <= LARGEST_WHOLE_CLASS ? 2 * denseWork(part.size, false) : Infinity;
-  if (part.size > SMALL_CLASS && 8 * count < part.size) {
-    const wanted = { count, tolerance: 1e-13, withVectors: true };
-    const bySteps = (most: number) =>
-      withinBudget(budget, Math.min(most, wholeWork), (share) => rightmostBySteps(part, scaling, wanted, share));
-    const found =
-      (isLong(part.moves) ? undefined : bySteps(trialWork(part))) ??
-      withinBudget(budget, wholeWork, (share) => inverseOf(part, scaling, share)?.(usualShift(part), wanted)) ??
-      bySteps(Infinity);
-    if (found) return found;
-  }
-  if (!spend(budget, wholeWork)) return undefined;
+  const wanted = { count, tolerance: 1e-13, withVectors: true };
+  const ways: Ways<Dominant> = {
+    bySteps: (share) => rightmostBySteps(part, scaling, wanted, share),
+    invert: () => inverseOf(part, scaling, budget),
+    byInverse: (inverse) => inverse.slowest(usualShift(part), wanted),
+  };
+  const found = search(part, count, ways, budget, wholeWork / 2);
+  if (found || !spend(budget, wholeWork)) return found;
   return withArena((arena) => {
     const form = schur(arena, generatorOf(part, scaling), true, budget);
     sortSchur(form, count + 1, ({ re }) => re);
