@@ -88,7 +88,7 @@ export function pathsBetween(
   const to = select(names, required(options.to, "to", "the states that a passage ends in"), "to");
   const network = toSparse(networkOf(chain));
   const [isFrom, isTo] = [maskOf(network.rows, from), maskOf(network.rows, to)];
-  const shared = from.find((state) => isTo[state]);
+  const shared = from.find((state) => isTo[state] === 1);
   if (shared !== undefined || from.length === 0 || to.length === 0) {
     const problem =
       shared === undefined

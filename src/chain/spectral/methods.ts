@@ -46,7 +46,8 @@ export function eigenvaluesOfPart(part: Part, request: Request, budget: Budget):
   if (part.reversible) return solveIn(symmetrized(part));
   const errorOf = (values?: Eigenvalue[]) => (values ? leadingOf(values, request.count).error : Infinity);
   const first = solveIn(unscaled(part));
-  if (errorOf(first) <= request.aim || part.restart || !spend(budget, WEIGHING_WORK * part.moves.values.length)) return first;
+  if (errorOf(first) <= request.aim || part.restart || !spend(budget, WEIGHING_WORK * part.moves.values.length))
+    return first;
   try {
     const second = solveIn(weighted(part));
     return errorOf(second) < errorOf(first) ? second : first;
@@ -67,7 +68,13 @@ function solve(job: Job): Eigenvalue[] | undefined {
   }
   const wholeWork = size <= LARGEST_WHOLE_CLASS ? denseWork(size, scaling.symmetric) : Infinity;
   // Weights of √π are still to be tried on a part that is not reversible, so half the budget is kept for them.
-  const found = search(part, count, waysFor(job), budget, Math.min(wholeWork / 2, scaling.weights ? Infinity : budget.work / 2));
+  const found = search(
+    part,
+    count,
+    waysFor(job),
+    budget,
+    Math.min(wholeWork / 2, scaling.weights ? Infinity : budget.work / 2),
+  );
   if (found || !spend(budget, wholeWork)) return found;
   const method = scaling.symmetric ? symmetricEigenvalues : generalEigenvalues;
   return finish(job, method(generatorOf(part, scaling), budget), FINE);
@@ -105,7 +112,15 @@ function fromBothEnds(job: Job, inverse: Inverse): Eigenvalue[] | undefined {
   // By Gershgorin's theorem, no eigenvalue is nearer to -1 than twice the smallest self-loop.
   const isAlone = part.period === 2 || -2 * largestOf(part.stay.map((stay) => -stay)) >= reach;
   const far = isAlone ? [] : job.invertMirrored()?.slowest(usualShift(part), wanted, reach)?.values;
-  return far && finish(job, near, FAIR, far.filter(({ re }) => re > -END));
+  return (
+    far &&
+    finish(
+      job,
+      near,
+      FAIR,
+      far.filter(({ re }) => re > -END),
+    )
+  );
 }
 
 /**
@@ -127,9 +142,12 @@ function finish(job: Job, shifted: Estimate[], precision: number, mirrored: Esti
   const near = [...rest].filter((value) => !isFar(value));
   sharpenInto(near, closed, part, precision, job.invert);
   // With period 2, the eigenvalues near -1 are those near 1 with their signs turned.
-  const far = period === 2 ? near.filter(isNear) : [...rest].filter(isFar).map((value) => ({ ...value, re: -2 - value.re }));
+  const far =
+    period === 2 ? near.filter(isNear) : [...rest].filter(isFar).map((value) => ({ ...value, re: -2 - value.re }));
   if (period === 1) sharpenInto(far, false, part, precision, job.invertMirrored);
-  const turned = [...far, ...mirrored].map((value) => eigenvalueOf(value, time)).map((one) => ({ ...one, re: -one.re }));
+  const turned = [...far, ...mirrored]
+    .map((value) => eigenvalueOf(value, time))
+    .map((one) => ({ ...one, re: -one.re }));
   return [...exact, ...near.map((value) => eigenvalueOf(value, time)), ...turned];
 }
 

@@ -9,7 +9,13 @@ const MOST_SHARPENED = 24;
  * Gives the eigenvalues near 0, which have few digits or none, a relative error of `precision` where it can. Each
  * pass shifts to the largest that is still blurred. With `hasZero`, there is an exact 0 beside the `values`.
  */
-export function sharpenInto(values: Estimate[], hasZero: boolean, part: Part, precision: number, invert: () => Inverse | undefined): void {
+export function sharpenInto(
+  values: Estimate[],
+  hasZero: boolean,
+  part: Part,
+  precision: number,
+  invert: () => Inverse | undefined,
+): void {
   for (let ceiling = 1e-3 * largestOf(part.leaving()); ceiling > 1e-280; ) {
     const slowest = values.toSorted((a, b) => modulus(a) - modulus(b)).slice(0, MOST_SHARPENED);
     const last = slowest.findLastIndex((one) => one.error > precision * modulus(one) && modulus(one) < ceiling);

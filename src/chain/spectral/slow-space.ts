@@ -4,9 +4,9 @@ import { estimatesOf } from "../../linalg/eigen/condition.js";
 import { denseWork } from "../../linalg/eigen/dense.js";
 import type { Dominant } from "../../linalg/eigen/dominant.js";
 import { schur, schurVectors, sortSchur } from "../../linalg/eigen/schur.js";
-import { LARGEST_WHOLE_CLASS, search, type Ways } from "./search.js";
 import { generatorOf, type Part, unscaled } from "./part.js";
 import { inverseOf, usualShift } from "./resolvent.js";
+import { LARGEST_WHOLE_CLASS, search, type Ways } from "./search.js";
 import { rightmostBySteps } from "./stepping.js";
 
 /**
