@@ -15,22 +15,30 @@ const kernels = instantiate(module, memory);
 const byNumber = Object.values(kernels) as ((...parameters: number[]) => void)[];
 kernels.setThread(thread);
 
+let isInBand = false;
+// However this thread ends, the caller must not be left waiting for its band.
+process.on("exit", () => isInBand && endBand(false));
+
 for (;;) {
   const threads = Atomics.load(flags, THREADS);
-  if (thread >= threads) {
-    Atomics.wait(flags, THREADS, threads);
-    continue;
-  }
-  const band = claim(flags);
-  if (band < 0) {
-    awaitChange(flags, UNCLAIMED, 0);
-    continue;
-  }
+  const band = thread < threads ? claim(flags) : -1;
+  if (band >= 0) runBand(band);
+  else if (thread < threads) awaitChange(flags, UNCLAIMED, 0);
+  else Atomics.wait(flags, THREADS, threads);
+}
+
+function runBand(band: number): void {
+  isInBand = true;
   try {
     byNumber[flags[KERNEL]](band, edges[band], edges[band + 1], ...parameters.subarray(0, flags[PARAMETERS]));
+    endBand(true);
   } catch {
-    Atomics.store(flags, FAILED, 1);
-  } finally {
-    finish(flags);
+    endBand(false);
   }
+}
+
+function endBand(isDone: boolean): void {
+  isInBand = false;
+  if (!isDone) Atomics.store(flags, FAILED, 1);
+  finish(flags);
 }
