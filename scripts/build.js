@@ -8,17 +8,7 @@ import { buildKernels } from "./kernels.js";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 await buildKernels();
 rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: {
-    index: "src/index.ts",
-    io: "src/io/index.ts",
-    report: "src/report/index.ts",
-    node: "src/node/index.ts",
-    cli: "src/cli/main.ts",
-    "pool-node": "src/kernels/pool-node.ts",
-    "pool-browser": "src/kernels/pool-browser.ts",
-    worker: "src/kernels/worker.ts",
-  },
+const settings = {
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -31,7 +21,25 @@ await build({
   tsconfigRaw: {},
   loader: { ".wasm": "binary" },
   logLevel: "warning",
-});
+};
+// Built together, the command's many lazy imports would cut the library into dozens of files, each slow to load.
+const library = {
+  index: "src/index.ts",
+  io: "src/io/index.ts",
+  report: "src/report/index.ts",
+  node: "src/node/index.ts",
+};
+await Promise.all([
+  build({ ...settings, entryPoints: library, chunkNames: "library/[name]-[hash]" }),
+  build({ ...settings, entryPoints: { cli: "src/cli/main.ts" }, chunkNames: "command/[name]-[hash]" }),
+  build({ ...settings, entryPoints: ["src/kernels/pool-browser.ts"], splitting: false }),
+  build({
+    ...settings,
+    entryPoints: ["src/kernels/pool-node.ts", "src/kernels/worker.ts"],
+    splitting: false,
+    platform: "node",
+  }),
+]);
 chmodSync("dist/cli.js", 0o755);
 
 const declarations = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"];

@@ -8,7 +8,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "ergodic-install-"));
-const run = (cwd, file, ...args) => execFileSync(file, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+const run = (cwd, file, ...args) =>
+  execFileSync(file, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
 
 const PROGRAM = `
 import { chain, exactChain, type Fraction, stationary } from "ergodic";
@@ -30,7 +31,15 @@ try {
 
     const report = run(project, "node_modules/.bin/ergodic", "analyze", "node_modules/ergodic/examples/weather.csv");
     assert.match(report, /sunny +0\.463415/);
-    run(project, process.execPath, join(root, "node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", "use.ts");
+    run(
+      project,
+      process.execPath,
+      join(root, "node_modules/typescript/bin/tsc"),
+      "--strict",
+      "--module",
+      "nodenext",
+      "use.ts",
+    );
     assert.equal(run(project, process.execPath, "use.js"), '["0.200000000",["4/5","1/5"]]\n');
     console.log(`Installed from ${name}: the command, the import and the types work.`);
   }

@@ -5,25 +5,32 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { explain, exactChain } from "ergodic";
+import { exactChain, explain } from "ergodic";
 import { renderSteps } from "ergodic/report";
 import { assertClose, COMMAND, ergodic, ergodicJson, folderWith, ROOT } from "./support.js";
 
 const WEATHER = "examples/weather.csv";
 const RUIN = "examples/gamblers-ruin.csv";
-const ring = (size) => `from,to\n${Array.from({ length: size }, (_, at) => `${at},${(at + 1) % size}\n${at},${at}\n`).join("")}`;
+const ring = (size) =>
+  `from,to\n${Array.from({ length: size }, (_, at) => `${at},${(at + 1) % size}\n${at},${at}\n`).join("")}`;
 
 test("JSON has labels, full vectors, fractions as text, and infinity as a word", () => {
   const { states, probability, meanTime, errorBound, notes } = ergodicJson(["hit", RUIN, "--to", "4", "--exact"]);
   assert.deepEqual(states, ["0", "1", "2", "3", "4"]);
   assert.deepEqual(probability, ["0", "8/65", "4/13", "38/65", "1"]);
   assert.deepEqual([meanTime[1], errorBound, notes], ["Infinity", 0, []]);
-  assert.deepEqual(ergodicJson(["stationary", RUIN]).distributions, [[1, 0, 0, 0, 0], [0, 0, 0, 0, 1]]);
+  assert.deepEqual(ergodicJson(["stationary", RUIN]).distributions, [
+    [1, 0, 0, 0, 0],
+    [0, 0, 0, 0, 1],
+  ]);
   assert.equal(ergodicJson(["hit", RUIN, "--to", "4"]).meanTime[0], "Infinity");
 });
 
 test("a new chain is printed whole, and written so that the next command reads it", () => {
-  assert.deepEqual(ergodicJson(["lump", "examples/land-of-oz.csv", "--group", "rain+snow"]).matrix, [[0.75, 0.25], [1, 0]]);
+  assert.deepEqual(ergodicJson(["lump", "examples/land-of-oz.csv", "--group", "rain+snow"]).matrix, [
+    [0.75, 0.25],
+    [1, 0],
+  ]);
   const file = join(folderWith(), "reversed.json");
   assert.equal(ergodic(["reverse", WEATHER, "--exact", "-o", file]).status, 0);
   assert.deepEqual(ergodicJson(["stationary", file, "--exact"]).distributions, [["19/41", "13/41", "9/41"]]);
@@ -76,13 +83,34 @@ test("a long table shows its largest rows and says what it left out", () => {
 });
 
 test("a label stays text in a worked solution", () => {
-  const steps = explain(exactChain([[0.5, 0.5], [0.25, 0.75]], { states: ["}\\input{x}$%", "<img src=x>"] }));
-  for (const format of ["markdown", "latex"]) assert.doesNotMatch(renderSteps(steps, format), /(?<!\\)(\\input|<img|%)/);
+  const steps = explain(
+    exactChain(
+      [
+        [0.5, 0.5],
+        [0.25, 0.75],
+      ],
+      { states: ["}\\input{x}$%", "<img src=x>"] },
+    ),
+  );
+  for (const format of ["markdown", "latex"])
+    assert.doesNotMatch(renderSteps(steps, format), /(?<!\\)(\\input|<img|%)/);
 });
 
 test("every line of a worked solution is true", () => {
-  const ruin = exactChain([[1, 0, 0, 0], [0.6, 0, 0.4, 0], [0.1, 0.5, 0.2, 0.2], [0, 0, 0, 1]]);
-  const rates = exactChain([[0, 2, 1], [3, 0, 0.5], [0, 4, 0]], { continuous: true });
+  const ruin = exactChain([
+    [1, 0, 0, 0],
+    [0.6, 0, 0.4, 0],
+    [0.1, 0.5, 0.2, 0.2],
+    [0, 0, 0, 1],
+  ]);
+  const rates = exactChain(
+    [
+      [0, 2, 1],
+      [3, 0, 0.5],
+      [0, 4, 0],
+    ],
+    { continuous: true },
+  );
   const cases = [
     [explain(ruin, { to: 3 }), { h: [0, 2 / 15, 1 / 3, 1] }],
     [explain(ruin, {}), { m: [0, 2, 2.5, 0] }],
@@ -90,10 +118,20 @@ test("every line of a worked solution is true", () => {
     [explain(rates, { to: 0 }), { m: [0, 0.375, 0.625] }],
   ];
   for (const [steps, truth] of cases) {
-    const value = ({ factors, unknown }) => factors.reduce((product, { n, d }) => (product * Number(n)) / Number(d), unknown ? truth[unknown.symbol][unknown.state] : 1);
-    const lines = steps.flatMap((step) => step.lines).map((line) => line.map((sum) => sum.reduce((total, term) => total + value(term), 0)));
+    const value = ({ factors, unknown }) =>
+      factors.reduce(
+        (product, { n, d }) => (product * Number(n)) / Number(d),
+        unknown ? truth[unknown.symbol][unknown.state] : 1,
+      );
+    const lines = steps
+      .flatMap((step) => step.lines)
+      .map((line) => line.map((sum) => sum.reduce((total, term) => total + value(term), 0)));
     assert.ok(lines.length >= 6);
-    for (const sides of lines) assertClose(sides, sides.map(() => sides[0]));
+    for (const sides of lines)
+      assertClose(
+        sides,
+        sides.map(() => sides[0]),
+      );
   }
 });
 

@@ -43,7 +43,10 @@ test("a worker that never starts costs only time", () => {
   assert.equal(solveWith("throw new Error('no start')", 3), "0\n1 done\n");
 });
 
-for (const [how, act] of [["traps", "throw new Error('trap')"], ["exits", "process.exit(1)"]]) {
+for (const [how, act] of [
+  ["traps", "throw new Error('trap')"],
+  ["exits", "process.exit(1)"],
+]) {
   test(`a worker that ${how} in a kernel is an error, and the next call works`, () => {
     const sabotage = `
       const Real = WebAssembly.Instance;
