@@ -6,7 +6,7 @@ export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
 export { explain, type Step } from "./chain/explain.js";
 export { type Explored, type ExploreOptions, explore } from "./chain/explore.js";
-export { type Hit, hit } from "./chain/hit.js";
+export { type Hit, type HitOptions, hit } from "./chain/hit.js";
 export { type Limit, type LimitOptions, limit } from "./chain/limit.js";
 export { type Links, linksFromEdges } from "./chain/links.js";
 export { type Lumping, type LumpOptions, lump } from "./chain/lump.js";

@@ -1,8 +1,8 @@
 import type { Labels } from "../core/labels.js";
 import { checkKeys } from "../core/options.js";
-import type { Scalar, Vector } from "../linalg/arithmetic.js";
+import { dot, type Scalar, type Vector } from "../linalg/arithmetic.js";
 import { withSolver } from "../linalg/solver/solve.js";
-import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { jointProof, type Proof, SOLVE_KEYS } from "../linalg/solver/system.js";
 import { asChain, type Model } from "./build.js";
 import { overStates } from "./network.js";
 import {
@@ -13,15 +13,28 @@ import {
   passageOf,
   type TargetOptions,
 } from "./passage.js";
+import { arrivalWithin, type LawOptions, type PassageLaw, passageLaw } from "./passage-law.js";
+import { type Start, startOf } from "./start.js";
 import { finiteVariances } from "./variance.js";
+
+export interface HitOptions extends TargetOptions, LawOptions {
+  /** Count only arrivals within this many steps in `probability`. */
+  within?: number;
+  /** Add the whole distribution of the time from this start, and its quantiles. */
+  from?: Start;
+}
 
 export interface Hit<N extends Scalar = number> extends Proof {
   states: Labels;
   /** From each state, the probability of reaching the target before any state to avoid. */
   probability: Vector<N>;
+  /** With `within`: the probability of reaching it at any time. */
+  everProbability?: Vector<N>;
   /** In steps, or in the unit of the rates. It is 0 on the target, and infinite where the target may be missed. */
   meanTime: Vector<N>;
   timeVariance: Vector<N>;
+  /** With `from`. */
+  law?: PassageLaw<N>;
 }
 
 /**
@@ -31,24 +44,31 @@ export interface Hit<N extends Scalar = number> extends Proof {
  * @example
  * const coin = chain([[0.5, 0.5], [0, 1]], { states: ["tails", "heads"] });
  * hit(coin, { to: "heads" }).meanTime; // => [2, 0]
+ * hit(coin, { to: "heads", within: 3 }).probability; // => [0.875, 1]
+ * hit(coin, { to: "heads", from: "tails", quantiles: [0.99] }).law.quantiles; // => [{ level: 0.99, steps: 7 }]
  *
  * @throws {InputError} if `to` or `avoid` names a state that the chain lacks.
  * @throws {AccuracyError} if the error cannot be proved to be within `tolerance`.
  */
-export function hit<N extends Scalar = number>(model: Model<N>, options: TargetOptions & SolveOptions = {}): Hit<N> {
-  checkKeys("hit", options, ["to", "avoid", ...SOLVE_KEYS]);
-  const passage = passageOf(asChain(model), options);
-  const { chain } = passage;
+export function hit<N extends Scalar = number>(model: Model<N>, options: HitOptions = {}): Hit<N> {
+  checkKeys("hit", options, ["to", "avoid", "within", "from", "horizon", "quantiles", ...SOLVE_KEYS]);
+  const chain = asChain(model);
+  const passage = passageOf(chain, options);
+  const wantsLaw = [options.from, options.horizon, options.quantiles].some((given) => given !== undefined);
+  const start = wantsLaw ? startOf(chain, options.from) : undefined;
+  const inTime = options.within === undefined ? undefined : arrivalWithin(chain, passage, options.within, options);
   const chances = hitProbabilities(passage, options);
+  const ever = overStates(chain, chances.x);
   const [times, variances] = withSolver(passage.systemWhere(isSure), options, (solver) => {
     const means = finiteMeans(passage, solver);
     return [means, finiteVariances(passage, solver, means.x)] as const;
   });
   return {
     states: chain.states,
-    probability: overStates(chain, chances.x),
+    ...(inTime ? { probability: inTime.probability, everProbability: ever } : { probability: ever }),
     meanTime: infiniteWhereMissed(passage, times.x),
     timeVariance: infiniteWhereMissed(passage, variances),
-    ...jointProof([chances, times], true),
+    ...(start && { law: passageLaw(chain, passage, start, dot(start, ever), options) }),
+    ...jointProof([chances, times, inTime ?? times], true),
   };
 }

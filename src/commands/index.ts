@@ -6,6 +6,7 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["classify", () => import("./classify.js")],
   ["stationary", () => import("./stationary.js")],
   ["limit", () => import("./limit.js")],
+  ["hit", () => import("./hit.js")],
   ["absorb", () => import("./absorb.js")],
   ["passage", () => import("./passage.js")],
   ["reward", () => import("./reward.js")],

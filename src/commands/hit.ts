@@ -1,0 +1,60 @@
+import { explain } from "../chain/explain.js";
+import { hit } from "../chain/hit.js";
+import type { Chain } from "../chain/model.js";
+import { counted, listed } from "../core/words.js";
+import type { Fraction } from "../exact/fraction.js";
+import { amounts, note, shares, table } from "../report/blocks.js";
+import { exactChainFile } from "./chain-input.js";
+import { command } from "./command.js";
+import { fromOption, list, number, solveOptions, startFrom } from "./option.js";
+import { lawOptions, lawSections } from "./passage-law.js";
+import { accuracy } from "./sections.js";
+import { explainOptions, workedDocument, workedSection } from "./worked.js";
+
+export default command({
+  summary: "the chance of reaching a set of states, and how long that takes",
+  examples: [
+    "hit examples/gamblers-ruin.csv --to 4",
+    "hit examples/rating-counts.csv --normalize --to D --within 10",
+    "hit examples/weather.csv --to rainy --from sunny --quantiles 0.95",
+    "hit examples/gamblers-ruin.csv --explain",
+  ],
+  inputs: { model: exactChainFile },
+  options: {
+    to: list("a state, label or !label to reach (default: any closed class)", "STATE"),
+    avoid: list("a state or label that ends the attempt", "STATE"),
+    within: number("the chance of arriving within this many steps", "T"),
+    from: { ...fromOption, help: `add the time's distribution and quantiles: ${fromOption.help}` },
+    ...lawOptions,
+    ...solveOptions,
+    ...explainOptions,
+  },
+  run({ model }, { explain: isExplained, format: _, ...options }) {
+    const steps = isExplained ? explain(model as Chain<Fraction>, { to: options.to, avoid: options.avoid }) : undefined;
+    const result = hit(model, { ...options, from: startFrom(model.states, options.from) });
+    return { ...result, steps, notes: result.law?.notes };
+  },
+  describe(result, { model }, { to, avoid, within }) {
+    const { states, probability, everProbability, meanTime, timeVariance } = result;
+    const unit = model.time === "discrete" ? "steps" : "time";
+    const exact = !(timeVariance instanceof Float64Array);
+    const columns = {
+      ...(everProbability && { [`within ${counted(within as number, "step")}`]: shares(probability) }),
+      probability: shares(everProbability ?? probability),
+      [`mean ${unit}`]: amounts(meanTime),
+      [exact ? "variance" : "standard deviation"]: amounts(exact ? timeVariance : timeVariance.map(Math.sqrt)),
+    };
+    return [
+      workedSection(result),
+      note(
+        `Reaching ${to ? listed(to).replace(/ and (?=[^,]*$)/, " or ") : "a closed class"}`,
+        avoid && ` while avoiding ${listed(avoid)}`,
+        ":",
+      ),
+      table(states, columns, { head: "from" }),
+      accuracy(result, "of each probability and mean"),
+      ...(result.law ? lawSections(result.law) : []),
+    ];
+  },
+  stream: workedDocument,
+});
