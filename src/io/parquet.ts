@@ -1,6 +1,3 @@
-import { gunzipSync } from "fflate";
-import { decompress } from "fzstd";
-import { parquetMetadata, parquetRead, parquetSchema } from "hyparquet";
 import { type Draft, requireSize } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import type { Scalar } from "../linalg/arithmetic.js";
@@ -11,11 +8,6 @@ import type { Row } from "./text.js";
 
 /** Every cell is held at once, as a JavaScript value. */
 const MOST_CELLS = 200_000_000;
-
-const compressors = {
-  GZIP: (bytes: Uint8Array, length: number) => gunzipSync(bytes, { out: new Uint8Array(length) }),
-  ZSTD: (bytes: Uint8Array, length: number) => decompress(bytes, new Uint8Array(length)),
-};
 
 export async function readParquet<N extends Scalar>(bytes: Uint8Array, reading: Reading<N>): Promise<Draft<N>> {
   const isWhole = bytes.length === bytes.buffer.byteLength;
@@ -35,6 +27,15 @@ export async function readParquet<N extends Scalar>(bytes: Uint8Array, reading: 
 }
 
 async function readColumns(file: ArrayBuffer) {
+  const [{ parquetMetadata, parquetRead, parquetSchema }, { gunzipSync }, { decompress }] = await Promise.all([
+    import("hyparquet"),
+    import("fflate"),
+    import("fzstd"),
+  ]);
+  const compressors = {
+    GZIP: (bytes: Uint8Array, length: number) => gunzipSync(bytes, { out: new Uint8Array(length) }),
+    ZSTD: (bytes: Uint8Array, length: number) => decompress(bytes, new Uint8Array(length)),
+  };
   const metadata = parquetMetadata(file);
   const fields = parquetSchema(metadata).children.map(({ element }) => element);
   const count = metadata.row_groups.reduce((sum, group) => sum + Number(group.num_rows), 0);

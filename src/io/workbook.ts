@@ -1,5 +1,3 @@
-import { zipSync } from "fflate";
-import readSheets from "read-excel-file/universal";
 import type { Draft } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
@@ -21,6 +19,8 @@ export async function readWorkbook<N extends Scalar>(members: Source[], reading:
     const mend = "Unpack it, or save the table as .xlsx or .csv.";
     throw new InputError("bad-file", "This zip file is neither an .xlsx workbook nor a NumPy archive.", mend);
   }
+  const { zipSync } = await import("fflate");
+  const { default: readSheets } = await import("read-excel-file/universal");
   const sheets = await decoding("workbook", () => {
     const parts = members.map(({ name, bytes }) => [name, /worksheets\/[^/]+$/.test(name) ? prepared(bytes) : bytes]);
     return readSheets(zipSync(Object.fromEntries(parts), { level: 0 }).buffer as ArrayBuffer, { parseNumber });
