@@ -4,6 +4,7 @@ export { type ChainOptions, chain, exactChain, type Model, type Rows } from "./c
 export { type Class, type Classification, canonicalForm, classify } from "./chain/classify.js";
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
+export { type Evolution, type EvolveOptions, evolve } from "./chain/evolve.js";
 export { explain, type Step } from "./chain/explain.js";
 export { type Explored, type ExploreOptions, explore } from "./chain/explore.js";
 export { type Hit, type HitOptions, hit } from "./chain/hit.js";
@@ -14,11 +15,22 @@ export { type Metastable, type MetastableOptions, type MetastableSet, metastable
 export { type Mixing, type MixingOptions, mixing } from "./chain/mixing.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
 export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
+export { type PathOptions, type PathProbability, path } from "./chain/path.js";
+export { type Power, type PowerOptions, power } from "./chain/power.js";
 export { type RankOptions, type Ranks, rank } from "./chain/rank.js";
 export { type Imbalance, type Recurrence, recurrence } from "./chain/recurrence.js";
 export { reverse } from "./chain/reverse.js";
 export { type Reward, type RewardOptions, reward } from "./chain/reward.js";
+export type { SampleOptions } from "./chain/sampling.js";
 export { type Influence, type Sensitivity, type SensitivityOptions, sensitivity } from "./chain/sensitivity.js";
+export {
+  type PathStream,
+  type SimulateOptions,
+  type Simulation,
+  type SimulationSummary,
+  simulate,
+  simulateStream,
+} from "./chain/simulate.js";
 export { type Spectrum, type SpectrumOptions, spectrum } from "./chain/spectrum.js";
 export type { PerState, Start } from "./chain/start.js";
 export { type Stationary, stationary } from "./chain/stationary.js";
@@ -38,3 +50,4 @@ export { setThreads } from "./kernels/bands.js";
 export type { Scalar, Vector } from "./linalg/arithmetic.js";
 export { type Matrix, rowOf, toRows } from "./linalg/matrix.js";
 export type { Proof, SolveOptions } from "./linalg/solver/system.js";
+export type { PathChunk } from "./random/walks.js";

@@ -43,7 +43,7 @@ export async function execute(command: Command, words: string[][], given: Given)
   const remarks = [...notes, ...(result.notes ?? [])].map(withFlags);
   const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);
   if (command.output && given.output !== undefined) {
-    await save(given.output, await command.output.write(result, given.output, inputs));
+    await save(given.output, await command.output.write(result, given.output, inputs)).finally(clear);
     result = { ...(command.output.brief?.(result) ?? result), output: given.output } as typeof result;
   }
   if (stream) {

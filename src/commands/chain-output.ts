@@ -21,13 +21,13 @@ export function chainOutput<Result>(
 /** The `output` of a command whose result holds a matrix with labels. `what` names it in the help. */
 export function matrixOutput<Result>(
   what: string,
-  partsOf: (result: Result) => { matrix: Matrix<Scalar>; rows: Labels; columns?: Labels },
+  partsOf: (result: Result) => { matrix: Matrix<Scalar>; rows: Labels; columns?: Labels; corner?: string },
 ) {
   return {
     help: `write ${what} to a .csv or .tsv file`,
     write(result: Result, file: string) {
-      const { matrix, rows, columns } = partsOf(result);
-      return writeMatrix(matrix, rows, columns, { separator: endingOf(file) === "tsv" ? "\t" : "," });
+      const { matrix, rows, columns, corner } = partsOf(result);
+      return writeMatrix(matrix, rows, columns, { corner, separator: endingOf(file) === "tsv" ? "\t" : "," });
     },
   };
 }

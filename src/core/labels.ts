@@ -111,7 +111,8 @@ function unknownState({ size, names, sets }: Labels, word: string, option: strin
   const knownSets = setNames.length > 0 ? `, and the named sets are ${listed(setNames.map(quote), 8)}` : "";
   return new InputError(
     "unknown-state",
-    `\`${option}\` names ${quote(word)}, which is not a state.`,
+    // What is not an option is named in words, as "The path".
+    `${option.includes(" ") ? option : `\`${option}\``} names ${quote(word)}, which is not a state.`,
     near === undefined ? `The states are ${known}${knownSets}.` : `Did you mean ${quote(near)}?`,
   );
 }

@@ -4,3 +4,4 @@ export type { FileOptions } from "./reading.js";
 export type { Chunks, Source } from "./source.js";
 export { type Format, writeChain } from "./write.js";
 export { writeMatrix } from "./write-csv.js";
+export { writePaths } from "./write-paths.js";

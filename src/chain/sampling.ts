@@ -1,0 +1,69 @@
+import { InputError } from "../core/errors.js";
+import { maskOf, type Selection, select } from "../core/labels.js";
+import { wholeNumber } from "../core/options.js";
+import type { Watched } from "../core/progress.js";
+import { forEachInRow, rowStart } from "../linalg/matrix.js";
+import { type AliasTables, aliasTables } from "../random/alias.js";
+import { seedOf } from "../random/seed.js";
+import type { Walks } from "../random/walks.js";
+import type { Chain } from "./model.js";
+import { stepsOf } from "./pace.js";
+import { type Start, startOf } from "./start.js";
+
+export interface SampleOptions extends Watched {
+  /** Each path draws its own start from a distribution. */
+  from: Start;
+  /** A path has one state more than this, unless it reaches `until` first. */
+  steps: number;
+  /** The default is 1. */
+  paths?: number;
+  /** A whole number. Without it, one is drawn and reported. */
+  seed?: number;
+  /** Steps that are taken and dropped before step 0. */
+  burnIn?: number;
+  /** States at which a path ends, from step 0 on. */
+  until?: Selection;
+}
+
+export const SAMPLE_KEYS = ["from", "steps", "paths", "seed", "burnIn", "until", "onProgress"] as const;
+
+const MOST_PATHS = 1e9;
+/** An hour's work on a small chain. */
+const MOST_DRAWS = 1e12;
+
+/** Checks the options, and returns the walks that they ask for. */
+export function walksOf(chain: Chain, options: SampleOptions): Walks {
+  const { size } = chain.states;
+  const keep = stepsOf(chain, options.steps) + 1;
+  const skip = stepsOf(chain, options.burnIn ?? 0, "burnIn");
+  const paths = wholeNumber(options.paths ?? 1, "paths", 1, MOST_PATHS);
+  const shares = startOf(chain, options.from);
+  const targets = options.until === undefined ? undefined : maskOf(size, select(chain.states, options.until, "until"));
+  if (paths * (skip + (targets ? 0 : keep - 1)) > MOST_DRAWS) {
+    const problem = "The paths would take more than the limit of 1e12 steps in all.";
+    throw new InputError("too-large", problem, "Ask for fewer, or use evolve or limit, which need no sampling.");
+  }
+  const [seed, { onProgress }] = [seedOf(options.seed), options];
+  return { tables: tablesOf(chain, shares), size, start: size, seed, paths, skip, keep, targets, onProgress };
+}
+
+/** After the states come a node for the start, and one for the restart. */
+function tablesOf({ moves, stay, restart }: Chain, start: Float64Array): AliasTables {
+  const size = moves.rows;
+  const [loops, spreads] = [stay as Float64Array, restart ? [start, restart.to] : [start]];
+  const choiceCount = (node: number) =>
+    node < size
+      ? Math.min(size - 1, rowStart(moves, node + 1) - rowStart(moves, node)) +
+        Math.sign(loops[node]) +
+        (restart ? 1 : 0)
+      : spreads[node - size].reduce((count, share) => count + Math.sign(share), 0);
+  return aliasTables(size + spreads.length, choiceCount, (node, put) => {
+    if (node >= size) {
+      for (let state = 0; state < size; state++) put(state, spreads[node - size][state]);
+    } else {
+      forEachInRow(moves, node, put);
+      put(node, loops[node]);
+      put(size + 1, restart?.chance[node] ?? 0);
+    }
+  });
+}

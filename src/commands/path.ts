@@ -1,0 +1,35 @@
+import { path } from "../chain/path.js";
+import { amount, counts, facts, share, shares, table } from "../report/blocks.js";
+import { exactChainFile } from "./chain-input.js";
+import { command, words } from "./command.js";
+import { fromOption, numberList, solveOptions, startFrom } from "./option.js";
+import { stepAccuracy } from "./step-report.js";
+
+export default command({
+  summary: "the probability of a path, or of states at given steps",
+  examples: [
+    "path examples/weather.csv sunny sunny rainy cloudy",
+    "path examples/weather.csv sunny '!sunny' sunny --at 0 --at 3 --at 7",
+  ],
+  inputs: { model: exactChainFile, states: words("the states or named sets, in order") },
+  options: {
+    at: numberList("the step of each state in turn, if not 0, 1, 2, ...", "N"),
+    from: { ...fromOption, help: `if the first state is not given, ${fromOption.help}` },
+    tolerance: solveOptions.tolerance,
+  },
+  run: ({ model, states }, options) => path(model, states, { ...options, from: startFrom(model.states, options.from) }),
+  describe(result, { states }, { from }) {
+    const chances = states.map((_, at) => (at === 0 && !from ? "given" : (result.conditional[at] ?? null)));
+    return [
+      table(
+        { size: states.length, names: states },
+        { step: counts(result.steps), "chance, given those before": shares(chances) },
+      ),
+      facts({
+        Probability: share(result.probability),
+        "Natural logarithm": result.logProbability !== null && amount(result.logProbability),
+      }),
+      result.errorBound !== 0 && stepAccuracy(result, "in the probability"),
+    ];
+  },
+});

@@ -1,0 +1,125 @@
+import {
+  type PathStream,
+  type Simulation,
+  type SimulationSummary,
+  simulate,
+  simulateStream,
+} from "../chain/simulate.js";
+import type { Start } from "../chain/start.js";
+import type { Arrival } from "../chain/tally.js";
+import { InputError } from "../core/errors.js";
+import { select } from "../core/labels.js";
+import { counted, grouped } from "../core/words.js";
+import { endingOf } from "../io/source.js";
+import { writePaths } from "../io/write-paths.js";
+import { seedOf } from "../random/seed.js";
+import { amount, type Block, count, facts, note, section, share, shares, table, texts } from "../report/blocks.js";
+import { chainFile } from "./chain-input.js";
+import { command } from "./command.js";
+import { flag, fromOption, list, number, startFrom, text } from "./option.js";
+import { setSection, setShares } from "./sections.js";
+
+/** Under this key, the paths that are still to be written stay out of the JSON. */
+const STREAM = Symbol("stream");
+type Result = Partial<Simulation & SimulationSummary> & {
+  sets?: Map<string, number>;
+  notes?: string[];
+  [STREAM]?: PathStream;
+};
+
+const OUTPUT_HELP = "stream the paths to a .csv or .tsv file, with the columns path, step and state";
+/** The states of a path that a report shows; of a single path, ten times as many. */
+const SHOWN_STATES = 20;
+
+export default command({
+  summary: "random paths, or how they share their time",
+  examples: [
+    "simulate examples/weather.csv --from sunny --steps 7 --paths 3 --seed 1",
+    "simulate examples/weather.csv --from sunny --steps 1e6 --summary",
+    "simulate examples/gamblers-ruin.csv --from 2 --to 0 --to 4 --steps 1000 --paths 10000 --summary",
+    "simulate examples/weather.csv --from sunny --steps 1000 --paths 10 -o paths.csv",
+  ],
+  inputs: { model: chainFile },
+  options: {
+    from: fromOption,
+    steps: number("how many steps each path takes, at most", "N"),
+    paths: number("how many paths (default: 1)", "M"),
+    burnIn: number("how many steps to take and drop first", "N"),
+    to: list("end a path when it reaches this state", "STATE"),
+    summary: flag("give each state's share of the visits in place of the paths"),
+    csv: flag("stream the paths to standard output as CSV"),
+    output: text(OUTPUT_HELP, "FILE"),
+    seed: number("make the paths repeat exactly (default: a new seed, which is reported)", "N"),
+  },
+  run({ model }, { to, summary, csv, output, ...given }): Result {
+    // The library would name its own option, `until`, in an error.
+    if (to) select(model.states, to, "to");
+    if (csv && summary)
+      throw new InputError("bad-option", "`csv` prints paths, and `summary` drops them.", "Give one of them.");
+    const [from, seed] = [startFrom(model.states, given.from) as Start, seedOf(given.seed)];
+    const options = { ...given, from, seed, steps: given.steps as number, until: to };
+    const stream = csv || output !== undefined ? simulateStream(model, options) : undefined;
+    const notes = csv && given.seed === undefined ? [`The seed is ${seed}.`] : [];
+    const result: Result = stream && !summary ? { seed, notes } : simulate(model, { ...options, summary });
+    return { ...result, sets: result.occupancy && setShares(model.states, result.occupancy), [STREAM]: stream };
+  },
+  describe: ({ paths, states, occupancy, standardError = [], sets, arrival, seed }, _, options) => [
+    ...(paths ? pathBlocks(paths) : []),
+    states &&
+      occupancy &&
+      table(
+        states,
+        { "share of time": shares(occupancy), "standard error": shares(standardError) },
+        { rankBy: "share of time" },
+      ),
+    setSection(sets),
+    arrival && arrivalSection(arrival, options.paths ?? 1, options.steps as number),
+    note(`--seed ${seed} gives the same paths again.`),
+  ],
+  output: {
+    help: OUTPUT_HELP,
+    write(result, file) {
+      if (/\.(json|xlsx|parquet|np[yz]|gz)$/i.test(file)) {
+        throw new InputError(
+          "bad-option",
+          "Paths are written as a table in plain text.",
+          "End the name in .csv or .tsv.",
+          { file },
+        );
+      }
+      return writePaths(result[STREAM] as PathStream, endingOf(file) === "tsv" ? "\t" : ",");
+    },
+  },
+  stream: (result) => result[STREAM] && writePaths(result[STREAM]),
+});
+
+function pathBlocks(paths: string[][]): (Block | false)[] {
+  const most = paths.length === 1 ? 10 * SHOWN_STATES : SHOWN_STATES;
+  const line = (path: string[]) =>
+    (path.length > most ? [...path.slice(0, most - 1), "…", path.at(-1)] : path).join(" → ");
+  return [
+    paths.length === 1
+      ? note(line(paths[0]))
+      : table({ size: paths.length }, { states: texts(paths.map(line)) }, { head: "path" }),
+    paths.some((path) => path.length > most) &&
+      note("Long paths are cut here. --json, --csv and -o FILE give them whole."),
+  ];
+}
+
+function arrivalSection(arrival: Arrival, paths: number, steps: number): Block | undefined {
+  const withError = (error: number) =>
+    error > 0 ? [" (standard error ", amount(Number(error.toPrecision(2))), ")"] : [];
+  const some = arrival.count > 0;
+  return section("Arrival", [
+    facts({
+      Arrived: `${grouped(arrival.count)} of ${counted(paths, "path")}`,
+      Share: [share(arrival.share), ...withError(arrival.shareStandardError)],
+      "Mean steps": some && [amount(arrival.meanTime), ...withError(arrival.standardError)],
+      "Standard deviation": arrival.count > 1 && amount(arrival.standardDeviation),
+      Range: some && [count(arrival.shortest), " to ", count(arrival.longest)],
+    }),
+    some &&
+      arrival.count < paths &&
+      note(`The times leave out the paths that had not arrived after ${counted(steps, "step")}.`),
+  ]);
+}

@@ -1,0 +1,114 @@
+import { Bytes, Doubles, Integers, Span } from "./span";
+import { Stream } from "./stream";
+
+/** A random walk on alias tables. The nodes from `size` up are no states: the walk passes through them in no time. */
+@unmanaged
+export class Walk {
+  seed!: f64;
+  size!: i32;
+  bits!: i32;
+  slots!: Integers;
+  chances!: Doubles;
+  /** 1 for each state that ends a path. */
+  targets!: Bytes;
+}
+
+/** Every state whose number is a multiple of `2^HUB_BITS` is a hub. */
+export const HUB_BITS: i32 = 6;
+export const HUB_MASK: i32 = (1 << HUB_BITS) - 1;
+
+/** What halts a walker before its room is full. */
+export const AT_TARGET: i32 = 1;
+export const AT_HUB: i32 = 2;
+
+const NODE_MASK: i32 = (1 << 28) - 1;
+const MOST_LANES: i32 = 64;
+
+/** One path, or one stretch of it, in 64 bytes. It writes its states to `out` until `length` reaches the room it is given. */
+@unmanaged
+export class Walker extends Stream {
+  node!: i32;
+  length!: i32;
+  out!: Integers;
+  hasArrived!: i32;
+  /** A draw that waits for its slot to come from memory. */
+  draw!: u64;
+  slot!: u64;
+
+  @inline
+  static at(walkers: Integers, index: i32): Walker {
+    return changetype<Walker>(walkers.address(16 * index));
+  }
+
+  /** The low bits of a draw pick the slot. */
+  @inline
+  static slotOf(bits: i32, node: i32, draw: u64): i32 {
+    return (node << bits) + (<i32>draw & ((1 << bits) - 1));
+  }
+
+  /** The top 8 bits of a draw pick one of the slot's nodes, without a branch; on a tie, more bits do. */
+  @inline
+  choose(walk: Walk, node: i32, draw: u64, slot: u64): i32 {
+    const own = <i32>slot & NODE_MASK;
+    const alias = <i32>(slot >> 28) & NODE_MASK;
+    let next = select<i32>(own, alias, draw < slot);
+    if ((draw ^ slot) >> 56 === 0) {
+      const rest = walk.chances[Walker.slotOf(walk.bits, node, draw)] * 256 - <f64>(<u32>(slot >> 56));
+      next = this.isBelow(rest) ? own : alias;
+    }
+    return next;
+  }
+
+  @inline
+  static halts(walk: Walk, state: i32, halt: i32): bool {
+    return (
+      ((halt & AT_TARGET) !== 0 && walk.targets[state] !== 0) || ((halt & AT_HUB) !== 0 && (state & HUB_MASK) === 0)
+    );
+  }
+}
+
+export function walkAlone(walk: Walk, walker: Walker, room: i32, halt: i32): void {
+  const slots = changetype<Span<u64>>(walk.slots);
+  const bits = walk.bits;
+  const size = walk.size;
+  const out = walker.out;
+  let node = walker.node;
+  let length = walker.length;
+  while (length < room) {
+    const draw = walker.next();
+    node = walker.choose(walk, node, draw, slots[Walker.slotOf(bits, node, draw)]);
+    if (node >= size) continue;
+    out[length++] = node;
+    if (halt !== 0 && Walker.halts(walk, node, halt)) break;
+  }
+  walker.node = node;
+  walker.length = length;
+}
+
+/**
+ * Does for each listed walker what `walkAlone` would, some at a time and in turns. One walker must wait for memory at
+ * every step of a large chain; the waits of many overlap. The list is used up.
+ */
+export function walkTogether(walk: Walk, list: Span<Walker>, count: i32, room: i32, halt: i32): void {
+  const slots = changetype<Span<u64>>(walk.slots);
+  const bits = walk.bits;
+  while (count > 0) {
+    const lanes = min(count, MOST_LANES);
+    for (let lane = 0; lane < lanes; lane++) {
+      const walker = list[lane];
+      walker.draw = walker.next();
+    }
+    for (let lane = 0; lane < lanes; lane++) {
+      const walker = list[lane];
+      walker.slot = slots[Walker.slotOf(bits, walker.node, walker.draw)];
+    }
+    for (let lane = lanes - 1; lane >= 0; lane--) {
+      const walker = list[lane];
+      const node = walker.choose(walk, walker.node, walker.draw, walker.slot);
+      walker.node = node;
+      if (node >= walk.size) continue;
+      walker.out[walker.length++] = node;
+      if (walker.length === room || Walker.halts(walk, node, halt)) list[lane] = list[--count];
+    }
+  }
+}
