@@ -2,17 +2,17 @@ import { Front, Fronts } from "./fronts";
 import { applyPivots, finishRows, PANEL, packPivots } from "./pivot";
 import { Real } from "./real";
 import { columnsOf, entryAt } from "./rows";
-import { Bytes, Doubles, Integers, Span } from "./span";
+import { Doubles, Integers, Span } from "./span";
 import { Thread } from "./thread";
 import { addToTwofold, Lanes } from "./twofold";
 
-/** Eliminates whole subtrees of fronts, each on one thread. The fronts marked in `shared` are left for later. */
+/** Eliminates whole subtrees of fronts, each on one thread. The `shared` fronts are left for later. */
 export function factorSubtrees(
   _band: i32,
   first: i32,
   last: i32,
   fronts: Fronts,
-  shared: Bytes,
+
   slots: Integers,
   packed: Doubles,
   packedLength: i32,
@@ -20,7 +20,7 @@ export function factorSubtrees(
   const ownSlots = slots.from(Thread.index * fronts.moves.size);
   const ownPacked = packed.from(Thread.index * packedLength);
   for (let front = first; front < last; front++) {
-    if (shared[front]) continue;
+    if (fronts.shared[front]) continue;
     numberSlots(fronts, front, ownSlots);
     assembleRows(0, 0, Front.pivots(fronts, front) + Front.borderLength(fronts, front), fronts, front, ownSlots);
     if (fronts.wide) eliminate<v128>(fronts, front, ownPacked);
@@ -36,6 +36,10 @@ export function numberSlots(fronts: Fronts, front: i32, slots: Integers): void {
   const border = Front.border(fronts, front);
   for (let k = 0; k < pivots; k++) slots[states[k]] = k;
   for (let k = 0, length = Front.borderLength(fronts, front); k < length; k++) slots[border[k]] = pivots + k;
+  for (let child = fronts.firstChild[front]; child >= 0; child = fronts.nextSibling[child]) {
+    for (let at = fronts.borderStarts[child]; at < fronts.borderStarts[child + 1]; at++)
+      fronts.slotsAbove[at] = slots[fronts.borders[at]];
+  }
 }
 
 export function assembleRows(_band: i32, first: i32, last: i32, fronts: Fronts, front: i32, slots: Integers): void {
@@ -78,19 +82,16 @@ function assemble<T>(fronts: Fronts, front: i32, slots: Integers, first: i32, la
     takeColumns<T>(below, fronts, front, slots, first, last);
   }
   for (let child = fronts.firstChild[front]; child >= 0; child = fronts.nextSibling[child]) {
-    const border = Front.border(fronts, child);
+    const above = fronts.slotsAbove.from(fronts.borderStarts[child]);
     const length = Front.borderLength(fronts, child);
     const update = updateOf<T>(fronts, child).from(Front.pivots(fronts, child));
     const childStride = Front.stride(fronts, child);
     for (let i = 0; i < length; i++) {
-      const slot = slots[border[i]];
+      const slot = above[i];
       if (slot < first || slot >= last) continue;
       const row = (slot < pivots ? table : below).from(slot * stride);
       const source = update.from(i * childStride);
-      for (let j = 0; j < length; j++) {
-        const column = slots[border[j]];
-        row[column] = Real.add<T>(row[column], source[j]);
-      }
+      for (let j = 0; j < length; j++) row[above[j]] = Real.add<T>(row[above[j]], source[j]);
       row[exit] = Real.add<T>(row[exit], source[length]);
     }
   }

@@ -1,5 +1,5 @@
 import { Rows } from "./rows";
-import { Doubles, Integers, Span } from "./span";
+import { Bytes, Doubles, Integers, Span } from "./span";
 
 /**
  * A multifrontal elimination (Duff and Reid 1983). A front is a dense table whose rows and columns are its pivots,
@@ -14,10 +14,13 @@ export class Fronts {
   pivotStarts!: Integers;
   borders!: Integers;
   borderStarts!: Integers;
+  /** For each state of each border, its row and column in the parent. Set when the parent is assembled. */
+  slotsAbove!: Integers;
   neighbours!: Integers;
   neighbourStarts!: Integers;
   firstChild!: Integers;
   nextSibling!: Integers;
+  shared!: Bytes;
   /** For each front: the rows of its pivots, then the multipliers of its border. */
   factors!: Doubles;
   factorStarts!: Integers;

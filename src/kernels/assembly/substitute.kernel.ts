@@ -2,37 +2,60 @@ import { Front, Fronts } from "./fronts";
 import { addScaled, dot, Real } from "./real";
 import { columnsOf, Rows } from "./rows";
 import { Doubles, Integers, Span } from "./span";
+import { Thread } from "./thread";
 
 // With `D` the pivots, `L` the multipliers and `U` the divided rows, a block's matrix is `(D - L)(I - U)`.
 // `steps` lists the fronts of each block, then their complements (`~front`) in reverse: the lower and the upper
 // triangle of `A x = b`. Read backward, the same list solves `x A = b`.
+// The first triangle passes partial sums from each front to its parent, and the second only reads the fronts above.
+// So separate subtrees can take their steps side by side, but for sending flow out of the block.
 
-/** Takes the steps `[first, last)` in place on `x`. Returns the smallest magnitude above 0 that it found, for doubles. */
-export function substitute(
-  fronts: Fronts,
-  steps: Integers,
-  first: i32,
-  last: i32,
-  left: bool,
-  x: Doubles,
-  wide: bool,
-  scratch: Doubles,
-): f64 {
-  const wideX = changetype<Span<v128>>(x);
+@unmanaged
+export class Substitution {
+  fronts!: Fronts;
+  steps!: Integers;
+  left!: bool;
+  /** The vectors hold wide numbers. */
+  wide!: bool;
+  x!: Doubles;
+  /** For each state of each border, the sum that its front passes up. */
+  passed!: Doubles;
+  /** For each thread, `room` doubles. */
+  scratch!: Doubles;
+  room!: i32;
+  /** For each band, the smallest magnitude above 0 that it has found, for doubles. */
+  smallest!: Doubles;
+}
+
+/** The parts of the work, as bits. */
+const OWN_FRONTS: i32 = 1;
+const SHARED_FRONTS: i32 = 2;
+const OUTFLOW: i32 = 4;
+
+/** Does `parts` of the steps `[first, last)`, in place on `x`. */
+export function substitute(band: i32, first: i32, last: i32, job: Substitution, parts: i32): void {
+  const fronts = job.fronts;
+  const scratch = job.scratch.from(Thread.index * job.room);
   const wideScratch = changetype<Span<v128>>(scratch);
-  let smallest: f64 = Infinity;
+  let smallest = job.smallest[band];
   for (let at = first; at < last; at++) {
-    const step = steps[left ? first + last - 1 - at : at];
-    if (fronts.wide) takeStep<v128, v128>(fronts, step, left, wideX, wideScratch);
-    else if (wide) takeStep<v128, f64>(fronts, step, left, wideX, wideScratch);
-    else {
-      takeStep<f64, f64>(fronts, step, left, x, scratch);
-      for (let k = Front.pivots(fronts, step < 0 ? ~step : step) - 1; k >= 0; k--) {
-        if (scratch[k] !== 0 && abs(scratch[k]) < smallest) smallest = abs(scratch[k]);
+    const step = job.steps[job.left ? first + last - 1 - at : at];
+    const front = step < 0 ? ~step : step;
+    if (parts & (fronts.shared[front] ? SHARED_FRONTS : OWN_FRONTS)) {
+      if (fronts.wide) takeStep<v128, v128>(job, step, wideScratch);
+      else if (job.wide) takeStep<v128, f64>(job, step, wideScratch);
+      else {
+        takeStep<f64, f64>(job, step, scratch);
+        for (let k = Front.pivots(fronts, front) - 1; k >= 0; k--) {
+          if (scratch[k] !== 0 && abs(scratch[k]) < smallest) smallest = abs(scratch[k]);
+        }
       }
     }
+    if (!(parts & OUTFLOW && job.left && step >= 0)) continue;
+    if (job.wide) sendOutflow<v128>(fronts, front, changetype<Span<v128>>(job.x));
+    else sendOutflow<f64>(fronts, front, job.x);
   }
-  return smallest;
+  job.smallest[band] = smallest;
 }
 
 /** Carries values over the moves that leave the block of `states[first, last)`: in on the right, out on the left. */
@@ -56,7 +79,10 @@ export function widen(wide: Doubles, x: Doubles, length: i32): void {
   for (let at = 0; at < length; at++) wide.setLanes(2 * at, Real.from<v128, f64>(x[at]));
 }
 
-function takeStep<X, F>(fronts: Fronts, step: i32, left: bool, x: Span<X>, t: Span<X>): void {
+function takeStep<X, F>(job: Substitution, step: i32, t: Span<X>): void {
+  const fronts = job.fronts;
+  const x = changetype<Span<X>>(job.x);
+  const passed = changetype<Span<X>>(job.passed);
   const front = step < 0 ? ~step : step;
   const pivots = Front.pivots(fronts, front);
   const length = Front.borderLength(fronts, front);
@@ -66,38 +92,47 @@ function takeStep<X, F>(fronts: Fronts, step: i32, left: bool, x: Span<X>, t: Sp
   const border = Front.border(fronts, front);
   const table = Front.table<F>(fronts, front);
   const multipliers = Front.multipliers<F>(fronts, front);
+  const isFirstTriangle = step < 0 === job.left;
   for (let k = 0; k < pivots; k++) t[k] = x[states[k]];
-  for (let i = 0; i < length; i++) t[pivots + i] = x[border[i]];
+  for (let i = 0; i < length; i++) t[pivots + i] = isFirstTriangle ? Real.from<X, f64>(0) : x[border[i]];
+  for (let child = fronts.firstChild[front]; isFirstTriangle && child >= 0; child = fronts.nextSibling[child]) {
+    const slots = fronts.slotsAbove;
+    for (let at = fronts.borderStarts[child], end = fronts.borderStarts[child + 1]; at < end; at++) {
+      t[slots[at]] = Real.add<X>(t[slots[at]], passed[at]);
+    }
+  }
 
-  if (step >= 0 && !left) {
+  if (isFirstTriangle && !job.left) {
     for (let k = 0; k < pivots; k++) {
       const row = table.from(k * stride);
-      const known = Real.add<X>(
-        t[k],
-        pullAcross<X>(fronts.moves, fronts.blockOf, states[k], fronts.crossings.from(2 * states[k]), x),
-      );
-      t[k] = Real.divide<X>(Real.add<X>(known, dot<X, F>(t, row, k)), Real.from<X, F>(row[k]));
+      const outside = pullAcross<X>(fronts.moves, fronts.blockOf, states[k], fronts.crossings.from(2 * states[k]), x);
+      t[k] = Real.divide<X>(Real.add<X>(Real.add<X>(t[k], outside), dot<X, F>(t, row, k)), Real.from<X, F>(row[k]));
     }
-    for (let i = 0; i < length; i++) {
-      x[border[i]] = Real.add<X>(t[pivots + i], dot<X, F>(t, multipliers.from(i * pivots), pivots));
-    }
-  } else if (!left) {
+    for (let i = 0; i < length; i++)
+      t[pivots + i] = Real.add<X>(t[pivots + i], dot<X, F>(t, multipliers.from(i * pivots), pivots));
+  } else if (!job.left) {
     for (let k = pivots - 1; k >= 0; k--) {
       t[k] = Real.add<X>(t[k], dot<X, F>(t.from(k + 1), table.from(k * stride + k + 1), size - k - 1));
     }
-  } else if (step < 0) {
+  } else if (isFirstTriangle) {
     for (let k = 0; k < pivots; k++) addScaled<X, F>(t.from(k + 1), t[k], table.from(k * stride + k + 1), size - k - 1);
-    for (let i = 0; i < length; i++) x[border[i]] = t[pivots + i];
   } else {
     for (let i = 0; i < length; i++) addScaled<X, F>(t, t[pivots + i], multipliers.from(i * pivots), pivots);
     for (let k = pivots - 1; k >= 0; k--) {
       const row = table.from(k * stride);
       t[k] = Real.divide<X>(t[k], Real.from<X, F>(row[k]));
       addScaled<X, F>(t, t[k], row, k);
-      pushAcross<X>(fronts.moves, fronts.blockOf, states[k], fronts.crossings.from(2 * states[k]), t[k], x);
     }
   }
   for (let k = 0; k < pivots; k++) x[states[k]] = t[k];
+  if (isFirstTriangle) for (let i = 0, at = fronts.borderStarts[front]; i < length; i++) passed[at + i] = t[pivots + i];
+}
+
+function sendOutflow<X>(fronts: Fronts, front: i32, x: Span<X>): void {
+  for (let at = fronts.pivotStarts[front]; at < fronts.pivotStarts[front + 1]; at++) {
+    const state = fronts.order[at];
+    pushAcross<X>(fronts.moves, fronts.blockOf, state, fronts.crossings.from(2 * state), x[state], x);
+  }
 }
 
 /** What a state gets from the states outside its block, whose values are known by now. `entries` holds a start and an end. */

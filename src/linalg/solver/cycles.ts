@@ -6,12 +6,12 @@ import { evenBands, runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import { aggregations } from "../aggregate.js";
 import type { Sparse } from "../matrix.js";
-import { loadMatrix, multiplyDenseLeftInto, multiplyInto } from "../resident.js";
-import { multiplyTiledInto, type Tiled } from "../tiles.js";
+import { loadMatrix } from "../resident.js";
+import type { Tiled } from "../tiles.js";
 import { bandsOver, blendInto, divideEachInto, multiplyEachInto } from "../vectors.js";
 import { elimination } from "./elimination.js";
 import type { Cycle } from "./gmres.js";
-import type { Operator } from "./operator.js";
+import { multiplyMovesInto, type Operator } from "./operator.js";
 import { planElimination } from "./plan.js";
 import type { Substitution } from "./substitution.js";
 import { maskedInverse, type Sweeper, sweeper } from "./sweeps.js";
@@ -166,8 +166,7 @@ function plainResidual(
   const negated = arena.doubles(mask.length);
   blendInto(negated, -1, products.total);
   return (into, side, x, source) => {
-    if (products.tiles) multiplyTiledInto(into, products.tiles, side === "left", negated, x);
-    else (side === "left" ? multiplyDenseLeftInto : multiplyInto)(into, products.rows, negated, x);
+    multiplyMovesInto(into, products, side, negated, x);
     blendInto(into, 1, source, 1);
     multiplyEachInto(into, into, mask);
   };

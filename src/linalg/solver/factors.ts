@@ -51,6 +51,8 @@ export function factorize(
     neighbourStarts: arena.copy(plan.neighbours.starts),
     firstChild: arena.copy(plan.firstChild),
     nextSibling: arena.copy(plan.nextSibling),
+    shared: arena.copy(plan.shared),
+    slotsAbove: arena.integers(plan.borders.members.length),
     factors,
     factorStarts: arena.copy(plan.factorStarts),
     updates,
@@ -65,11 +67,11 @@ export function factorize(
     const slots = scratch.integers(threadCount() * moves.size);
     const packedLength = Math.min(kernels().panelHeight(), plan.widest) * plan.widest;
     const packed = scratch.doubles(threadCount() * packedLength);
-    const shared = scratch.copy(plan.shared);
+
     for (let task = 0; task < plan.taskEdges.length - 1; task += TASKS_AT_A_TIME) {
       progress(options, "eliminating small parts", task, plan.taskEdges.length);
       const edges = plan.taskEdges.slice(task, task + TASKS_AT_A_TIME + 1);
-      runBands("factorSubtrees", { edges, work: plan.work / 8 }, fronts, shared, slots, packed, packedLength);
+      runBands("factorSubtrees", { edges, work: plan.work / 8 }, fronts, slots, packed, packedLength);
     }
     let done = 0;
     for (let front = 0; front < groupCount(plan.pivots); front++) {

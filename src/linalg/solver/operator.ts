@@ -3,8 +3,8 @@ import { type Arena, withArena } from "../../kernels/arena.js";
 import { evenBands, runBands, threadCount } from "../../kernels/bands.js";
 import type { Doubles, Integers } from "../../kernels/span.js";
 import type { Matrix } from "../matrix.js";
-import { loadMatrix, type Resident } from "../resident.js";
-import { intoTiles, type Tiled } from "../tiles.js";
+import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "../resident.js";
+import { intoTiles, multiplyTiledInto, type Tiled } from "../tiles.js";
 import type { Side } from "./system.js";
 
 /** `A = D - W` on all the states. Each form is loaded when it is first asked for, which must be in its own arena. */
@@ -54,6 +54,12 @@ export function loadOperator(arena: Arena, matrix: Matrix): Operator {
     };
   });
   return { matrix, rows, products };
+}
+
+/** `y = W x + diagonal · x`, or on the left `x W + diagonal · x`. */
+export function multiplyMovesInto(y: Doubles, products: Products, side: Side, diagonal: Doubles, x: Doubles): void {
+  if (products.tiles) multiplyTiledInto(y, products.tiles, side === "left", diagonal, x);
+  else (side === "left" ? multiplyDenseLeftInto : multiplyInto)(y, products.rows, diagonal, x);
 }
 
 /** `source - A x` or `source - x A`, on all the states, as if in twice the precision. */

@@ -33,6 +33,8 @@ const SECOND_ORDER_WORK = 4000;
 /** A subtree of more multiply-adds than this (some 50 ms) is not left to one thread. */
 const LARGEST_TASK = 4e8;
 const SMALLEST_TASK = 2e6;
+/** Runs of subtrees are up to four times as many, and all must fit one job. */
+const MOST_TASKS = 1000;
 /** Assembling and visiting a front costs as much as this many multiply-adds for each of its entries. */
 const WORK_PER_ENTRY = 12;
 
@@ -83,7 +85,7 @@ function layOut(fill: Fill, neighbours: Graph): Plan {
     subtreeWork[front] += work;
     if (fill.parent[front] >= 0) subtreeWork[fill.parent[front]] += subtreeWork[front];
   }
-  const largest = Math.max(SMALLEST_TASK, Math.min(total / 16, LARGEST_TASK));
+  const largest = Math.max(SMALLEST_TASK, Math.min(total / 16, LARGEST_TASK), total / MOST_TASKS);
   const shared = new Uint8Array(fronts);
   for (let front = 0; front < fronts; front++) shared[front] = subtreeWork[front] > largest ? 1 : 0;
   const taskEdges = [0];

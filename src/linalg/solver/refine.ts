@@ -1,9 +1,10 @@
+import { ROUNDOFF, TINY } from "../../core/accuracy.js";
 import type { Arena } from "../../kernels/arena.js";
 import { runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
-import { bandsOver, blendInto, multiplyEachInto } from "../vectors.js";
+import { bandsOver, blendInto, multiplyEachInto, rangeOf } from "../vectors.js";
 import type { Method } from "./method.js";
-import { type Products, type Residual, residualInto, type Twofold } from "./operator.js";
+import { multiplyMovesInto, type Products, type Residual, residualInto, type Twofold } from "./operator.js";
 import type { Side } from "./system.js";
 
 /** A system with a method for it, and room for residuals. */
@@ -80,6 +81,8 @@ export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v:
 
   if (!bench.method.improveInto(v.x, "right", TEST_REDUCTION, sizes)) return { v, share: 0 };
   multiplyEachInto(v.x, v.x, bench.inside);
+  const rough = roughShortfall(bench, source, v.x);
+  if (rough <= 1 / 2) return { v, share: 1 - rough };
   const measure = (residual: Float64Array, slack: Float64Array) => {
     const wanted = source.view();
     let shortfall = 0;
@@ -92,4 +95,20 @@ export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v:
     v,
     share: 1 - refineInto(v, bench, { side: "right", source, measure, aim: 1 / 2, signed: true, sizes: () => sizes }),
   };
+}
+
+/** The largest share of `source` that `A v` may fall short of, from one product in plain doubles. Where `v` is not huge, that is enough. */
+function roughShortfall({ products, residual }: Bench, source: Doubles, v: Doubles): number {
+  multiplyMovesInto(residual, products, "right", products.zeros, v);
+  const size = rangeOf(v).largest;
+  const [ahead, test, wanted] = [residual.view(), v.view(), source.view()];
+  const [total, starts] = [products.total.view(), products.moveStarts.view()];
+  let shortfall = 0;
+  for (let state = 0; state < wanted.length; state++) {
+    if (!(wanted[state] > 0)) continue;
+    const operations = starts[state + 1] - starts[state] + 5;
+    const slack = operations * (2 * ROUNDOFF * total[state] * size + TINY);
+    shortfall = Math.max(shortfall, 1 - (total[state] * test[state] - ahead[state] - slack) / wanted[state]);
+  }
+  return shortfall;
 }

@@ -1,9 +1,11 @@
 import { groupCount, type Partition } from "../../graph/graph.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
+import { runBands, threadCount } from "../../kernels/bands.js";
 import { kernels } from "../../kernels/engine.js";
 import type { Doubles } from "../../kernels/span.js";
 import { rangeOf } from "../vectors.js";
 import type { Factors } from "./factors.js";
+import type { Plan } from "./plan.js";
 import type { Side } from "./system.js";
 
 /** Solves with factors in place: `x` holds the given vector, and then the solution. */
@@ -21,33 +23,37 @@ export interface Substitution {
 const STEPS_AT_A_TIME = 512;
 /** A wide number's exponent counts steps of this many bits. */
 const BITS_A_STEP = 256;
+/** As in the kernel. */
+const [OWN_FRONTS, SHARED_FRONTS, OUTFLOW] = [1, 2, 4];
+
+/** Steps for the kernel: one band at a time, or subtrees side by side. */
+interface Call {
+  edges: number[];
+  parts: number;
+}
 
 export function substitution(arena: Arena, factors: Factors, blocks: Partition): Substitution {
-  const { steps, stepStarts } = schedule(factors.plan.pivots, blocks);
+  const { plan, fronts } = factors;
+  const { steps, stepStarts } = schedule(plan.pivots, blocks);
   const stepList = arena.copy(steps);
-  const scratch = arena.doubles(2 * factors.plan.widest);
 
-  const run = (x: Doubles, wide: boolean, side: Side, first: number, last: number) => {
-    const [from, to] = [stepStarts[first], stepStarts[last]];
-    const left = Number(side === "left");
-    let smallest = Infinity;
-    for (let done = 0; done < to - from; done += STEPS_AT_A_TIME) {
-      const count = Math.min(STEPS_AT_A_TIME, to - from - done);
-      const start = left ? to - done - count : from + done;
-      const found = kernels().substitute(
-        factors.fronts,
-        stepList,
-        start,
-        start + count,
-        left,
-        x,
-        Number(wide),
-        scratch,
-      );
-      smallest = Math.min(smallest, found);
-    }
-    return smallest;
-  };
+  const run = (x: Doubles, wide: boolean, side: Side, first: number, last: number) =>
+    withArena((scratch) => {
+      const room = 2 * plan.widest + 8;
+      const smallest = scratch.copy(new Float64Array(plan.taskEdges.length + 1).fill(Infinity));
+      const passed = scratch.doubles((wide ? 2 : 1) * plan.borders.members.length);
+      const how = {
+        left: Number(side === "left"),
+        wide: Number(wide),
+        scratch: scratch.doubles(threadCount() * room),
+        room,
+      };
+      const job = scratch.record("Substitution", { fronts, steps: stepList, ...how, x, passed, smallest });
+      const calls = callsFor(plan, stepStarts, first, last);
+      for (const { edges, parts } of side === "left" ? calls.reverse() : calls)
+        runBands("substitute", { edges, work: plan.entries }, job, parts);
+      return Math.min(...smallest.view());
+    });
   const runWide = (x: Doubles, side: Side, first: number, last: number) =>
     withArena((inner) => {
       const pairs = inner.doubles(2 * x.length);
@@ -85,6 +91,29 @@ export function narrowInto(x: Doubles, exponents: Float64Array | undefined): voi
     // In two halves, since the power alone may be out of range when the product is not.
     if (view[at] !== 0) view[at] = view[at] * 2 ** (exponent / 2) * 2 ** (exponent / 2);
   });
+}
+
+/** The calls that solve the blocks `[first, last)` on the right, and in reverse on the left. */
+function callsFor({ shared, taskEdges }: Plan, stepStarts: Int32Array, first: number, last: number): Call[] {
+  const calls: Call[] = [];
+  const inTurn = (from: number, to: number, parts: number) => {
+    for (let step = from; step < to; step += STEPS_AT_A_TIME)
+      calls.push({ edges: [step, Math.min(step + STEPS_AT_A_TIME, to)], parts });
+  };
+  let done = stepStarts[first];
+  for (let block = first; block < last; block++) {
+    const [start, end] = [stepStarts[block] / 2, stepStarts[block + 1] / 2];
+    if (end - start < STEPS_AT_A_TIME || !shared[end - 1]) continue;
+    const cuts = [start, ...taskEdges.filter((edge) => edge > start && edge < end), end];
+    inTurn(done, 2 * start, OWN_FRONTS | SHARED_FRONTS | OUTFLOW);
+    inTurn(2 * start, start + end, OUTFLOW);
+    calls.push({ edges: cuts.map((front) => start + front), parts: OWN_FRONTS });
+    inTurn(2 * start, 2 * end, SHARED_FRONTS);
+    calls.push({ edges: cuts.map((front) => 2 * end + start - front).reverse(), parts: OWN_FRONTS });
+    done = 2 * end;
+  }
+  inTurn(done, stepStarts[last], OWN_FRONTS | SHARED_FRONTS | OUTFLOW);
+  return calls;
 }
 
 /** For each block, its fronts and then their complements in reverse; see `assembly/substitute.kernel.ts`. */
