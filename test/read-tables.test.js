@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { parse } from "csv-parse/sync";
+
 import { formatFraction, labelsOf, toRows, transitionMatrix } from "ergodic";
 import { readLinks } from "ergodic/io";
 import fc from "fast-check";
@@ -223,7 +223,7 @@ test("edge lists as people download them", async () => {
   await assert.rejects(namesIn("a b {'weight':3}\nb a {'weight':1}\n"), /`weight: none`/);
 });
 
-test("quoted cells are split as csv-parse splits them", async () => {
+test("quoted cells come back as they were written", async () => {
   const label = fc.string({ unit: fc.constantFrom(...'ab,;"\n\t é'), maxLength: 6 }).map((text) => `x${text}y`);
   const edges = fc.array(fc.tuple(label, label), { minLength: 1 });
   const property = fc.asyncProperty(
@@ -234,15 +234,22 @@ test("quoted cells are split as csv-parse splits them", async () => {
       const cell = (text) =>
         /["\n]/.test(text) || text.includes(delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
       const text = [["from", "to"], ...pairs].map((row) => row.map(cell).join(delimiter)).join(end);
-      const records = parse(text, { delimiter, record_delimiter: end }).slice(1);
+
       const { states, links } = (await readLinks(source(text))).links;
       const found = toRows(links).flatMap((row, from) =>
         row.flatMap((count, to) => Array(count).fill([states.names[from], states.names[to]])),
       );
-      assert.deepEqual(found.sort(), records.sort());
+      assert.deepEqual(found.sort(), pairs.toSorted());
     },
   );
   await fc.assert(property, seeded(300));
+});
+
+test("stray quotes, spaces before quotes and quoted marks are read as people mean them", async () => {
+  const namesIn = async (text) => (await readLinks(source(text))).links.states.names;
+  assert.deepEqual(await namesIn('from\tto\n"Weird Al" Yankovic\tb\n"b"\t"c"\n'), ['"Weird Al" Yankovic', "b", "c"]);
+  assert.deepEqual(await namesIn('from, to\n# one, "open\n"#a", "b, c"\n'), ["#a", "b, c"]);
+  await assertUnread('from,to\na,b\n"b,a\n', /line 3.*never closed/);
 });
 
 test("a long file is read across the pieces that it is decoded in", async () => {

@@ -1,3 +1,5 @@
+import Papa from "papaparse";
+import { lazy } from "../core/cache.js";
 import { InputError } from "../core/errors.js";
 import { badValue } from "../core/options.js";
 import { quote } from "../core/words.js";
@@ -10,10 +12,11 @@ export interface Row {
   marked: boolean;
 }
 
-const [TAB, FEED, RETURN, SPACE, QUOTE, HASH, PERCENT] = [...'\t\n\r "#%'].map((each) => each.charCodeAt(0));
+const [FEED, RETURN] = [10, 13];
 
-/** Text is decoded about this many bytes at a time, so that no copy of a whole file is made. */
-const WINDOW = 2 ** 20;
+/** Text is split about this many bytes at a time, so that no copy of a whole file is made. */
+const WINDOW = 2 ** 15;
+const LONGEST_CELL = 2 ** 20;
 
 /** No string can be longer than 512 MiB. */
 export const LONGEST_TEXT = 500 * 2 ** 20;
@@ -48,97 +51,48 @@ export function decode(
   }
 }
 
-/**
- * The lines of UTF-8 text that hold anything, split as in RFC 4180. A space as `separator` stands for any run of spaces
- * and tabs. csv-parse, against which the tests hold this, takes 14 seconds for ten million edges.
- */
+/** The lines of UTF-8 text that hold anything, split as in RFC 4180. A space as `separator` stands for any run of spaces and tabs. */
 export function* splitRows(bytes: Uint8Array, separator: string): Generator<Row> {
-  const scanner = new Scanner(separator.charCodeAt(0));
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
-    end = start + WINDOW;
+  let rest = { text: "", line: 1 };
+  for (let start = 0, end = 0; start < bytes.length && rest.text.length <= LONGEST_CELL; start = end) {
+    end = start + WINDOW + rest.text.length;
     while (end < bytes.length && bytes[end - 1] !== FEED && (bytes[end - 1] !== RETURN || bytes[end] === FEED)) end++;
-    scanner.refill(decode(bytes.subarray(start, end)));
-    for (let row = scanner.next(); row; row = scanner.next()) if (row.cells.some(Boolean)) yield row;
-    if (scanner.rest().length > WINDOW) break;
+    const rows: Row[] = [];
+    rest = splitInto(rows, rest.text + evened(decode(bytes.subarray(start, end)), separator), separator, rest.line);
+    yield* rows;
   }
-  if (scanner.rest() === "") return;
-  const problem = `A quotation mark is never closed in ${quote(scanner.rest().split(/[\r\n]/, 1)[0])}.`;
-  throw new InputError("bad-file", problem, "Close it, or remove it.", { line: scanner.line });
+  if (rest.text === "") return;
+  const problem = `A quotation mark is never closed in ${quote(rest.text.split("\n", 1)[0])}.`;
+  throw new InputError("bad-file", problem, "Close it, or remove it.", { line: rest.line });
 }
 
-class Scanner {
-  line = 1;
-  private text = "";
-  private at = 0;
+/** With one kind of line end, also at the very end, and no spaces before an opening quotation mark. */
+function evened(text: string, separator: string): string {
+  const lines = text.replace(/\r\n?/g, "\n") + (/[\r\n]/.test(text.slice(-1)) ? "" : "\n");
+  if (separator === " ") return lines.replaceAll("\t", " ");
+  return lines.includes(' "') ? lines.replace(new RegExp(`(^|[${separator}]) +"(?!")`, "gm"), '$1"') : lines;
+}
 
-  constructor(private readonly separator: number) {}
-
-  refill(more: string): void {
-    this.text = this.rest() + more;
-    // Every scan then stops at a line end, with no test of the length.
-    if (!/[\r\n]/.test(more.slice(-1))) this.text += "\n";
-    this.at = 0;
+/** Adds the rows of whole lines. Returns the text from the row whose quotes are still open, and its line. */
+function splitInto(rows: Row[], whole: string, separator: string, firstLine: number): { text: string; line: number } {
+  let [text, line] = [whole, firstLine];
+  while (text !== "") {
+    const { data, errors } = Papa.parse<string[]>(text, { delimiter: separator, newline: "\n", fastMode: false });
+    const [start, hasQuotes] = [line, text.includes('"')];
+    const lines = lazy(() => text.split("\n"));
+    const add = (parts: string[]) => {
+      const cells = (separator === " " ? parts.filter(Boolean) : parts).map((cell) => cell.trim());
+      const marked = /^[#%]/.test(cells[0]) && !(hasQuotes && /^\s*"/.test(lines()[line - start]));
+      if (cells.some(Boolean)) rows.push({ cells, line, marked });
+      line += hasQuotes ? parts.join("").split("\n").length : 1;
+    };
+    for (let row = 0; row < (errors[0]?.row ?? data.length - 1); row++) add(data[row]);
+    const [odd = "", ...after] = errors.length > 0 ? lines().slice(line - start) : [];
+    // Quotes in a comment, or that close before the cell's end as in `"Weird Al" Yankovic`, are plain text.
+    const isPlain = /^\s*[#%]/.test(odd) || (errors[0]?.code === "InvalidQuotes" && odd.split('"').length % 2 === 1);
+    if (!isPlain) return { text: [odd, ...after].join("\n"), line };
+    add(odd.split(separator));
+    text = after.join("\n");
   }
-
-  rest(): string {
-    return this.text.slice(this.at);
-  }
-
-  /** The next row, unless the text ends before it or inside its quotes. */
-  next(): Row | undefined {
-    const { text, separator } = this;
-    if (this.at >= text.length) return undefined;
-    const other = separator === SPACE ? TAB : separator;
-    const cells: string[] = [];
-    let at = this.skipSpaces(this.at);
-    let code = this.codeAt(at);
-    let lines = 1;
-    const marked = code === HASH || code === PERCENT;
-    for (;;) {
-      const start = at;
-      let quoted: string | undefined;
-      if (code === QUOTE) {
-        const close = this.closingQuote(start);
-        const inner = text.slice(start + 1, close < 0 ? text.length : close);
-        const breaks = /[\r\n]/.test(inner) ? inner.split(/\r\n?|\n/).length - 1 : 0;
-        // Quotes in a comment, or that close before the cell's end as in `"Weird Al" Yankovic`, are plain text.
-        if (close >= 0 && this.endsCell(close + 1) && !(marked && breaks > 0)) {
-          quoted = inner.includes('"') ? inner.replaceAll('""', '"') : inner;
-          at = close;
-          lines += breaks;
-        } else if (!marked && (close < 0 || breaks > 0)) return undefined;
-      }
-      while (code !== separator && code !== FEED && code !== RETURN && code !== other) code = text.charCodeAt(++at);
-      cells.push((quoted ?? text.slice(start, at)).trim());
-      if (code === FEED || code === RETURN) break;
-      at = this.skipSpaces(at + 1);
-      code = this.codeAt(at);
-      if (separator === SPACE && (code === FEED || code === RETURN)) break;
-    }
-    this.at = at + (code === RETURN && this.codeAt(at + 1) === FEED ? 2 : 1);
-    this.line += lines;
-    return { cells, line: this.line - lines, marked };
-  }
-
-  private endsCell(at: number): boolean {
-    const next = this.skipSpaces(at);
-    const code = this.codeAt(next);
-    return code === FEED || code === RETURN || (this.separator === SPACE ? next > at : code === this.separator);
-  }
-
-  private codeAt(at: number): number {
-    return at < this.text.length ? this.text.charCodeAt(at) : FEED;
-  }
-
-  private skipSpaces(from: number): number {
-    let at = from;
-    while (this.codeAt(at) === SPACE || (this.separator === SPACE && this.codeAt(at) === TAB)) at++;
-    return at;
-  }
-
-  private closingQuote(opening: number): number {
-    let at = this.text.indexOf('"', opening + 1);
-    while (at >= 0 && this.codeAt(at + 1) === QUOTE) at = this.text.indexOf('"', at + 2);
-    return at;
-  }
+  return { text, line };
 }
