@@ -1,5 +1,5 @@
 import { progress } from "../core/progress.js";
-import { withArena } from "../kernels/arena.js";
+import { type Arena, withArena } from "../kernels/arena.js";
 import { evenBands, runBands } from "../kernels/bands.js";
 import type { Doubles } from "../kernels/span.js";
 import { type Budget, spend } from "../linalg/eigen/budget.js";
@@ -31,78 +31,70 @@ export interface Curve {
 }
 
 /** Up to this step, the distance is given at every step where that is cheap. */
-export const EVERY_STEP = 20;
+export const EVERY_STEP = 32;
+/** So many starts are followed even where there is no hope of following them all. */
+const SAMPLED_STARTS = 16;
 
-/** Squares until the distance is met, then bisects on the last `digits` binary digits of the step. */
-export function bySquaring({ chain, target, within, budget }: Approach, digits: number): Curve {
-  const size = target.length;
+/** Squares until the distance is met, then bisects on the leading `digits` binary digits of the step. */
+export function bySquaring(approach: Approach, digits: number): Curve {
   return withArena((arena) => {
-    const [goal, rowDistances] = [arena.copy(target), arena.doubles(size)];
-    const curve = atStart(target, size);
-    /** Records the distance of a power, and tells whether it is still too far. */
-    const isFar = (power: Table, steps: number) => {
-      runBands("distancesOfRows", evenBands(0, size, size), rowDistances, power.values, power.stride, goal, size);
-      const view = rowDistances.view();
-      const worst = view.reduce((most, distance, row) => (distance > view[most] ? row : most), 0);
-      curve.distances.set(steps, view[worst]);
-      if (view[worst] > within && steps >= curve.steps) Object.assign(curve, { steps: steps + 1, worst });
-      return view[worst] > within;
-    };
-    const spare: Table[] = [];
-    const product = (left: Table, right: Table) => {
-      const hasRoom = spare.length > 0 || 16 * size * left.stride < arena.available();
-      if (!hasRoom || !spend(budget, squaringWork(size))) return undefined;
-      const table = spare.pop() ?? emptyTable(arena, size, size);
-      progress(budget, "squaring", curve.distances.size);
-      composeInto(table, left, right);
-      return table;
-    };
-
-    const first = loadTransitions(arena, chain);
-    if (size <= 200 && digits === Infinity) {
-      for (let steps = 1, power: Table | undefined = first; power && steps <= EVERY_STEP; steps++) {
-        if (!isFar(power, steps) && curve.distances.size > 5) return { ...curve, isComplete: true };
-        const next: Table | undefined = product(power, first);
-        if (power !== first) spare.push(power);
-        power = next;
-      }
-      if (within < 0) return curve;
-    }
+    const { curve, first, isFar, product, release } = powersOf(arena, approach);
+    if (curve.isComplete) return curve;
     const powers = [first];
-    let steps = 1;
-    for (; isFar(powers[powers.length - 1], steps); steps *= 2) {
-      const square = steps < 1e300 && product(powers[powers.length - 1], powers[powers.length - 1]);
-      if (!square || (within < 0 && steps > EVERY_STEP)) return curve;
-      powers.push(square);
-      // A double holds no more digits of the step.
-      if (powers.length > Math.min(digits, 52) + 2) spare.push(powers.shift() as Table);
+    let stride = 1;
+    for (let last = first; isFar(last, stride); stride *= 2) {
+      const square = stride < 1e300 && product(last, last);
+      if (!square) return curve;
+      last = square;
+      if (powers.push(square) > digits + 2) release(powers.shift() as Table);
     }
-    spare.push(powers.pop() as Table);
-    let [far, farSteps, stride] = [powers.pop(), steps / 2, steps / 2];
+    release(powers.pop() as Table);
+    let far = powers.pop();
+    if (!far) return { ...curve, isComplete: true };
+    stride /= 2;
+    let farSteps = stride;
     for (const power of powers.reverse()) {
-      const next = product(far as Table, power);
+      const next = product(far, power);
       if (!next) return curve;
       stride /= 2;
-      spare.push(isFar(next, farSteps + stride) ? (far as Table) : next);
-      if (spare.at(-1) === far) [far, farSteps] = [next, farSteps + stride];
+      if (isFar(next, farSteps + stride)) {
+        release(far);
+        [far, farSteps] = [next, farSteps + stride];
+      } else release(next);
     }
-    return { ...curve, steps: curve.steps === 0 ? 0 : far ? farSteps + stride : 1, isComplete: true };
+    return { ...curve, steps: farSteps + stride, isComplete: true };
+  });
+}
+
+/** The distance at every step up to `steps`. */
+export function stepByStep(approach: Approach, steps: number): Map<number, number> {
+  return withArena((arena) => {
+    const { curve, first, isFar, product, release } = powersOf(arena, approach);
+    for (let step = 1, power: Table | undefined = first; power; step++) {
+      isFar(power, step);
+      const next: Table | undefined = step < steps ? product(power, first) : undefined;
+      if (power !== first) release(power);
+      power = next;
+    }
+    return curve.distances;
   });
 }
 
 /** Follows one start after another, the likeliest to be slow first, for as long as the budget lasts. */
-export function byStarts({ chain, target, within, budget }: Approach): Curve {
+export function byStarts(approach: Approach): Curve {
+  const { chain, target, within, budget } = approach;
   const size = target.length;
+  const curve = atStart(approach);
+  if (curve.isComplete) return curve;
   return withArena((arena) => {
-    const step = loadStep(arena, chain, "left");
+    const [step, work] = [loadStep(arena, chain, "left"), stepWork(chain) + size];
     const [goal, both] = [arena.copy(target), [arena.doubles(size), arena.doubles(size)]];
-    const curve = atStart(target, 0);
     const followed = new Float64Array(size);
     /** Goes on until the start is near, and at least as far as any before it. False if the budget ran out. */
     const follow = (start: number) => {
       both[0].view().fill(0)[start] = 1;
       for (let steps = 1; steps <= curve.steps; steps++) {
-        if (!spend(budget, stepWork(chain) + size)) return false;
+        if (!spend(budget, work)) return false;
         progress(budget, "following each start", curve.starts, size);
         step(both[steps % 2], both[1 - (steps % 2)]);
         const isListed = steps <= EVERY_STEP || Number.isInteger(Math.log2(steps));
@@ -114,26 +106,58 @@ export function byStarts({ chain, target, within, budget }: Approach): Curve {
       followed[start] = curve.steps;
       return true;
     };
-    for (const start of suspects(target)) {
+    curve.starts = 0;
+    for (const start of suspects(curve.worst, size)) {
+      if (curve.starts >= SAMPLED_STARTS && (size - curve.starts) * curve.steps * work > budget.work) return curve;
       curve.starts++;
       if (!follow(start)) return curve;
     }
-    // A start that was left early may still be the furthest at a later step of the table.
-    const isListed = followed.every((steps, start) => steps === curve.steps || follow(start));
-    if (!isListed) curve.distances.delete(curve.steps);
+    // A start that was left early may still be the furthest at the last step.
+    if (!followed.every((steps, start) => steps === curve.steps || follow(start))) curve.distances.delete(curve.steps);
     return { ...curve, isComplete: true };
   });
 }
 
-function atStart(target: Float64Array, starts: number): Curve {
+/** The means to multiply powers of the matrix within the budget, and to note their distances in a curve. */
+function powersOf(arena: Arena, approach: Approach) {
+  const { chain, target, within, budget } = approach;
+  const size = target.length;
+  const [goal, rowDistances] = [arena.copy(target), arena.doubles(size)];
+  const curve = atStart(approach);
+  const spare: Table[] = [];
+  return {
+    curve,
+    first: loadTransitions(arena, chain),
+    isFar(power: Table, steps: number): boolean {
+      runBands("distancesOfRows", evenBands(0, size, size), rowDistances, power.values, power.stride, goal, size);
+      const view = rowDistances.view();
+      const worst = view.reduce((most, distance, row) => (distance > view[most] ? row : most), 0);
+      curve.distances.set(steps, Math.min(1, view[worst]));
+      if (view[worst] > within && steps >= curve.steps) Object.assign(curve, { steps: steps + 1, worst });
+      return view[worst] > within;
+    },
+    product(left: Table, right: Table): Table | undefined {
+      const hasRoom = spare.length > 0 || 16 * size * left.stride < arena.available();
+      if (!hasRoom || !spend(budget, squaringWork(size))) return undefined;
+      const table = spare.pop() ?? emptyTable(arena, size, size);
+      progress(budget, "squaring", curve.distances.size);
+      composeInto(table, left, right);
+      return table;
+    },
+    release: (table: Table) => spare.push(table),
+  };
+}
+
+function atStart({ target, within }: Approach): Curve {
   const worst = target.reduce((least, share, state) => (share < target[least] ? state : least), 0);
-  return { steps: 1, isComplete: false, distances: new Map([[0, 1 - target[worst]]]), worst, starts };
+  const isComplete = 1 - target[worst] <= within;
+  const distances = new Map([[0, 1 - target[worst]]]);
+  return { steps: isComplete ? 0 : 1, isComplete, distances, worst, starts: target.length };
 }
 
 /** Every state once: the rarest, the two ends of the numbering, and then the rest in strides that spread over it. */
-function* suspects(target: Float64Array): Generator<number> {
-  const size = target.length;
-  const first = new Set([atStart(target, 0).worst, 0, size - 1]);
+function* suspects(rarest: number, size: number): Generator<number> {
+  const first = new Set([rarest, 0, size - 1]);
   yield* first;
   for (let stride = 2 ** Math.ceil(Math.log2(size)); stride > 1; stride /= 2) {
     for (let state = stride / 2; state < size; state += stride) if (!first.has(state)) yield state;
@@ -145,6 +169,9 @@ function distanceOf(x: Doubles, target: Doubles): number {
     const bands = bandsOver(x);
     const shares = arena.doubles(bands.edges.length - 1);
     runBands("distanceOfVector", bands, shares, x, target);
-    return shares.view().reduce((sum, share) => sum + share);
+    return Math.min(
+      1,
+      shares.view().reduce((sum, share) => sum + share),
+    );
   });
 }

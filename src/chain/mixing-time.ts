@@ -1,8 +1,8 @@
 import { labelOf } from "../core/labels.js";
 import { counted, grouped } from "../core/words.js";
-import type { Budget } from "../linalg/eigen/budget.js";
+import { type Budget, withinBudget } from "../linalg/eigen/budget.js";
 import { rowSums } from "../linalg/matrix.js";
-import { bySquaring, byStarts, type Curve, EVERY_STEP } from "./distance.js";
+import { bySquaring, byStarts, type Curve, EVERY_STEP, stepByStep } from "./distance.js";
 import type { Chain } from "./model.js";
 import { largestOf, rescaled } from "./spectral/part.js";
 import { squaringWork } from "./squaring.js";
@@ -28,10 +28,14 @@ export interface MixingTime {
 
 /** Rounding may leave a distance that is exactly `epsilon` this far above it, relatively. */
 const SLACK = 1e-13;
-/** In continuous time, the chain is stepped this many times faster than it moves, and the time has as many digits. */
+/** In continuous time, the chain takes 2 to this power short steps for each move, and the time has as many digits. */
 const BINARY_DIGITS = 34;
 /** A larger table takes seconds to square, and its powers do not fit in memory. */
 const LARGEST_SQUARED = 4000;
+/** Nanoseconds for filling in the table at every step, and for a lower bound where not all starts can be followed. */
+const [TABLE_WORK, SAMPLE_WORK] = [2e8, 1e10];
+/** The table goes at least this far, where that is cheap, and twice as far for a chain that never mixes. */
+const LEAST_ROWS = 5;
 
 /** With `isBrief`, only an exact time is looked for. `notes` gains the reason for a `null`. */
 export function mixingTimeOf(
@@ -42,58 +46,73 @@ export function mixingTimeOf(
   isBrief = false,
 ): MixingTime {
   const { size } = chain.states;
-  const { classes, isClosed } = structureOf(chain);
-  const periods = chain.time === "discrete" ? cyclesOf(chain).period : undefined;
-  const cyclesIn = (group: number) => isClosed[group] * Math.max(1, periods?.[group] ?? 1);
-  // A start in one of these cyclic classes is in just one of them at any time, so it misses the others' share.
-  const cycles = isClosed.reduce((sum, _, group) => sum + cyclesIn(group), 0);
-  const leastDistance = 1 - 1 / cycles;
+  const isDiscrete = chain.time === "discrete";
+  const { leastDistance, target } = targetOf(chain, budget);
   const within = epsilon * (1 + SLACK);
-  const never = leastDistance > within;
-  const unknown = { mixingTime: never ? Infinity : null, worstStart: null, distances: null, leastDistance };
-  const squares = size <= LARGEST_SQUARED && (never ? 50 : 8) * squaringWork(size) <= budget.work;
-  if (never && (isBrief || !squares)) return unknown;
-  if (!squares && (isBrief || !periods)) {
-    const mend = isBrief
-      ? "The mixing command tries harder."
-      : `In continuous time the limit is ${grouped(LARGEST_SQUARED)}.`;
-    notes.push(`The mixing time is left out, as it means following all ${counted(size, "start")}. ${mend}`);
+  const unknown = { mixingTime: null, worstStart: null, distances: null, leastDistance };
+  const canList = (steps: number) =>
+    isDiscrete && !isBrief && steps <= EVERY_STEP && steps * squaringWork(size) <= TABLE_WORK;
+  if (leastDistance > within) {
+    const table = canList(2 * LEAST_ROWS) && stepByStep({ chain, target: target(), within, budget }, 2 * LEAST_ROWS);
+    return { ...unknown, mixingTime: Infinity, distances: table ? [...table] : null };
+  }
+  const squares = size <= LARGEST_SQUARED && (isDiscrete ? 8 : 2 * BINARY_DIGITS) * squaringWork(size) <= budget.work;
+  const mend = isBrief ? " The mixing command tries harder." : "";
+  if (!squares && (isBrief || !isDiscrete)) {
+    notes.push(`The mixing time is left out, as it means following all ${counted(size, "start")}.${mend}`);
     return unknown;
   }
 
-  // Of all stationary distributions, the one that gives each cyclic class an equal share is the nearest to every start.
-  const { x } = sharesWithinClasses(chain, { onProgress: budget.onProgress });
-  const target = x.map((share, state) => (share * cyclesIn(classes.componentOf[state])) / cycles);
   const { stepped, unit } = inSteps(chain);
-  const approach = { chain: stepped, target, within: never ? -1 : within, budget };
-  const isMixed = 1 + largestOf(target.map((share) => -share)) <= within;
-  let curve: Curve | undefined;
-  if (!squares || (periods && !never && EVERY_STEP * size * stepWork(chain) < 2 * squaringWork(size))) {
-    const work = squares ? 4 * squaringWork(size) : budget.work / (size > 20_000 ? 8 : 2);
-    curve = byStarts({ ...approach, budget: { ...budget, work } });
-  }
-  if (!curve?.isComplete && squares) curve = bySquaring(approach, periods ? Infinity : BINARY_DIGITS);
-  const { steps, isComplete, starts, worst, distances } = curve as Curve;
-  const time = isMixed ? 0 : steps * unit;
-  const isListed = (at: number) =>
-    periods
-      ? at <= EVERY_STEP || at >= steps - 1 || Number.isInteger(Math.log2(at))
-      : at === 0 || at === steps || (at > steps / 64 && Number.isInteger(Math.log2(at)));
-  const rows = [...distances]
-    .filter(([at]) => isListed(at) && at <= Math.max(steps, EVERY_STEP))
-    .sort(([a], [b]) => a - b);
-  const table =
-    starts === size && (isComplete || squares)
-      ? rows.map(([at, distance]): [number, number] => [at * unit, distance])
-      : null;
-  if (never) return { ...unknown, distances: periods ? table : null };
-  const found = { worstStart: labelOf(chain.states, worst), distances: table, leastDistance };
-  if (isComplete) return { mixingTime: time, ...found };
+  const approach = { chain: stepped, target: target(), within, budget };
+  // A sparse chain that mixes in a few steps is followed from every start for less than one squaring.
+  const tried =
+    isDiscrete && (!squares || 10 * size * stepWork(chain) < squaringWork(size))
+      ? withinBudget(budget, squares ? 4 * squaringWork(size) : SAMPLE_WORK, (share) =>
+          byStarts({ ...approach, budget: share }),
+        )
+      : undefined;
+  const curve = tried && (tried.isComplete || !squares) ? tried : bySquaring(approach, isDiscrete ? 52 : BINARY_DIGITS);
+  const { steps, isComplete, starts } = curve;
+  const rows = Math.max(steps, LEAST_ROWS);
+  const distances =
+    isComplete && canList(rows)
+      ? [...stepByStep(approach, rows)]
+      : starts === size && (isComplete || squares)
+        ? tableOf(curve, unit, isDiscrete)
+        : null;
+  const found = { worstStart: labelOf(chain.states, curve.worst), distances, leastDistance };
+  if (isComplete) return { mixingTime: steps * unit, ...found };
   const reason = squares
-    ? "the chain is too slow and too large to follow that far"
+    ? "the chain is too slow, for its size, to be followed that far"
     : `only ${grouped(starts)} of the ${counted(size, "start")} could be followed`;
-  notes.push(`The mixing time is left out, as ${reason}.${isBrief ? " The mixing command tries harder." : ""}`);
-  return { mixingTime: null, mixingTimeAtLeast: time, ...found };
+  notes.push(`The mixing time is left out, as ${reason}.${mend}`);
+  return { mixingTime: null, mixingTimeAtLeast: steps * unit, ...found };
+}
+
+/**
+ * A start in one cyclic class of a closed class is in just one of them at any time, and misses the others' share. So of
+ * all stationary distributions, the one that gives each an equal share is the nearest to every start.
+ */
+function targetOf(chain: Chain, { onProgress }: Budget): { leastDistance: number; target(): Float64Array } {
+  const { classes, isClosed } = structureOf(chain);
+  const periods = chain.time === "discrete" ? cyclesOf(chain).period : undefined;
+  const cyclesIn = (group: number) => isClosed[group] * Math.max(1, periods?.[group] ?? 1);
+  const cycles = isClosed.reduce((sum, _, group) => sum + cyclesIn(group), 0);
+  const weigh = (share: number, state: number) => (share * cyclesIn(classes.componentOf[state])) / cycles;
+  return { leastDistance: 1 - 1 / cycles, target: () => sharesWithinClasses(chain, { onProgress }).x.map(weigh) };
+}
+
+/** The start, the doublings, and the end. Of a short curve, all that is known. */
+function tableOf({ distances, steps }: Curve, unit: number, isDiscrete: boolean): [number, number][] {
+  const isListed = (at: number) =>
+    at === 0 ||
+    at === steps ||
+    steps <= EVERY_STEP ||
+    (isDiscrete && at === steps - 1) ||
+    (Number.isInteger(Math.log2(at)) && (isDiscrete || at > steps / 64));
+  const rows = [...distances].filter(([at]) => at <= steps && isListed(at)).sort(([a], [b]) => a - b);
+  return rows.map(([at, distance]) => [at * unit, distance]);
 }
 
 /** A chain in continuous time as one that takes very short steps, each of `unit`. */

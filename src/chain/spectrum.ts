@@ -5,6 +5,7 @@ import type { Watched } from "../core/progress.js";
 import { counted, grouped } from "../core/words.js";
 import { groupCount } from "../graph/graph.js";
 import type { Scalar } from "../linalg/arithmetic.js";
+import { denseWork } from "../linalg/eigen/dense.js";
 import { lengthAt } from "../linalg/solver/plan.js";
 import { asChain, type Model } from "./build.js";
 import { type Chain, inDoubles } from "./model.js";
@@ -74,7 +75,7 @@ export const CROWDED =
 
 /** The work after which a search that the user asked for gives up. */
 export function patienceFor({ moves }: Chain): number {
-  const whole = 8 * Math.min(moves.rows, LARGEST_WHOLE_CLASS) ** 3 * (moves.rows <= LARGEST_WHOLE_CLASS ? 1 : 0);
+  const whole = moves.rows <= LARGEST_WHOLE_CLASS ? 4 * denseWork(moves.rows, false) : 0;
   return Math.max(PATIENCE, PASSES * moves.values.length) + whole;
 }
 

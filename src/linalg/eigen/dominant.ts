@@ -45,6 +45,8 @@ export interface Dominant {
 /** Vectors of a round beyond twice those that are wanted. */
 const SPARE = 32;
 const HIGHEST_POWER = 2000;
+/** These cost nothing, as the round then needs about as many fewer. */
+const GAUGING_STEPS = 16;
 /** Steps between two deflations may shrink what is sought by this much, beside what is locked. */
 const LOSS = 1e-3;
 /** A random vector has less than this of a given direction about once in as many tries. */
@@ -86,7 +88,7 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
       if (budget.work < 0 || room < Math.min(SPARE, map.size - known)) return undefined;
 
       const before = tools.products;
-      const radius = startRound(tools, known, Math.max(6, power >> 1));
+      const radius = startRound(tools, known, Math.max(GAUGING_STEPS, power >> 1));
       const outcome = krylovSchur({
         space,
         locked: known,
