@@ -65,10 +65,10 @@ export function mixingTimeOf(
 
   const { stepped, unit } = inSteps(chain);
   const approach = { chain: stepped, target: target(), within, budget };
-  // A sparse chain that mixes in a few steps is followed from every start for less than one squaring.
+  // A sparse chain that mixes in a few steps is followed from every start for less than squaring costs.
   const tried =
-    isDiscrete && (!squares || 10 * size * stepWork(chain) < squaringWork(size))
-      ? withinBudget(budget, squares ? 4 * squaringWork(size) : SAMPLE_WORK, (share) =>
+    isDiscrete && (!squares || size * stepWork(chain) < squaringWork(size))
+      ? withinBudget(budget, squares ? 8 * squaringWork(size) : SAMPLE_WORK, (share) =>
           byStarts({ ...approach, budget: share }),
         )
       : undefined;

@@ -88,7 +88,7 @@ export function listOfEigenvalues(all: readonly Eigenvalue[], count: number, tim
       Math.max(most, Math.hypot(re - eigenvalues[at][0], im - eigenvalues[at][1]) / Math.max(1, Math.hypot(re, im))),
     0,
   );
-  return { values, eigenvalues, errorEstimate: error + moved + ROUNDOFF };
+  return { values, eigenvalues, errorEstimate: error + moved + 3 * ROUNDOFF };
 }
 
 function requireReach(chain: Chain, count: number): void {
