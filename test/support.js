@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { InputError } from "ergodic";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
-export const COMMAND = join(ROOT, "dist/cli.js");
+export const COMMAND = join(ROOT, "dist/cli.cjs");
 
 /** Settings for fast-check: the same cases on every run, unless SEED asks for others. */
 export const seeded = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns });

@@ -14,12 +14,10 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await runProgram(process.argv.slice(2));
-} catch (error) {
+runProgram(process.argv.slice(2)).catch((error) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof InputError || error instanceof AccuracyError) {
     console.error(`ergodic: ${printable(withFlags(error.message))}`);
     process.exitCode = error instanceof InputError ? 2 : 3;
   } else throw error;
-}
+});

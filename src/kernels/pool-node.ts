@@ -66,7 +66,7 @@ export function createPool(): Pool {
 
 function spawn(workerData: WorkerSetup): void {
   try {
-    const worker = new Worker(new URL("./worker.js", import.meta.url), { workerData, execArgv: [], env: {} });
+    const worker = new Worker(new URL("./worker.cjs", import.meta.url), { workerData, execArgv: [], env: {} });
     worker.on("error", () => {}).unref();
   } catch {
     // Threads may be forbidden or used up. The caller then runs every band, with the same result.

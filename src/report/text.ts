@@ -54,7 +54,7 @@ function wrapped(text: string): string[] {
 function aligned({ columns }: Grid): string[] {
   const padded = columns.map(({ head, numeric, cells }) => {
     const texts = [head, ...(numeric ? onDecimalPoint(cells) : cells)].map(printable);
-    // Measuring other scripts loads Unicode tables, which plain text need not wait for.
+    // Measuring a width is slow, and plain text needs none.
     const widths = texts.map((text) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text)));
     const widest = widths.reduce((a, b) => Math.max(a, b));
     return texts.map((text, row) => (numeric ? "" : text) + " ".repeat(widest - widths[row]) + (numeric ? text : ""));
