@@ -36,6 +36,7 @@ await Promise.all([
   build({ ...common, entryPoints: ["src/kernels/pool-browser.ts"] }),
   build({ ...common, entryPoints: ["src/kernels/pool-node.ts"], platform: "node" }),
   // One CommonJS file starts a quarter sooner than modules do. A lazy import still runs, and loads its packages, only when used.
+  // A package that is only an ES module must be imported by name, or with `import()`: its default would be lost here.
   build({
     ...common,
     entryPoints: { cli: "src/cli/main.ts", worker: "src/kernels/worker.ts" },

@@ -57,14 +57,7 @@ export async function execute(command: Command, words: string[][], given: Given)
     const findings =
       given.output !== undefined && command.output?.brief ? [] : command.describe(result, inputs, options);
     const wrote = given.output !== undefined && note(`Wrote ${given.output}.`);
-    const blocks = [
-      ...findings,
-      wrote,
-      section(
-        "Notes",
-        remarks.map((remark) => note(remark)),
-      ),
-    ];
+    const blocks = [...findings, wrote, section("Notes", [remarks.length > 0 && { kind: "list", items: remarks }])];
     await print([renderText(blocks, { top: given.top, hint: "--top K shows more, and --json gives all." })]);
   }
   if (given.timing) {

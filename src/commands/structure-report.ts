@@ -22,7 +22,7 @@ export function verdict({ states, time, classes, absorbing }: Classification): B
     return [note(`${chain} is ${kind}: every state can reach every other. ${oneEnd}`)];
   }
   if (absorbing.length === closed.length && transient > 0) {
-    const ends = closed.length === 1 ? `ends in ${absorbing[0]}` : `ends in one of ${listed(absorbing)}`;
+    const ends = closed.length === 1 ? `ends in ${absorbing[0]}` : `ends in one of the states ${listed(absorbing)}`;
     return [
       note(
         `${chain} is absorbing: sooner or later it ${ends}, and stays there.`,

@@ -1,4 +1,4 @@
-import leven from "leven";
+import { levenshteinEditDistance } from "levenshtein-edit-distance";
 
 const LONGEST_QUOTE = 60;
 
@@ -30,7 +30,7 @@ export function nearest(word: string, choices: Iterable<string>): string | undef
   let least = Math.max(1, Math.floor(word.length / 3)) + 1;
   for (const choice of choices) {
     if (Math.abs(choice.length - word.length) >= least) continue;
-    const apart = leven(lower, choice.toLowerCase());
+    const apart = levenshteinEditDistance(lower, choice.toLowerCase());
     if (apart < least && apart < word.length) [best, least] = [choice, apart];
   }
   return best;

@@ -21,6 +21,7 @@ export type Phrase = readonly (string | { style: Style; value: Scalar })[];
 export type Block =
   | { kind: "section"; title: string; blocks: readonly Block[] }
   | { kind: "note"; phrase: Phrase }
+  | { kind: "list"; items: readonly string[] }
   | { kind: "steps"; steps: readonly Step[] }
   | { kind: "facts"; facts: readonly (readonly [name: string, value: Phrase])[] }
   | {

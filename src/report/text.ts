@@ -12,7 +12,7 @@ export interface TextOptions {
   hint?: string;
 }
 
-const WIDTH = 100;
+const WIDTH = 94;
 
 /** A report as plain text, with tables aligned for any script. */
 export function renderText(blocks: Blocks, options: TextOptions = {}): string {
@@ -29,10 +29,12 @@ function linesOf(block: Block, options: TextOptions): string[] {
     }
     case "note":
       return wrapped(printable(formatPhrase(block.phrase)));
+    case "list":
+      return block.items.flatMap((item) => hanging("- ", item));
     case "steps":
       return block.steps.flatMap((step, at) => [
         ...(at > 0 ? [""] : []),
-        ...wrapped(printable(`${at + 1}. ${step.text}`)).map((line, row) => (row > 0 ? `   ${line}` : line)),
+        ...hanging(`${at + 1}. `, step.text),
         ...plainLines(step),
       ]);
     case "facts": {
@@ -45,6 +47,10 @@ function linesOf(block: Block, options: TextOptions): string[] {
       return [...aligned(grid), ...(grid.omitted ? [present([grid.omitted, options.hint]).join(" ")] : [])];
     }
   }
+}
+
+function hanging(mark: string, text: string): string[] {
+  return wrapped(printable(text)).map((line, row) => (row > 0 ? " ".repeat(mark.length) : mark) + line);
 }
 
 function wrapped(text: string): string[] {
