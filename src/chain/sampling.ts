@@ -3,7 +3,8 @@ import { maskOf, type Selection, select } from "../core/labels.js";
 import { wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { forEachInRow, rowStart } from "../linalg/matrix.js";
-import { type AliasTables, aliasTables } from "../random/alias.js";
+import { aliasTables, type Choices } from "../random/alias.js";
+import { guideTable } from "../random/guide.js";
 import { seedOf } from "../random/seed.js";
 import type { Walks } from "../random/walks.js";
 import type { Chain } from "./model.js";
@@ -44,11 +45,11 @@ export function walksOf(chain: Chain, options: SampleOptions): Walks {
     throw new InputError("too-large", problem, "Ask for fewer, or use evolve or limit, which need no sampling.");
   }
   const [seed, { onProgress }] = [seedOf(options.seed), options];
-  return { tables: tablesOf(chain, shares), size, start: size, seed, paths, skip, keep, targets, onProgress };
+  return { ...tablesOf(chain, shares), size, seed, paths, skip, keep, targets, onProgress };
 }
 
 /** After the states come a node for the start, and one for the restart. */
-function tablesOf({ moves, stay, restart }: Chain, start: Float64Array): AliasTables {
+function tablesOf({ moves, stay, restart }: Chain, start: Float64Array): Pick<Walks, "tables" | "guide"> {
   const size = moves.rows;
   const [loops, spreads] = [stay as Float64Array, restart ? [start, restart.to] : [start]];
   const choiceCount = (node: number) =>
@@ -57,7 +58,7 @@ function tablesOf({ moves, stay, restart }: Chain, start: Float64Array): AliasTa
         Math.sign(loops[node]) +
         (restart ? 1 : 0)
       : spreads[node - size].reduce((count, share) => count + Math.sign(share), 0);
-  return aliasTables(size + spreads.length, choiceCount, (node, put) => {
+  const choices: Choices = (node, put) => {
     if (node >= size) {
       for (let state = 0; state < size; state++) put(state, spreads[node - size][state]);
     } else {
@@ -65,5 +66,7 @@ function tablesOf({ moves, stay, restart }: Chain, start: Float64Array): AliasTa
       put(node, loops[node]);
       put(size + 1, restart?.chance[node] ?? 0);
     }
-  });
+  };
+  const { guide, rest } = guideTable(size, choices);
+  return { guide, tables: aliasTables(size + spreads.length, choiceCount, rest) };
 }

@@ -25,8 +25,8 @@ export interface Arrival {
 
 /** Enough for a standard error that is itself good to an eighth. */
 const GROUPS = 32;
-/** On millions of states there are fewer groups, to hold their counts in about this many doubles. */
-const [MOST_COUNTS, FEWEST_GROUPS] = [2 ** 25, 8];
+/** A large chain has fewer groups, to hold their counts in about this many doubles. */
+const [MOST_COUNTS, FEWEST_GROUPS] = [2 ** 20, 10];
 
 /** Counts visits and arrivals, in memory that does not grow with the paths. */
 export function tally(walks: Walks, arrivals: ArrivalTally): Occupancy {
@@ -34,17 +34,30 @@ export function tally(walks: Walks, arrivals: ArrivalTally): Occupancy {
   const most = Math.max(FEWEST_GROUPS, Math.min(GROUPS, Math.floor(MOST_COUNTS / size)));
   const groups = Math.min(most, paths > 1 ? paths : keep);
   return withArena((arena) => {
-    const visits = arena.doubles(groups * size);
+    const [copies, apart] = walks.guide ? [4, groups * size] : [1, 0];
+    const visits = arena.integers(2 * copies * groups * size);
     const longest = paths > 1 ? keep : Math.ceil(keep / groups / 8);
     forEachBatch(walks, longest, ({ path, step, count, stride, states, lengths }) => {
       const offset = paths > 1 ? path % groups : Math.floor((step / keep) * groups);
       const bands = count > 1 ? evenBands(0, groups, (count * stride) / groups) : evenBands(offset, offset + 1, 0);
-      runBands("countVisits", bands, visits, size, groups, offset, states, lengths, count, stride);
+      runBands("countVisits", bands, visits, size, apart, groups, offset, states, lengths, count, stride);
       if (walks.targets)
         for (const length of lengths.part(0, count).view()) if (length < 0) arrivals.add(step - length - 1);
     });
-    return sharesOf(visits.view(), groups, size);
+    return sharesOf(inDoubles(visits.view(), groups * size), groups, size);
   });
+}
+
+/** Tables of `length` counts of two words each, added up as doubles where the first lies. */
+function inDoubles(words: Int32Array, length: number): Float64Array {
+  const counts = new Float64Array(words.buffer, words.byteOffset, length);
+  for (let at = 0; at < length; at++) {
+    let count = 0;
+    for (let word = 2 * at; word < words.length; word += 2 * length)
+      count += (words[word] >>> 0) + 2 ** 32 * words[word + 1];
+    counts[at] = count;
+  }
+  return counts;
 }
 
 /** The ratio estimator, since groups differ in length (Cochran 1977, section 6.4). */

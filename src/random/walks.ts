@@ -8,10 +8,10 @@ import type { AliasTables } from "./alias.js";
 /** Random walks on alias tables. A path depends on the tables, the seed and its own number, and on nothing else. */
 export interface Walks extends Watched {
   tables: AliasTables;
-  /** The nodes below this are states. */
+  /** If there is one, `tables` holds only what it leaves over. */
+  guide?: Uint8Array;
+  /** The nodes below this are states, and this one leads to each path's first state. */
   size: number;
-  /** The node, not a state, that leads to each path's first state. */
-  start: number;
   seed: number;
   paths: number;
   /** How many states of each path are dropped, and how many are then kept at most. */
@@ -105,7 +105,7 @@ function* batches(walks: Walks, space: () => Space, sideBySide: number, longest:
   const { skip, keep, targets, paths } = walks;
   const end = skip + keep;
   const handover = isRelayed(walks) ? walks.size : end;
-  const stepWork = isLarge(walks) ? 20 : 3;
+  const stepWork = walks.guide ? 3 : 15;
 
   /** Runs `extend` over the states from `first` to `last`, while a path is left. Returns whether one is. */
   function* cover(
@@ -133,15 +133,15 @@ function* batches(walks: Walks, space: () => Space, sideBySide: number, longest:
 
   for (let path = 0; path < paths; path += sideBySide) {
     const count = Math.min(sideBySide, paths - path);
-    runBands("startPaths", evenBands(0, count, 25), space().paths, path, walks.start);
+    runBands("startPaths", evenBands(0, count, 25), space().paths, path);
     const isLeft = yield* cover(path, count, 0, handover, (room, stops) => {
-      const bands = evenBands(0, count, 10 + room * stepWork, isLarge(walks) ? 32 : 1);
-      runBands("extendPaths", bands, space().paths, room, stops, Number(isLarge(walks) && count > 1));
+      const bands = evenBands(0, count, 10 + room * stepWork, walks.guide ? 1 : Math.min(32, Math.ceil(count / 4)));
+      runBands("extendPaths", bands, space().paths, room, stops);
     });
     if (!isLeft || handover === end) continue;
     for (const [index, length] of space().lengths.part(0, count).copy().entries()) {
       if (length <= 0) continue;
-      kernels().startRelay(space().relay);
+      kernels().startRelay(space().relay, path + index);
       yield* cover(path + index, 1, handover, end, (room, stops) =>
         kernels().extendRelay(space().relay, index, path + index, room, stops),
       );
@@ -157,11 +157,17 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
   const count = Math.min(walks.paths, MOST_SIDE_BY_SIDE);
   const hubs = isRelayed(walks) ? Math.ceil(size / HUB_SPACING) : 0;
   const [slots, chances] = [arena.copy(tables.slots), arena.copy(tables.chances)];
-  const targets = arena.copy(walks.targets ?? new Uint8Array());
-  const walk = arena.record("Walk", { seed, size, bits: tables.bits, slots, chances, targets });
+  const [guide, targets] = [walks.guide, walks.targets].map((bytes) => arena.copy(bytes ?? new Uint8Array()));
+  const walk = arena.record("Walk", { seed, size, bits: tables.bits, slots, chances, guide, targets });
   const own = { walkers: arena.integers(WALKER_WORDS * count), lengths: arena.integers(count) };
   const states = arena.integers(Math.min(BATCH_STATES, count * (walks.skip + walks.keep)));
-  const paths = arena.record("Paths", { walk, states, list: arena.integers(count), ...own });
+  const paths = arena.record("Paths", {
+    walk,
+    guided: Number(guide.length > 0),
+    states,
+    list: arena.integers(count),
+    ...own,
+  });
   const ahead = {
     walkers: arena.integers(WALKER_WORDS * hubs),
     stretches: arena.integers(STRETCH * hubs),

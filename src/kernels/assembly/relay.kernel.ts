@@ -1,4 +1,4 @@
-import { Doubles, Integers, Span } from "./span";
+import { Doubles, Integers } from "./span";
 import { Paths } from "./walk.kernel";
 import { AT_HUB, AT_TARGET, HUB_BITS, HUB_MASK, Walker, walkAlone, walkTogether } from "./walker";
 
@@ -13,27 +13,26 @@ export class Relay {
   hubs!: i32;
   /** The most states of a stretch that are drawn ahead. The path's own walker finishes a longer one. */
   room!: i32;
-  /** A walker for each hub. Its `length` is 0 once its stretch is used. */
+  /** For each hub a walker, a row of `room` states, and the number of the departure that they are for. */
   walkers!: Integers;
   stretches!: Integers;
   departures!: Doubles;
-  /** The hub whose stretch is being copied, or -1; how much of it has been; how many hubs are spent; those hubs. */
+  /** The hub whose stretch is being copied, or -1; how much of it has been; how many are being drawn; their hubs. */
   cursor!: Integers;
 }
 
 const HUB = 0;
 const COPIED = 1;
-const SPENT = 2;
+const DRAWING = 2;
 const LIST = 3;
 
-export function startRelay(relay: Relay): void {
+export function startRelay(relay: Relay, path: i32): void {
+  relay.cursor[HUB] = -1;
+  relay.cursor[DRAWING] = 0;
   for (let hub = 0; hub < relay.hubs; hub++) {
     relay.departures[hub] = 0;
-    relay.cursor[LIST + hub] = hub;
-    Walker.at(relay.walkers, hub).length = 0;
+    orderStretch(relay, path, hub);
   }
-  relay.cursor[HUB] = -1;
-  relay.cursor[SPENT] = relay.hubs;
 }
 
 /** Like `extendPaths` for the one walker `index`, whose states go to the first row. */
@@ -41,43 +40,47 @@ export function extendRelay(relay: Relay, index: i32, path: i32, room: i32, stop
   const walk = relay.paths.walk;
   const cursor = relay.cursor;
   const walker = Walker.at(relay.paths.walkers, index);
-  walker.out = relay.paths.states;
   walker.length = 0;
-  while (walker.length < room && !walker.hasArrived) {
+  while (walker.length < room && !walker.hasEnded) {
     if (cursor[HUB] < 0 && (walker.node & HUB_MASK) === 0) {
-      cursor[HUB] = walker.node >> HUB_BITS;
+      const hub = walker.node >> HUB_BITS;
+      const list = cursor.from(LIST);
+      cursor[DRAWING] = walkTogether(
+        walk,
+        relay.walkers,
+        relay.stretches,
+        list,
+        cursor[DRAWING],
+        relay.room,
+        AT_HUB,
+        hub,
+      );
+      cursor[HUB] = hub;
       cursor[COPIED] = 0;
-      if (Walker.at(relay.walkers, cursor[HUB]).length === 0) drawAhead(relay, path);
     }
-    if (cursor[HUB] >= 0) copyStretch(relay, walker, room, stops);
-    else walkAlone(walk, walker, room, AT_HUB | (stops ? AT_TARGET : 0));
-    walker.hasArrived = stops ? walk.targets[walker.node] : 0;
+    if (cursor[HUB] >= 0) copyStretch(relay, path, walker, room, stops);
+    else walkAlone(walk, walker, relay.paths.states, room, AT_HUB | (stops ? AT_TARGET : 0));
+    walker.hasEnded = stops ? walk.targets[walker.node] : 0;
   }
-  relay.paths.lengths[0] = walker.hasArrived ? -walker.length : walker.length;
+  relay.paths.lengths[0] = walker.hasEnded ? -walker.length : walker.length;
 }
 
-function drawAhead(relay: Relay, path: i32): void {
-  const spent = relay.cursor.from(LIST);
-  const list = changetype<Span<Walker>>(spent);
-  const count = relay.cursor[SPENT];
-  for (let at = 0; at < count; at++) {
-    const hub = spent[at];
-    const walker = Walker.at(relay.walkers, hub);
-    relay.departures[hub] += 1;
-    walker.start(<u64>relay.paths.walk.seed, path, hub, <u64>relay.departures[hub]);
-    walker.node = hub << HUB_BITS;
-    walker.out = relay.stretches.from(hub * relay.room);
-    list[at] = walker;
-  }
-  walkTogether(relay.paths.walk, list, count, relay.room, AT_HUB);
-  relay.cursor[SPENT] = 0;
+function orderStretch(relay: Relay, path: i32, hub: i32): void {
+  const walker = Walker.at(relay.walkers, hub);
+  relay.departures[hub] += 1;
+  walker.start(<u64>relay.paths.walk.seed, path, hub, <u64>relay.departures[hub]);
+  walker.node = hub << HUB_BITS;
+  walker.length = 0;
+  walker.hasEnded = 0;
+  relay.cursor[LIST + relay.cursor[DRAWING]] = hub;
+  relay.cursor[DRAWING] += 1;
 }
 
-function copyStretch(relay: Relay, walker: Walker, room: i32, stops: bool): void {
+function copyStretch(relay: Relay, path: i32, walker: Walker, room: i32, stops: bool): void {
   const cursor = relay.cursor;
   const ahead = Walker.at(relay.walkers, cursor[HUB]);
   const from = relay.stretches.from(cursor[HUB] * relay.room + cursor[COPIED]);
-  const to = walker.out.from(walker.length);
+  const to = relay.paths.states.from(walker.length);
   const targets = relay.paths.walk.targets;
   let count = min(ahead.length - cursor[COPIED], room - walker.length);
   for (let at = 0; at < count; at++) {
@@ -92,8 +95,6 @@ function copyStretch(relay: Relay, walker: Walker, room: i32, stops: bool): void
   walker.s1 = ahead.s1;
   walker.s2 = ahead.s2;
   walker.s3 = ahead.s3;
-  ahead.length = 0;
-  cursor[LIST + cursor[SPENT]] = cursor[HUB];
-  cursor[SPENT] += 1;
+  orderStretch(relay, path, cursor[HUB]);
   cursor[HUB] = -1;
 }

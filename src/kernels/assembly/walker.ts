@@ -9,6 +9,8 @@ export class Walk {
   bits!: i32;
   slots!: Integers;
   chances!: Doubles;
+  /** Empty but for a small chain. */
+  guide!: Bytes;
   /** 1 for each state that ends a path. */
   targets!: Bytes;
 }
@@ -24,14 +26,13 @@ export const AT_HUB: i32 = 2;
 const NODE_MASK: i32 = (1 << 28) - 1;
 const MOST_LANES: i32 = 64;
 
-/** One path, or one stretch of it, in 64 bytes. It writes its states to `out` until `length` reaches the room it is given. */
+/** One path, or one stretch of it, in 64 bytes. */
 @unmanaged
 export class Walker extends Stream {
   node!: i32;
   length!: i32;
-  out!: Integers;
-  hasArrived!: i32;
-  /** A draw that waits for its slot to come from memory. */
+  hasEnded!: i32;
+  /** A draw that waits for its slot to come from memory; with a guide table, the bits left of the last one. */
   draw!: u64;
   slot!: u64;
 
@@ -67,48 +68,63 @@ export class Walker extends Stream {
   }
 }
 
-export function walkAlone(walk: Walk, walker: Walker, room: i32, halt: i32): void {
-  const slots = changetype<Span<u64>>(walk.slots);
-  const bits = walk.bits;
-  const size = walk.size;
-  const out = walker.out;
-  let node = walker.node;
-  let length = walker.length;
-  while (length < room) {
-    const draw = walker.next();
-    node = walker.choose(walk, node, draw, slots[Walker.slotOf(bits, node, draw)]);
-    if (node >= size) continue;
-    out[length++] = node;
-    if (halt !== 0 && Walker.halts(walk, node, halt)) break;
+/** Fills `out` from `walker.length` up to `room`, unless the walker halts before. */
+export function walkAlone(walk: Walk, walker: Walker, out: Integers, room: i32, halt: i32): void {
+  while (walker.length < room) {
+    walker.node = stateAfter(walk, walker, walker.node);
+    out[walker.length++] = walker.node;
+    if (Walker.halts(walk, walker.node, halt)) break;
   }
-  walker.node = node;
-  walker.length = length;
+}
+
+/** The next state by the alias tables. */
+export function stateAfter(walk: Walk, walker: Walker, node: i32): i32 {
+  do {
+    const draw = walker.next();
+    node = walker.choose(walk, node, draw, changetype<Span<u64>>(walk.slots)[Walker.slotOf(walk.bits, node, draw)]);
+  } while (node >= walk.size);
+  return node;
 }
 
 /**
- * Does for each listed walker what `walkAlone` would, some at a time and in turns. One walker must wait for memory at
- * every step of a large chain; the waits of many overlap. The list is used up.
+ * Does what `walkAlone` would for the first `count` walkers in `list`, each with its row of `out`, in turns. One walker
+ * must wait for memory at every step of a large chain; the waits of many overlap. It goes on until all have ended, or
+ * the walker `awaited` has, and returns how many are left in the list.
  */
-export function walkTogether(walk: Walk, list: Span<Walker>, count: i32, room: i32, halt: i32): void {
+export function walkTogether(
+  walk: Walk,
+  walkers: Integers,
+  out: Integers,
+  list: Integers,
+  count: i32,
+  room: i32,
+  halt: i32,
+  awaited: i32,
+): i32 {
   const slots = changetype<Span<u64>>(walk.slots);
   const bits = walk.bits;
-  while (count > 0) {
+  while (count > 0 && (awaited < 0 || !Walker.at(walkers, awaited).hasEnded)) {
     const lanes = min(count, MOST_LANES);
     for (let lane = 0; lane < lanes; lane++) {
-      const walker = list[lane];
+      const walker = Walker.at(walkers, list[lane]);
       walker.draw = walker.next();
+      walker.slot = Walker.slotOf(bits, walker.node, walker.draw);
     }
     for (let lane = 0; lane < lanes; lane++) {
-      const walker = list[lane];
-      walker.slot = slots[Walker.slotOf(bits, walker.node, walker.draw)];
+      const walker = Walker.at(walkers, list[lane]);
+      walker.slot = slots[<i32>walker.slot];
     }
     for (let lane = lanes - 1; lane >= 0; lane--) {
-      const walker = list[lane];
+      const index = list[lane];
+      const walker = Walker.at(walkers, index);
       const node = walker.choose(walk, walker.node, walker.draw, walker.slot);
       walker.node = node;
       if (node >= walk.size) continue;
-      walker.out[walker.length++] = node;
-      if (walker.length === room || Walker.halts(walk, node, halt)) list[lane] = list[--count];
+      out[index * room + walker.length++] = node;
+      if (walker.length < room && !Walker.halts(walk, node, halt)) continue;
+      walker.hasEnded = 1;
+      list[lane] = list[--count];
     }
   }
+  return count;
 }
