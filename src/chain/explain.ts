@@ -1,13 +1,14 @@
 import { InputError } from "../core/errors.js";
 import { indicesWhere, labelOf, labelsOf } from "../core/labels.js";
-import { checkKeys } from "../core/options.js";
-import { listed, quote } from "../core/words.js";
+import { LANGUAGES, type Language } from "../core/language.js";
+import { checkKeys, oneOf } from "../core/options.js";
 import { divide, type Fraction, multiply, ONE, ZERO } from "../exact/fraction.js";
 import { groupAt, groupCount } from "../graph/graph.js";
 import { rationals } from "../linalg/arithmetic.js";
 import { entryAt, rowSums } from "../linalg/matrix.js";
 import { type Solved, solveExactly } from "../linalg/solver/exact.js";
 import type { Side } from "../linalg/solver/system.js";
+import { STEP_WORDS, type StepWords } from "./explain-words.js";
 import { type Chain, fieldOf, transitionMatrix } from "./model.js";
 import { isOpen, isSure, passageOf, type TargetOptions } from "./passage.js";
 import { structureOf } from "./structure.js";
@@ -28,18 +29,20 @@ export interface Step {
 }
 
 /** A worked solution is for reading, and this many states already fill pages. */
-const MOST_STATES = 12;
+export const MOST_EXPLAINED = 12;
 
 /**
  * The worked solution of a small exact chain: of its stationary distributions, or with `to` or `avoid` of its hitting
  * probabilities and mean times. The steps are those that the exact solver takes; `renderSteps` in `ergodic/report` typesets them.
+ * Their sentences are in English, or with `"zh"` in Chinese.
  *
  * @example
  * explain(exactChain([[0.5, 0.5], [0.25, 0.75]])).map((step) => step.kind); // => ["equation", "remark", "eliminate", "normalize", "check"]
  *
  * @throws {InputError} past 12 states, or if the chain is not exact.
  */
-export function explain(chain: Chain<Fraction>, options?: TargetOptions): Step[] {
+export function explain(chain: Chain<Fraction>, options?: TargetOptions, language: Language = "en"): Step[] {
+  const words = STEP_WORDS[oneOf(language, "language", LANGUAGES)];
   if (options) checkKeys("explain", options, ["to", "avoid"]);
   if (!chain?.moves || !fieldOf(chain).exact) {
     throw new InputError(
@@ -48,36 +51,33 @@ export function explain(chain: Chain<Fraction>, options?: TargetOptions): Step[]
       "Build it with exactChain().",
     );
   }
-  if (chain.states.size > MOST_STATES) {
-    const problem = `A worked solution is limited to ${MOST_STATES} states, and this chain has ${chain.states.size}.`;
+  if (chain.states.size > MOST_EXPLAINED) {
+    const problem = `A worked solution is limited to ${MOST_EXPLAINED} states, and this chain has ${chain.states.size}.`;
     throw new InputError("too-large", problem, "Use `exact` for the fractions alone.");
   }
-  if (options) return explainPassage(chain, options);
+  if (options) return explainPassage(chain, options, words);
   const { closed } = structureOf(chain);
   const transient = indicesWhere(chain.states.size, (state) => !closed.members.includes(state));
-  const steps =
-    transient.length > 0 ? [remark(`The chain leaves ${named(chain, transient)} for good, so π is 0 there.`)] : [];
+  const steps = transient.length > 0 ? [remark(words.transient(labelsOf(chain.states, transient)))] : [];
   for (let group = 0; group < groupCount(closed); group++) {
     const members = groupAt(closed, group);
-    if (members.length === 1)
-      steps.push(remark(`${named(chain, members)} is absorbing, so the distribution that is 1 there is stationary.`));
+    if (members.length === 1) steps.push(remark(words.absorbing(labelsOf(chain.states, members))));
     else {
-      if (groupCount(closed) > 1)
-        steps.push(remark(`The closed class of ${named(chain, members)} has a distribution of its own.`));
-      steps.push(...explainBalance(chain, members));
+      if (groupCount(closed) > 1) steps.push(remark(words.closed(labelsOf(chain.states, members))));
+      steps.push(...explainBalance(chain, members, words));
     }
   }
   return steps;
 }
 
-function explainBalance(chain: Chain<Fraction>, members: Int32Array): Step[] {
+function explainBalance(chain: Chain<Fraction>, members: Int32Array, words: StepWords): Step[] {
   const matrix = transitionMatrix(chain);
   const [share, weight] = [unknowns(chain, "π"), unknowns(chain, "w")];
   const states = Array.from(members);
   const inflow = (state: number, term: (from: number, chance: Fraction) => Term) =>
     states.flatMap((from) => (entryAt(matrix, from, state).n > 0n ? [term(from, entryAt(matrix, from, state))] : []));
   const given = rationals.zeros(chain.states.size).map((_, state) => entryAt(chain.moves, members[0], state));
-  const { x, steps } = eliminationSteps(chain, members.subarray(1), "left", given, weight);
+  const { x, steps } = eliminationSteps(chain, members.subarray(1), "left", given, weight, words);
   x[members[0]] = ONE;
   const weights = states.map((state) => x[state]);
   const total = rationals.sum(weights);
@@ -96,55 +96,40 @@ function explainBalance(chain: Chain<Fraction>, members: Int32Array): Step[] {
   return [
     {
       kind: "equation",
-      text: chain.stay
-        ? "Each state's share π is what a step brings to it, and the shares sum to 1."
-        : "What flows out of each state flows in, and the shares π sum to 1.",
+      text: chain.stay ? words.stepBalance : words.flowBalance,
       lines: [...balances, [states.map((state) => share(state)), [number(ONE)]]],
     },
     {
       kind: "remark",
-      text: "Any one balance follows from the others, so drop the first and work with weights w in proportion to π.",
+      text: words.weights,
       lines: [[[weight(members[0])], [number(ONE)]]],
     },
     ...steps,
     {
       kind: "normalize",
-      text: "Divide the weights by their sum.",
+      text: words.normalize,
       lines: [[weights.map(number), [number(total)]], ...scaled],
     },
-    { kind: "check", text: "Check every balance.", lines: checks },
+    { kind: "check", text: words.checkBalances, lines: checks },
   ];
 }
 
-function explainPassage(chain: Chain<Fraction>, options: TargetOptions): Step[] {
+function explainPassage(chain: Chain<Fraction>, options: TargetOptions, words: StepWords): Step[] {
   const { marks, target } = passageOf(chain, options);
   const where = (holds: (state: number) => boolean) => indicesWhere(marks.length, holds);
   const [sure, open] = [where((state) => isSure(marks[state])), where((state) => isOpen(marks[state]))];
   const never = where((state) => !isSure(marks[state]) && !isOpen(marks[state]));
   const waiting = sure.filter((state) => !target[state]);
   const indicator = (states: Int32Array) => Array.from(marks, (_, state) => (states.includes(state) ? ONE : ZERO));
-  const settled = [
-    sure.length > 0 && `1 from ${named(chain, sure)}`,
-    never.length > 0 && `0 from ${named(chain, never)}`,
-  ].filter(Boolean);
-  const endless = sure.length < marks.length ? " It is infinite wherever h is below 1." : "";
+  const known: [number, string[]][] = [
+    [1, labelsOf(chain.states, sure)],
+    [0, labelsOf(chain.states, never)],
+  ];
   return [
-    remark(`By the arrows alone, the probability h of reaching the target is ${settled.join(", and ")}.`),
-    ...firstStepAnalysis(
-      chain,
-      open,
-      indicator(sure),
-      "h",
-      "From the other states, h is its average over the next move.",
-    ),
-    remark(`The mean time m is 0 on the target.${endless}`),
-    ...firstStepAnalysis(
-      chain,
-      waiting,
-      indicator(waiting),
-      "m",
-      "Elsewhere, m is the time of one move and the average of m after it.",
-    ),
+    remark(words.byArrows(known.filter(([, states]) => states.length > 0))),
+    ...firstStepAnalysis(chain, open, indicator(sure), "h", words),
+    remark(words.knownTimes(sure.length < marks.length)),
+    ...firstStepAnalysis(chain, waiting, indicator(waiting), "m", words),
   ];
 }
 
@@ -153,13 +138,14 @@ function firstStepAnalysis(
   chain: Chain<Fraction>,
   inside: Int32Array,
   given: Fraction[],
-  symbol: string,
-  text: string,
+  symbol: "h" | "m",
+  words: StepWords,
 ): Step[] {
   if (inside.length === 0) return [];
   const matrix = transitionMatrix(chain);
   const unknown = unknowns(chain, symbol);
-  const { x, steps } = eliminationSteps(chain, inside, "right", given, unknown);
+  const { x, steps } = eliminationSteps(chain, inside, "right", given, unknown, words);
+  const text = symbol === "h" ? words.averageChance : words.averageTime;
   const ahead = (state: number, term: (next: number, chance: Fraction) => Term): Term[] => [
     ...(given[state].n > 0n ? [number(given[state])] : []),
     ...Array.from(given.keys()).flatMap((next) => {
@@ -177,7 +163,7 @@ function firstStepAnalysis(
   return [
     { kind: "equation", text, lines: Array.from(inside, (state) => [own(state), ahead(state, unknown)]) },
     ...steps,
-    { kind: "check", text: "Check every equation.", lines: Array.from(inside, check) },
+    { kind: "check", text: words.checkEquations, lines: Array.from(inside, check) },
   ];
 }
 
@@ -190,6 +176,7 @@ function eliminationSteps(
   side: Side,
   given: Fraction[],
   unknown: Unknown,
+  words: StepWords,
 ): { x: Fraction[]; steps: Step[] } {
   const pivots: Solved[] = [];
   const steps: Step[] = [];
@@ -198,14 +185,7 @@ function eliminationSteps(
     ...terms.map(([other, weight]) => term(other, weight)),
   ];
   const record = (pivot: Solved, changed: Solved[]) => {
-    const name = quote(labelOf(chain.states, pivot.state));
-    const rest =
-      changed.length > 0
-        ? `, put it into the equation${changed.length > 1 ? "s" : ""} of ${named(
-            chain,
-            changed.map(({ state }) => state),
-          )}, and solve again`
-        : "";
+    const others = changed.map(({ state }) => state);
     pivots.push(pivot);
     // The last equation was solved when the one before it was put in.
     if (
@@ -215,7 +195,7 @@ function eliminationSteps(
       return;
     steps.push({
       kind: "eliminate",
-      text: `Solve the equation of ${name} for its own unknown${rest}.`,
+      text: words.eliminate(labelsOf(chain.states, [pivot.state]), labelsOf(chain.states, others)),
       lines: [pivot, ...changed].map((each) => [[unknown(each.state)], sum(each, unknown)]),
     });
   };
@@ -231,7 +211,7 @@ function eliminationSteps(
         [number(x[pivot.state])],
       ],
     );
-  if (lines.length > 0) steps.push({ kind: "substitute", text: "Substitute back, from the last to the first.", lines });
+  if (lines.length > 0) steps.push({ kind: "substitute", text: words.substitute, lines });
   return { x, steps };
 }
 
@@ -249,5 +229,3 @@ function outRate(chain: Chain<Fraction>, state: number): Fraction {
 
 const number = (value: Fraction): Term => ({ factors: [value] });
 const remark = (text: string): Step => ({ kind: "remark", text, lines: [] });
-const named = (chain: Chain<Fraction>, states: ArrayLike<number>) =>
-  listed(labelsOf(chain.states, states).map(quote), MOST_STATES);

@@ -1,47 +1,31 @@
 import type { Class, Classification } from "../chain/classify.js";
 import type { Imbalance } from "../chain/recurrence.js";
-import { counted, listed } from "../core/words.js";
+import type { Language } from "../core/language.js";
+import { listed } from "../core/words.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { amount, type Blocks, counts, note, table, texts } from "../report/blocks.js";
+import { VERDICT_WORDS } from "./verdict-words.js";
 
 /** What kind of chain it is, and what that means for its long run, in plain words. */
-export function verdict({ states, time, classes, absorbing }: Classification): Blocks {
+export function verdict({ states, time, classes, absorbing }: Classification, language: Language = "en"): Blocks {
+  const words = VERDICT_WORDS[language];
   const closed = classes.filter(({ recurrent }) => recurrent);
   const transient = states.size - closed.reduce((sum, each) => sum + each.states.length, 0);
-  const chain = `This ${time === "continuous" ? "continuous-time " : ""}chain of ${counted(states.size, "state")}`;
-  const leaves = `leaves ${transient === 1 ? "its one transient state" : `its ${counted(transient, "transient state")}`} for good`;
-  const periods = [...new Set(closed.map(({ period }) => period ?? 1))].filter((period) => period > 1);
-  const oneEnd =
-    periods.length === 0
-      ? "From any start it approaches the same stationary distribution."
-      : `The share of time in each state approaches one stationary distribution, but the distribution after n steps can cycle for ever, with period ${periods[0]}.`;
+  const chain = words.chain(states.size, time === "continuous");
+  const period = closed.find(({ period }) => period !== null && period > 1)?.period;
+  const oneEnd = period ? words.cycles(period) : words.settles;
+  const say = (...sentences: (string | false)[]) => [note(sentences.filter(Boolean).join(words.between))];
 
-  if (classes.length === 1) {
-    const kind =
-      time === "continuous" ? "irreducible" : `irreducible and ${periods.length > 0 ? "periodic" : "aperiodic"}`;
-    return [note(`${chain} is ${kind}: every state can reach every other. ${oneEnd}`)];
-  }
-  if (absorbing.length === closed.length && transient > 0) {
-    const ends = closed.length === 1 ? `ends in ${absorbing[0]}` : `ends in one of the states ${listed(absorbing)}`;
-    return [
-      note(
-        `${chain} is absorbing: sooner or later it ${ends}, and stays there.`,
-        closed.length > 1 && " The chance of each end depends on the start.",
-      ),
-    ];
-  }
-  if (closed.length === 1)
-    return [note(`${chain} is reducible: it ${leaves}, and ends in its one closed class. ${oneEnd}`)];
-  return [
-    note(
-      `${chain} is reducible, with ${counted(closed.length, "closed class", "closed classes")}`,
-      transient > 0
-        ? `: it ${leaves}, and stays in the class that it enters.`
-        : ": it stays in the one where it starts.",
-      " Each has a stationary distribution of its own, so the long run depends on the start.",
-      periods.length > 0 && " In a periodic class, the distribution after n steps can cycle for ever.",
-    ),
-  ];
+  if (classes.length === 1)
+    return say(words.irreducible(chain, time === "continuous" ? undefined : period ? "periodic" : "aperiodic"), oneEnd);
+  if (absorbing.length === closed.length && transient > 0)
+    return say(words.absorbing(chain, absorbing), closed.length > 1 && words.endsDiffer);
+  if (closed.length === 1) return say(words.oneClass(chain, transient), oneEnd);
+  return say(
+    words.classes(chain, closed.length, transient),
+    words.longRunsDiffer,
+    Boolean(period) && words.classCycles,
+  );
 }
 
 /** The classes, if there is more to say of them than the verdict does. */
@@ -70,10 +54,16 @@ export function classBlocks({ classes, time }: Classification): Blocks {
 
 const MOST_CYCLES = 6;
 
-export function propertyBlocks(kind: Classification, imbalance?: Imbalance<Scalar> | null): Blocks {
+/** `imbalance` is told in English only. */
+export function propertyBlocks(
+  kind: Classification,
+  imbalance?: Imbalance<Scalar> | null,
+  language: Language = "en",
+): Blocks {
+  const words = VERDICT_WORDS[language];
   const per = kind.time === "discrete" ? "a step" : "a unit of time";
   return [
-    kind.reversible && note("It is reversible: in the long run, the flow between any two states is the same each way."),
+    kind.reversible && note(words.reversible),
     imbalance &&
       note(
         `It is not reversible. Detailed balance fails most from ${imbalance.from} to ${imbalance.to}: `,
@@ -82,10 +72,7 @@ export function propertyBlocks(kind: Classification, imbalance?: Imbalance<Scala
         amount(imbalance.flowBack),
         " back.",
       ),
-    imbalance === undefined && !kind.reversible && note("It is not reversible."),
-    kind.doublyStochastic &&
-      note(
-        `It is doubly stochastic, so the uniform distribution is ${kind.irreducible ? "the stationary one" : "one of the stationary ones"}.`,
-      ),
+    imbalance === undefined && !kind.reversible && note(words.irreversible),
+    kind.doublyStochastic && note(words.uniform(kind.irreducible)),
   ];
 }
