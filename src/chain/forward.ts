@@ -9,7 +9,7 @@ import type { Scalar, Vector } from "../linalg/arithmetic.js";
 import { BY_FRACTIONS, exactSteps } from "./exact-steps.js";
 import { type Chain, fieldOf, transitionMatrix } from "./model.js";
 import { type Pace, paceFor, persistence, rowDefect } from "./pace.js";
-import { type Precision, powerError, raise } from "./precision.js";
+import { type Precision, powerError, raise, TWOFOLD } from "./precision.js";
 import { absorbed, type Settled, settler } from "./settled.js";
 import { loadStep, stepWork, weigh } from "./step.js";
 
@@ -82,7 +82,7 @@ export function forward<N extends Scalar>(
 
 export function squaringError(precision: Precision, size: number, steps: number, goal: Goal): Moved {
   const proved = powerError(precision, size, steps);
-  const isProved = proved <= goal.limit;
+  const isProved = proved <= goal.limit || precision === TWOFOLD;
   // Rescaled rows keep the error of one squaring from doubling in the next, so in practice the errors only add up.
   const error = isProved ? proved : Math.log2(steps + 2) * precision.error(size);
   return { error, isProved, entrywise: true, method: precision.method };

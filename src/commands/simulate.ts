@@ -29,7 +29,7 @@ type Result = Partial<Simulation & SimulationSummary> & {
 
 const OUTPUT_HELP = "stream the paths to a .csv or .tsv file, with the columns path, step and state";
 /** The states of a path that a report shows; of a single path, ten times as many. */
-const SHOWN_STATES = 20;
+const SHOWN_STATES = 12;
 
 export default command({
   summary: "random paths, or how they share their time",
@@ -59,8 +59,19 @@ export default command({
     const [from, seed] = [startFrom(model.states, given.from) as Start, seedOf(given.seed)];
     const options = { ...given, from, seed, steps: given.steps as number, until: to };
     const stream = csv || output !== undefined ? simulateStream(model, options) : undefined;
-    const notes = csv && given.seed === undefined ? [`The seed is ${seed}.`] : [];
-    const result: Result = stream && !summary ? { seed, notes } : simulate(model, { ...options, summary });
+    if (csv && output === undefined) {
+      const notes = given.seed === undefined ? [`The seed is ${seed}.`] : [];
+      // Only `--json`, which comes before `--csv`, reads the paths.
+      return {
+        get paths() {
+          return simulate(model, options).paths;
+        },
+        seed,
+        notes,
+        [STREAM]: stream,
+      };
+    }
+    const result: Result = stream && !summary ? { seed } : simulate(model, { ...options, summary });
     return { ...result, sets: result.occupancy && setShares(model.states, result.occupancy), [STREAM]: stream };
   },
   describe: ({ paths, states, occupancy, standardError = [], sets, arrival, seed }, _, options) => [

@@ -49,10 +49,10 @@ const MOST_SIDE_BY_SIDE = 2 ** 13;
 const LONGEST_ROW = 2 ** 15;
 /** More slots than this outgrow the caches, so that each step waits for memory. */
 const CACHED_SLOTS = 2 ** 17;
-/** These two are as in the kernels. */
-const [WALKER_WORDS, HUB_SPACING] = [16, 64];
-/** All but one stretch in 400 end sooner. */
-const STRETCH = 6 * HUB_SPACING;
+/** As in the kernels. */
+const WALKER_WORDS = 16;
+/** All but one stretch in 400 reach a hub within this many times the hubs' spacing. */
+const STRETCH = 6;
 
 /** Shows `take` every kept state, on all threads, in no useful order. No row is longer than `longest`. */
 export function forEachBatch(walks: Walks, longest: number, take: (batch: Batch) => void): void {
@@ -155,10 +155,12 @@ type Saved = ReturnType<Span["copy"]>[];
 function load(arena: Arena, walks: Walks, saved?: Saved) {
   const { tables, size, seed } = walks;
   const count = Math.min(walks.paths, MOST_SIDE_BY_SIDE);
-  const hubs = isRelayed(walks) ? Math.ceil(size / HUB_SPACING) : 0;
+  // More hubs let more stretches be drawn at once, and fewer spread the cost of starting each.
+  const hubSpacing = 2 ** Math.min(6, Math.max(2, Math.round(Math.log2(size) / 2) - 3));
+  const [hubs, room] = [isRelayed(walks) ? Math.ceil(size / hubSpacing) : 0, STRETCH * hubSpacing];
   const [slots, chances] = [arena.copy(tables.slots), arena.copy(tables.chances)];
   const [guide, targets] = [walks.guide, walks.targets].map((bytes) => arena.copy(bytes ?? new Uint8Array()));
-  const walk = arena.record("Walk", { seed, size, bits: tables.bits, slots, chances, guide, targets });
+  const walk = arena.record("Walk", { seed, size, bits: tables.bits, slots, chances, guide, targets, hubSpacing });
   const own = { walkers: arena.integers(WALKER_WORDS * count), lengths: arena.integers(count) };
   const states = arena.integers(Math.min(BATCH_STATES, count * (walks.skip + walks.keep)));
   const paths = arena.record("Paths", {
@@ -170,11 +172,11 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
   });
   const ahead = {
     walkers: arena.integers(WALKER_WORDS * hubs),
-    stretches: arena.integers(STRETCH * hubs),
+    stretches: arena.integers(room * hubs),
     departures: arena.doubles(hubs),
     cursor: arena.integers(3 + hubs),
   };
-  const relay = arena.record("Relay", { paths, hubs, room: STRETCH, ...ahead });
+  const relay = arena.record("Relay", { paths, hubs, room, ...ahead });
   const changing: Span[] = [...Object.values(own), ...Object.values(ahead)];
   for (const [at, values] of saved?.entries() ?? []) changing[at].view().set(values);
   return { paths, relay, states, lengths: own.lengths, changing };

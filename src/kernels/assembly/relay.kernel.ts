@@ -1,6 +1,6 @@
 import { Doubles, Integers } from "./span";
 import { Paths } from "./walk.kernel";
-import { AT_HUB, AT_TARGET, HUB_BITS, HUB_MASK, Walker, walkAlone, walkTogether } from "./walker";
+import { AT_HUB, AT_TARGET, Walker, walkAlone, walkTogether } from "./walker";
 
 /**
  * One long path on a chain too large for the cache. The stretch from each departure from a hub to the next hub has a
@@ -42,8 +42,8 @@ export function extendRelay(relay: Relay, index: i32, path: i32, room: i32, stop
   const walker = Walker.at(relay.paths.walkers, index);
   walker.length = 0;
   while (walker.length < room && !walker.hasEnded) {
-    if (cursor[HUB] < 0 && (walker.node & HUB_MASK) === 0) {
-      const hub = walker.node >> HUB_BITS;
+    if (cursor[HUB] < 0 && Walker.halts(walk, walker.node, AT_HUB)) {
+      const hub = walker.node / walk.hubSpacing;
       const list = cursor.from(LIST);
       cursor[DRAWING] = walkTogether(
         walk,
@@ -69,7 +69,7 @@ function orderStretch(relay: Relay, path: i32, hub: i32): void {
   const walker = Walker.at(relay.walkers, hub);
   relay.departures[hub] += 1;
   walker.start(<u64>relay.paths.walk.seed, path, hub, <u64>relay.departures[hub]);
-  walker.node = hub << HUB_BITS;
+  walker.node = hub * relay.paths.walk.hubSpacing;
   walker.length = 0;
   walker.hasEnded = 0;
   relay.cursor[LIST + relay.cursor[DRAWING]] = hub;

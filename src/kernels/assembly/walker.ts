@@ -13,11 +13,9 @@ export class Walk {
   guide!: Bytes;
   /** 1 for each state that ends a path. */
   targets!: Bytes;
+  /** Every state whose number is a multiple of this power of two is a hub. */
+  hubSpacing!: i32;
 }
-
-/** Every state whose number is a multiple of `2^HUB_BITS` is a hub. */
-export const HUB_BITS: i32 = 6;
-export const HUB_MASK: i32 = (1 << HUB_BITS) - 1;
 
 /** What halts a walker before its room is full. */
 export const AT_TARGET: i32 = 1;
@@ -63,7 +61,8 @@ export class Walker extends Stream {
   @inline
   static halts(walk: Walk, state: i32, halt: i32): bool {
     return (
-      ((halt & AT_TARGET) !== 0 && walk.targets[state] !== 0) || ((halt & AT_HUB) !== 0 && (state & HUB_MASK) === 0)
+      ((halt & AT_TARGET) !== 0 && walk.targets[state] !== 0) ||
+      ((halt & AT_HUB) !== 0 && (state & (walk.hubSpacing - 1)) === 0)
     );
   }
 }
