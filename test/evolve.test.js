@@ -106,6 +106,10 @@ test("a large chain that has not settled is an error, not a long wait", () => {
   assert.throws(() => evolve(walk(20001, false), { from: 0, steps: 1e8 }), AccuracyError);
 });
 
+test("a tolerance below the last digit is not met by an estimate", () => {
+  assert.throws(() => evolve(COIN, { from: 0, steps: 1e9, tolerance: 1e-17 }), AccuracyError);
+});
+
 test("fractions skip the rounds of a cycle, and stop at their limit", () => {
   const cycle = exactChain([
     [0, "1/3", "2/3"],

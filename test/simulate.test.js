@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { damp, setThreads, simulate, simulateStream, toRows, transitionMatrix } from "ergodic";
+import { chain, damp, setThreads, simulate, simulateStream, toRows, transitionMatrix } from "ergodic";
 import fc from "fast-check";
 import { shifting, steppingChain } from "./dynamics.js";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, seeded, uniforms } from "./support.js";
@@ -56,7 +56,12 @@ test("moves have their probabilities with long rows, and with damping", () => {
     for (const [at, weight] of weights.entries()) put((7 * state + at) % 300, weight / weights.reduce((a, b) => a + b));
   });
   const ring = steppingChain(120, (state, put) => put((state + 1) % 120, 1));
-  for (const model of [uneven, damp(uneven, 0.5), damp(ring, 0.5)]) {
+  for (const model of [
+    uneven,
+    damp(uneven, 0.5),
+    damp(ring, 0.5),
+    chain(toRows(transitionMatrix(damp(uneven, 0.5)))),
+  ]) {
     assertFollows(toRows(transitionMatrix(model)), streamed(model, { from: 0, steps: 2e6, seed: 1 }));
   }
 });

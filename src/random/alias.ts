@@ -1,11 +1,11 @@
 import { InputError } from "../core/errors.js";
 
 /**
- * Walker's (1977) alias tables for the nodes of a random walk. Every node has `2^bits` slots. A draw picks a slot,
+ * Walker's (1977) alias tables for the nodes of a random walk. Every node has `width` slots. A draw picks a slot,
  * and then one of its two nodes: the slot's own with its chance, else its alias.
  */
 export interface AliasTables {
-  bits: number;
+  width: number;
   /** Two words a slot. Of their 64 bits, the top 8 start its chance, 28 hold its alias and the last 28 its own node. */
   slots: Int32Array;
   /** Each slot's chance in full, for the one draw in 256 that those 8 bits do not decide. */
@@ -13,6 +13,8 @@ export interface AliasTables {
 }
 
 const NODE_BITS = 28;
+/** Up to this width, 56 random bits favour no slot by more than 2^-48 of its chance. Wider ones are powers of two. */
+const FREE_WIDTH = 256;
 /** At 16 bytes each, this many fill most of the kernels' memory. */
 const MOST_SLOTS = 240_000_000;
 
@@ -24,19 +26,27 @@ export type Choices = (node: number, put: (next: number, weight: number) => void
  * more choices than slots hands groups of them to further nodes, numbered from `count`.
  */
 export function aliasTables(count: number, choiceCount: (node: number) => number, choices: Choices): AliasTables {
-  const lengths = new Int32Array(count).map((_, node) => choiceCount(node));
+  const nodesOfLength: number[] = [];
+  for (let node = 0; node < count; node++) {
+    const length = choiceCount(node);
+    nodesOfLength[length] = (nodesOfLength[length] ?? 0) + 1;
+  }
+  const lengths = Object.keys(nodesOfLength).map(Number);
   const nodesWith = (width: number) =>
-    lengths.reduce((sum, length) => sum + Math.max(0, Math.ceil((length - width) / (width - 1))), count);
+    lengths.reduce(
+      (sum, length) => sum + nodesOfLength[length] * Math.max(1, Math.ceil((length - 1) / (width - 1))),
+      0,
+    );
   // Wide enough that few draws pass through a further node.
-  let bits = 2;
-  while (nodesWith(2 ** bits) > 1.5 * count && bits < 24) bits++;
-  const width = 2 ** bits;
+  let width = 4;
+  while (nodesWith(width) > 1.5 * count)
+    width = width < FREE_WIDTH ? Math.min(FREE_WIDTH, width + 1 + (width >> 4)) : 2 * width;
   const slotCount = nodesWith(width) * width;
   if (slotCount > MOST_SLOTS) {
     const problem = "The tables for drawing this chain's moves would not fit the 4 GiB that WebAssembly can address.";
     throw new InputError("too-large", problem, "Make the model smaller, for instance by lumping states.");
   }
-  const tables = { bits, slots: new Int32Array(2 * slotCount), chances: new Float64Array(slotCount) };
+  const tables = { width, slots: new Int32Array(2 * slotCount), chances: new Float64Array(slotCount) };
   const room = 2 * lengths.reduce((a, b) => Math.max(a, b), width);
   const [nexts, weights, stacks] = [new Int32Array(room), new Float64Array(room), new Int32Array(width)];
   let [further, last] = [count, 0];
@@ -64,7 +74,7 @@ export function aliasTables(count: number, choiceCount: (node: number) => number
  * only ever scaled, so it keeps all its digits: subtraction touches just those that fill a slot.
  */
 function fillNode(
-  { bits, slots, chances }: AliasTables,
+  { width, slots, chances }: AliasTables,
   node: number,
   nexts: Int32Array,
   weights: Float64Array,
@@ -72,7 +82,6 @@ function fillNode(
   last: number,
   stacks: Int32Array,
 ): number {
-  const width = 1 << bits;
   const base = node * width;
   let total = 0;
   for (let at = first; at < last; at++) total += weights[at];

@@ -156,11 +156,12 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
   const { tables, size, seed } = walks;
   const count = Math.min(walks.paths, MOST_SIDE_BY_SIDE);
   // More hubs let more stretches be drawn at once, and fewer spread the cost of starting each.
-  const hubSpacing = 2 ** Math.min(6, Math.max(2, Math.round(Math.log2(size) / 2) - 3));
+  const hubSpacing = 2 ** Math.min(6, Math.max(2, Math.round(Math.log2(size) / 2) - 2));
   const [hubs, room] = [isRelayed(walks) ? Math.ceil(size / hubSpacing) : 0, STRETCH * hubSpacing];
   const [slots, chances] = [arena.copy(tables.slots), arena.copy(tables.chances)];
   const [guide, targets] = [walks.guide, walks.targets].map((bytes) => arena.copy(bytes ?? new Uint8Array()));
-  const walk = arena.record("Walk", { seed, size, bits: tables.bits, slots, chances, guide, targets, hubSpacing });
+  const [width, widthBits] = [tables.width, Math.max(8, Math.ceil(Math.log2(tables.width)))];
+  const walk = arena.record("Walk", { seed, size, width, widthBits, slots, chances, guide, targets, hubSpacing });
   const own = { walkers: arena.integers(WALKER_WORDS * count), lengths: arena.integers(count) };
   const states = arena.integers(Math.min(BATCH_STATES, count * (walks.skip + walks.keep)));
   const paths = arena.record("Paths", {

@@ -6,7 +6,9 @@ import { Stream } from "./stream";
 export class Walk {
   seed!: f64;
   size!: i32;
-  bits!: i32;
+  width!: i32;
+  /** At least 8, and enough to hold a slot's number. */
+  widthBits!: i32;
   slots!: Integers;
   chances!: Doubles;
   /** Empty but for a small chain. */
@@ -39,10 +41,11 @@ export class Walker extends Stream {
     return changetype<Walker>(walkers.address(16 * index));
   }
 
-  /** The low bits of a draw pick the slot. */
+  /** All but the top 8 bits of a draw, as a fraction of the width, pick the slot. */
   @inline
-  static slotOf(bits: i32, node: i32, draw: u64): i32 {
-    return (node << bits) + (<i32>draw & ((1 << bits) - 1));
+  static slotOf(walk: Walk, node: i32, draw: u64): i32 {
+    const bits = <u64>walk.widthBits;
+    return node * walk.width + <i32>((((draw << 8) >> bits) * <u64>walk.width) >> (64 - bits));
   }
 
   /** The top 8 bits of a draw pick one of the slot's nodes, without a branch; on a tie, more bits do. */
@@ -52,7 +55,7 @@ export class Walker extends Stream {
     const alias = <i32>(slot >> 28) & NODE_MASK;
     let next = select<i32>(own, alias, draw < slot);
     if ((draw ^ slot) >> 56 === 0) {
-      const rest = walk.chances[Walker.slotOf(walk.bits, node, draw)] * 256 - <f64>(<u32>(slot >> 56));
+      const rest = walk.chances[Walker.slotOf(walk, node, draw)] * 256 - <f64>(<u32>(slot >> 56));
       next = this.isBelow(rest) ? own : alias;
     }
     return next;
@@ -80,7 +83,7 @@ export function walkAlone(walk: Walk, walker: Walker, out: Integers, room: i32, 
 export function stateAfter(walk: Walk, walker: Walker, node: i32): i32 {
   do {
     const draw = walker.next();
-    node = walker.choose(walk, node, draw, changetype<Span<u64>>(walk.slots)[Walker.slotOf(walk.bits, node, draw)]);
+    node = walker.choose(walk, node, draw, changetype<Span<u64>>(walk.slots)[Walker.slotOf(walk, node, draw)]);
   } while (node >= walk.size);
   return node;
 }
@@ -101,13 +104,12 @@ export function walkTogether(
   awaited: i32,
 ): i32 {
   const slots = changetype<Span<u64>>(walk.slots);
-  const bits = walk.bits;
   while (count > 0 && (awaited < 0 || !Walker.at(walkers, awaited).hasEnded)) {
     const lanes = min(count, MOST_LANES);
     for (let lane = 0; lane < lanes; lane++) {
       const walker = Walker.at(walkers, list[lane]);
       walker.draw = walker.next();
-      walker.slot = Walker.slotOf(bits, walker.node, walker.draw);
+      walker.slot = Walker.slotOf(walk, walker.node, walker.draw);
     }
     for (let lane = 0; lane < lanes; lane++) {
       const walker = Walker.at(walkers, list[lane]);
