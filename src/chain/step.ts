@@ -33,7 +33,9 @@ export function loadStep(arena: Arena, chain: Chain, side: Side): Step {
 /** About how long a step takes, in the nanoseconds of `Bands.work`. */
 export function stepWork({ moves, restart }: Chain): number {
   const call = 400;
-  const product = moves.kind === "dense" ? 0.4 * moves.values.length + 4 * call : 1.5 * moves.values.length + call;
+  // Past a million states, the entries that a sparse row reads are no longer in the cache.
+  const entry = moves.rows > 2 ** 20 ? 5 : 1.5;
+  const product = moves.kind === "dense" ? 0.4 * moves.values.length + 4 * call : entry * moves.values.length + call;
   return product + 2 * moves.rows + (restart ? 3 * moves.rows + 3 * call : 0);
 }
 
