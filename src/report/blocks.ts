@@ -2,6 +2,7 @@ import type { Step } from "../chain/explain.js";
 import type { Labels } from "../core/labels.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
 import type { Matrix } from "../linalg/matrix.js";
+import type { Figure } from "./figure.js";
 
 /** How a number is shown: a `share` is a probability, and a `bound` is rounded up to two digits. */
 export type Style = "share" | "amount" | "count" | "bound";
@@ -32,7 +33,8 @@ export type Block =
       rankBy?: string;
       most?: number;
     }
-  | { kind: "matrix"; rows: Labels; columns: Labels; matrix: Matrix<Scalar>; style: Style };
+  | { kind: "matrix"; rows: Labels; columns: Labels; matrix: Matrix<Scalar>; style: Style }
+  | Figure;
 
 /** A block that does not apply may be given as `false`, `null` or `undefined`. */
 export type Blocks = readonly (Block | false | null | undefined)[];

@@ -34,7 +34,8 @@ export function plainLines({ lines }: Step): string[] {
   return lines.map((line) => `     ${printable(line.map((sum) => sum.map(term).join(" + ")).join(" = "))}`);
 }
 
-function aligned(lines: readonly Line[], environment: string): string {
+/** A step's formulas in LaTeX. */
+export function aligned(lines: readonly Line[], environment: string): string {
   const number = ({ n, d }: Fraction) => (d === 1n ? `${n}` : `\\tfrac{${n}}{${d}}`);
   const term = ({ factors, unknown }: Term) =>
     [

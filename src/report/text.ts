@@ -1,6 +1,7 @@
 import stringWidth from "string-width";
 import { printable } from "../core/words.js";
 import { type Block, type Blocks, present } from "./blocks.js";
+import { isFigure } from "./figure.js";
 import { type Grid, gridOf } from "./grid.js";
 import { formatPhrase } from "./numbers.js";
 import { plainLines } from "./steps.js";
@@ -17,6 +18,7 @@ const WIDTH = 94;
 /** A report as plain text, with tables aligned for any script. */
 export function renderText(blocks: Blocks, options: TextOptions = {}): string {
   return `${present(blocks)
+    .filter((block) => !isFigure(block))
     .map((block) => linesOf(block, options).join("\n"))
     .join("\n\n")}\n`;
 }
@@ -46,6 +48,8 @@ function linesOf(block: Block, options: TextOptions): string[] {
       const grid = gridOf(block, options.top);
       return [...aligned(grid), ...(grid.omitted ? [present([grid.omitted, options.hint]).join(" ")] : [])];
     }
+    default:
+      return [];
   }
 }
 

@@ -1,0 +1,79 @@
+import type { Chain } from "../chain/model.js";
+
+/** All the words in a figure but the states' labels. They come in English, and a renderer takes others. */
+export interface Words {
+  title: string;
+  /** The axes. */
+  x?: string;
+  y?: string;
+  /** What the dashed lines or the ticks stand for, or a heat map's shade. */
+  key?: string;
+  /** What is singled out: the spectral gap, or the mixing time. */
+  mark?: string;
+  /** The kinds of state in a diagram. */
+  closed?: string;
+  transient?: string;
+  absorbing?: string;
+  /** Says what was left out or merged. */
+  note?: string;
+  /** The text alternative. By default it is the title and the leading values. */
+  description?: string;
+}
+
+/** A picture as plain data, already cut to what can be seen. It survives `structuredClone`. */
+export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars;
+
+export interface Graph {
+  kind: "graph";
+  words: Words;
+  /** `group` counts the closed classes from 0, and the transient ones from -1 down. */
+  nodes: { label: string; group: number; absorbing: boolean }[];
+  edges: { from: number; to: number; weight: number }[];
+}
+
+export interface Series {
+  kind: "series";
+  words: Words;
+  x: number[];
+  /** `level` draws a dashed line at that height. A value that is not finite leaves a hole. */
+  lines: { label: string; values: number[]; state?: number; level?: number }[];
+  /** A dashed curve to compare with. */
+  reference?: number[];
+  /** A place on the x axis to single out. */
+  mark?: number;
+  log?: boolean;
+}
+
+export interface Eigenvalues {
+  kind: "eigenvalues";
+  words: Words;
+  time: Chain["time"];
+  /** `[re, im]`, the leading ones first. */
+  values: [number, number][];
+  gap: number | null;
+}
+
+export interface Heatmap {
+  kind: "heatmap";
+  words: Words;
+  /** The label of each row and column of cells; where states were merged, that of the first. */
+  rows: string[];
+  columns: string[];
+  /** Row after row. */
+  values: Float64Array;
+}
+
+export interface Bars {
+  kind: "bars";
+  words: Words;
+  /** `level` draws a tick to compare with. */
+  bars: { label: string; value: number; state: number; level?: number }[];
+  /** Makes the axis reach this far, so that it holds still while the bars move. */
+  reach?: number;
+}
+
+const KINDS = new Set(["graph", "series", "eigenvalues", "heatmap", "bars"]);
+
+export function isFigure(block: { kind: string }): block is Figure {
+  return KINDS.has(block.kind);
+}

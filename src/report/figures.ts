@@ -1,0 +1,197 @@
+// Figures from models and results. These only pick and merge values; nothing is solved here.
+import { asChain, type Model } from "../chain/build.js";
+import type { Evolution } from "../chain/evolve.js";
+import type { Mixing } from "../chain/mixing.js";
+import { type Chain, inDoubles, transitionMatrix } from "../chain/model.js";
+import { structureOf } from "../chain/structure.js";
+import type { Sweep } from "../chain/sweep.js";
+import { InputError } from "../core/errors.js";
+import { type Labels, labelOf } from "../core/labels.js";
+import { Ranking } from "../core/ranking.js";
+import { counted, grouped } from "../core/words.js";
+import { type Scalar, toNumber } from "../linalg/arithmetic.js";
+import { countEntries, type Dense, forEachEntry, type Matrix } from "../linalg/matrix.js";
+import type { Bars, Eigenvalues, Graph, Heatmap, Series, Words } from "./figure.js";
+
+/** Past these, a diagram is a tangle, and takes seconds to lay out. */
+export const DIAGRAM_LIMITS = { states: 150, edges: 1000 };
+/** As many lines as there are colours that all readers can tell apart. */
+export const MOST_LINES = 8;
+const MOST_POINTS = 400;
+const MOST_BARS = 24;
+const MOST_CELLS_ACROSS = 50;
+
+/**
+ * The state diagram, coloured by class.
+ *
+ * @throws {InputError} past 150 states or 1,000 transitions.
+ */
+export function diagramFigure(model: Model<Scalar>): Graph {
+  const chain = inDoubles(asChain(model));
+  const { states, time } = chain;
+  const requireAtMost = (most: number, count: number, noun: string) => {
+    if (count <= most) return;
+    const problem = `The chain has ${counted(count, noun)}, and a diagram can show ${grouped(most)}.`;
+    throw new InputError("too-large", problem, "Plot the heatmap, or shrink the chain first with lump or watch.");
+  };
+  requireAtMost(DIAGRAM_LIMITS.states, states.size, "state");
+  const matrix = time === "discrete" ? transitionMatrix(chain) : chain.moves;
+  requireAtMost(DIAGRAM_LIMITS.edges, countEntries(matrix), "transition");
+  const edges: Graph["edges"] = [];
+  forEachEntry(matrix, (from, to, weight) => edges.push({ from, to, weight }));
+
+  const { classes, isClosed } = structureOf(chain);
+  const groups = new Map<number, number>();
+  let [closed, transient] = [0, 0];
+  const leaving = new Set(edges.filter(({ from, to }) => from !== to).map(({ from }) => from));
+  const nodes = upTo(states.size).map((state) => {
+    const component = classes.componentOf[state];
+    if (!groups.has(component)) groups.set(component, isClosed[component] ? closed++ : --transient);
+    return { label: labelOf(states, state), group: groups.get(component) as number, absorbing: !leaving.has(state) };
+  });
+  const title = time === "discrete" ? "States and transition probabilities" : "States and transition rates";
+  const words = { title, closed: "closed class", transient: "transient", absorbing: "absorbing" };
+  return { kind: "graph", words, nodes, edges };
+}
+
+/** A line for each column of `values`, over `x`. Of many columns, those that rise highest are kept. */
+export function seriesFigure(
+  x: readonly number[],
+  columns: Labels,
+  { values }: Dense<Scalar>,
+  words: Words,
+  levels?: ArrayLike<Scalar>,
+): Series {
+  const at = (row: number, column: number) => toNumber(values[row * columns.size + column]);
+  const rows = upTo(Math.min(x.length, MOST_POINTS)).map((row, _, { length }) =>
+    Math.round((row * (x.length - 1)) / Math.max(1, length - 1)),
+  );
+  const peak = (column: number) => rows.reduce((most, row) => Math.max(most, at(row, column) || 0), 0);
+  const kept = largest(columns.size, MOST_LINES, peak).sort((a, b) => a - b);
+  const lines = kept.map((state) => ({
+    state,
+    label: labelOf(columns, state),
+    values: rows.map((row) => at(row, state)),
+    level: levels && toNumber(levels[state]),
+  }));
+  const note =
+    kept.length < columns.size ? `The ${kept.length} of ${grouped(columns.size)} that rise highest.` : undefined;
+  return { kind: "series", words: { note, ...words }, x: rows.map((row) => x[row]), lines };
+}
+
+/** Probability by step, from `evolve`'s `byStep`. `limit` has a value for each column, and adds dashed levels. */
+export function evolutionFigure(byStep: NonNullable<Evolution<Scalar>["byStep"]>, limit?: ArrayLike<Scalar>): Series {
+  const words = { title: "Probability by step", x: "step", y: "probability", key: "long run" };
+  return seriesFigure(byStep.steps, byStep.columns, byStep.probabilities, words, limit);
+}
+
+/** Below this, a distance is rounding. */
+const LEAST_DISTANCE = 1e-14;
+
+/** `[time, distance]` pairs on a log scale, against the rate that the gap gives. A result of `mixing` will do. */
+export function distanceFigure(
+  result: { distances: readonly (readonly [number, number])[] } & Partial<Pick<Mixing, "spectralGap" | "mixingTime">>,
+  time: Chain["time"] = "discrete",
+): Series {
+  const { distances, spectralGap: gap, mixingTime } = result;
+  const visible = (distance: number) => (distance >= LEAST_DISTANCE ? distance : Number.NaN);
+  const [start, first] = distances[0];
+  const decay = (rate: number, span: number) => (time === "discrete" ? (1 - rate) ** span : Math.exp(-rate * span));
+  const words = {
+    title: "Distance from the stationary distribution",
+    x: time === "discrete" ? "step" : "time",
+    y: "total variation",
+    key: "second eigenvalue's rate",
+    mark: "mixing time",
+  };
+  return {
+    kind: "series",
+    words,
+    log: true,
+    x: distances.map(([at]) => at),
+    lines: [{ label: "", values: distances.map(([, distance]) => visible(distance)) }],
+    reference: gap && gap < Infinity ? distances.map(([at]) => visible(first * decay(gap, at - start))) : undefined,
+    mark: Number.isFinite(mixingTime) ? (mixingTime as number) : undefined,
+  };
+}
+
+/** The eigenvalues in the unit circle, or for rates in the left half-plane, with the gap marked. */
+export function spectrumFigure(
+  { eigenvalues, spectralGap }: { eigenvalues: [number, number][]; spectralGap: number | null },
+  time: Chain["time"] = "discrete",
+): Eigenvalues {
+  const words = { title: "Eigenvalues", x: "real part", y: "imaginary part", mark: "spectral gap" };
+  return { kind: "eigenvalues", words, time, values: eigenvalues, gap: spectralGap };
+}
+
+/**
+ * A matrix as shades. Past 50 a side, neighbouring states share a cell. It holds the mean over its rows of the sum
+ * over its columns, so that a probability stays one; with `merge: "mean"`, the mean of its entries.
+ */
+export function heatmapFigure(
+  { rows, columns = rows, matrix }: { rows: Labels; columns?: Labels; matrix: Matrix<Scalar> },
+  words: Partial<Words> = {},
+  merge: "sum" | "mean" = "sum",
+): Heatmap {
+  const [down, across] = [rows, columns].map((labels) => {
+    const span = Math.ceil(labels.size / MOST_CELLS_ACROSS);
+    const firsts = upTo(Math.ceil(labels.size / span)).map((cell) => cell * span);
+    const counts = firsts.map((first) => Math.min(span, labels.size - first));
+    return { span, counts, labels: firsts.map((first) => labelOf(labels, first)) };
+  });
+  const values = new Float64Array(down.labels.length * across.labels.length);
+  forEachEntry(matrix, (from, to, value) => {
+    const row = Math.floor(from / down.span);
+    const column = Math.floor(to / across.span);
+    const merged = down.counts[row] * (merge === "mean" ? across.counts[column] : 1);
+    values[row * across.labels.length + column] += toNumber(value) / merged;
+  });
+  const note =
+    down.span * across.span > 1 ? `A cell merges ${grouped(down.span)} by ${grouped(across.span)} states.` : undefined;
+  const usual = { title: "Transition probabilities", x: "to", y: "from", key: "probability", note };
+  return { kind: "heatmap", words: { ...usual, ...words }, rows: down.labels, columns: across.labels, values };
+}
+
+/** A bar for each state, in order; of more than `most`, the largest in size. `levels` adds ticks to compare with. */
+export function barsFigure(
+  states: Labels,
+  values: ArrayLike<Scalar>,
+  words: Words,
+  { levels, most = MOST_BARS, reach }: { levels?: ArrayLike<Scalar>; most?: number; reach?: number } = {},
+): Bars {
+  const size = (state: number) => Math.abs(toNumber((levels ?? values)[state]));
+  const isCut = states.size > most;
+  // Infinite values have no bar, so they come last.
+  const kept = isCut ? largest(states.size, most, (at) => (size(at) < Infinity ? size(at) : -1)) : upTo(states.size);
+  const bars = kept.map((state) => ({
+    state,
+    label: labelOf(states, state),
+    value: toNumber(values[state]),
+    level: levels && toNumber(levels[state]),
+  }));
+  const note = isCut ? `The ${most} largest of ${grouped(states.size)}.` : undefined;
+  return { kind: "bars", words: { note, ...words }, bars, reach };
+}
+
+/** The stationary distribution and the gap over the damping factor, from `sweep`. `mark` singles out a factor. */
+export function sweepFigures(result: Sweep, mark?: number): [distribution: Series, gap: Series] {
+  const { damping, states, distributions, spectralGap } = result;
+  const x = "damping factor";
+  const words = { title: "Stationary distribution by damping factor", x, y: "probability" };
+  const lines = [{ label: "", values: spectralGap.map((gap) => gap ?? Number.NaN) }];
+  return [
+    { ...seriesFigure(damping, states, distributions, words), mark },
+    { kind: "series", words: { title: "Spectral gap by damping factor", x, y: "gap" }, x: damping, lines, mark },
+  ];
+}
+
+/** The indices of the `most` largest of `count` sizes, from the largest down. */
+export function largest(count: number, most: number, sizeOf: (index: number) => number): number[] {
+  const ranking = new Ranking<number>(most);
+  for (let index = 0; index < count; index++) ranking.offer(index, sizeOf(index));
+  return ranking.largest();
+}
+
+function upTo(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}

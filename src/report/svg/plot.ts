@@ -1,0 +1,36 @@
+import { type PlotOptions, plot, type RenderFunction } from "@observablehq/plot";
+import { element, Markup } from "../markup.js";
+
+/** Node has no DOM. For browsers, the `browser` field of package.json keeps linkedom out of a bundle. */
+const dom = (async () => globalThis.document ?? (await import("linkedom")).parseHTML("<html></html>").document)();
+
+/** The inside of an Observable Plot, without its own frame and style sheet. */
+export async function plotted(options: PlotOptions & { width: number; height: number }) {
+  const svg = plot({ ...options, document: await dom, figure: false });
+  svg.querySelector("style")?.remove();
+  return { width: options.width, height: options.height, body: new Markup(svg.innerHTML) };
+}
+
+/** Gives each element of a mark a `data-state`, for a page to find it by. */
+export function tagged(stateOf: (index: number) => number | undefined): RenderFunction {
+  return (indices, scales, values, dimensions, context, next) => {
+    const group = next?.(indices, scales, values, dimensions, context) ?? null;
+    for (const [at, child] of [...(group?.children ?? [])].entries()) {
+      const state = stateOf(indices[at]);
+      if (state !== undefined) child.setAttribute("data-state", String(state));
+    }
+    return group;
+  };
+}
+
+export const DASHES = "5 4";
+
+/** A legend's sample of a line. */
+export function stroke(colour: string, dashes?: string): Markup {
+  return element("path", {
+    d: "M0,0h18",
+    stroke: colour,
+    "stroke-width": dashes ? 1.5 : 2.5,
+    "stroke-dasharray": dashes,
+  });
+}
