@@ -56,7 +56,7 @@ export function mixingTimeOf(
     const table = canList(2 * LEAST_ROWS) && stepByStep({ chain, target: target(), within, budget }, 2 * LEAST_ROWS);
     return { ...unknown, mixingTime: Infinity, distances: table ? [...table] : null };
   }
-  const squares = size <= LARGEST_SQUARED && (isDiscrete ? 8 : 2 * BINARY_DIGITS) * squaringWork(size) <= budget.work;
+  const squares = size <= LARGEST_SQUARED && (isDiscrete ? 3 : 2 * BINARY_DIGITS) * squaringWork(size) <= budget.work;
   const mend = isBrief ? " The mixing command tries harder." : "";
   if (!squares && (isBrief || !isDiscrete)) {
     notes.push(`The mixing time is left out, as it means following all ${counted(size, "start")}.${mend}`);

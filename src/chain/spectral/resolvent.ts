@@ -50,7 +50,7 @@ export function inverseOf(part: Part, scaling: Scaling, budget: Budget, mirrored
   const weights = scaling.weights?.map((weight) => Math.max(weight, LIGHTEST)) ?? new Float64Array(size).fill(1);
   const symmetric = scaling.symmetric && !weights.includes(LIGHTEST);
 
-  const [factorWork, solveWork] = [plan.work / ELIMINATION_SPEED, plan.factorLength + 60 * inside];
+  const [factorWork, solveWork] = [plan.work / ELIMINATION_SPEED, 2 * plan.factorLength + 200 * inside];
   const slowest: Inverse["slowest"] = (shift, wanted, reach = Infinity) =>
     withArena((arena) => {
       if (16 * plan.length > arena.available() || !spend(budget, factorWork)) return undefined;

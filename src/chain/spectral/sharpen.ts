@@ -16,9 +16,11 @@ export function sharpenInto(
   precision: number,
   invert: () => Inverse | undefined,
 ): void {
+  const isBlurred = (value: Estimate) => value.error > precision * modulus(value);
+  if (!values.some(isBlurred)) return;
   for (let ceiling = 1e-3 * largestOf(part.leaving()); ceiling > 1e-280; ) {
     const slowest = values.toSorted((a, b) => modulus(a) - modulus(b)).slice(0, MOST_SHARPENED);
-    const last = slowest.findLastIndex((one) => one.error > precision * modulus(one) && modulus(one) < ceiling);
+    const last = slowest.findLastIndex((one) => isBlurred(one) && modulus(one) < ceiling);
     if (last < 0) return;
     const shift = Math.min(ceiling, modulus(slowest[last]) + slowest[last].error) / 100;
     const sharper = invert()?.slowest(shift, { count: last + 1 + Number(hasZero), tolerance: 1e-14 })?.values;
