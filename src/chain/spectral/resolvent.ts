@@ -1,7 +1,8 @@
 import { withArena } from "../../kernels/arena.js";
 import { doubles } from "../../linalg/arithmetic.js";
 import { type Budget, spend } from "../../linalg/eigen/budget.js";
-import { type Dominant, dominantEigenvalues, type LinearMap } from "../../linalg/eigen/dominant.js";
+import { type Dominant, dominantEigenvalues } from "../../linalg/eigen/dominant.js";
+import type { LinearMap } from "../../linalg/eigen/map.js";
 import { modulus } from "../../linalg/eigen/schur.js";
 import { countEntries, dense, forEachInRow, type Matrix, sparseFromRows } from "../../linalg/matrix.js";
 import { load } from "../../linalg/solver/attempts.js";

@@ -2,7 +2,8 @@ import { ROUNDOFF } from "../../core/accuracy.js";
 import { indicesWhere } from "../../core/labels.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
 import type { Budget } from "../../linalg/eigen/budget.js";
-import { type Dominant, dominantEigenvalues, type LinearMap, type Search } from "../../linalg/eigen/dominant.js";
+import { type Dominant, dominantEigenvalues, type Search } from "../../linalg/eigen/dominant.js";
+import { type LinearMap, sparseProducts } from "../../linalg/eigen/map.js";
 import { type Estimate, modulus } from "../../linalg/eigen/schur.js";
 import { listOf } from "../../linalg/eigen/small.js";
 import type { Chain } from "../model.js";
@@ -73,7 +74,11 @@ function stepMap(arena: Arena, part: Part, { moves, weights, symmetric }: Scalin
     restart: restart && { chance: restart.chance.map((chance) => chance / rate), to: restart.to },
   };
   const fixed = part.closed ? (weights ?? new Float64Array(size).fill(1)) : undefined;
-  return { size, symmetric, applyInto: loadStep(arena, chain, "right"), work: stepWork(chain), fixed };
+  const products =
+    chain.moves.kind === "sparse" && !restart
+      ? sparseProducts(arena, chain.moves, stay as Float64Array)
+      : { applyInto: loadStep(arena, chain, "right") };
+  return { size, symmetric, ...products, work: stepWork(chain), fixed };
 }
 
 /**

@@ -1,25 +1,13 @@
 import { ROUNDOFF } from "../../core/accuracy.js";
-import { progress } from "../../core/progress.js";
 import { withArena } from "../../kernels/arena.js";
-import type { Doubles } from "../../kernels/span.js";
 import { type Dense, dense } from "../matrix.js";
-import { blendInto } from "../vectors.js";
 import type { Budget } from "./budget.js";
 import { estimatesOf } from "./condition.js";
 import { krylovSchur } from "./krylov.js";
+import type { LinearMap } from "./map.js";
 import { type Complex, type Estimate, modulus, schur, schurVectors, sortSchur } from "./schur.js";
 import { Space } from "./space.js";
-
-/** A linear map with no eigenvalue outside the unit circle. */
-export interface LinearMap {
-  size: number;
-  symmetric: boolean;
-  /** Sets `y` to the map of `x`, and takes about `work` nanoseconds. */
-  applyInto(y: Doubles, x: Doubles): void;
-  work: number;
-  /** An eigenvector for the eigenvalue 1, if one is known. */
-  fixed?: Float64Array;
-}
+import { Walker } from "./walker.js";
 
 export interface Search {
   /** How many eigenvalues to find, a known 1 included. */
@@ -45,12 +33,8 @@ export interface Dominant {
 /** Vectors of a round beyond twice those that are wanted. */
 const SPARE = 32;
 const HIGHEST_POWER = 2000;
-/** These cost nothing, as the round then needs about as many fewer. */
-const GAUGING_STEPS = 16;
-/** Steps between two deflations may shrink what is sought by this much, beside what is locked. */
-const LOSS = 1e-3;
-/** A random vector has less than this of a given direction about once in as many tries. */
-const TRACE = 1e-4;
+/** Steps of the power method before a round. It then needs about as many fewer. */
+const GAUGING_STEPS = 24;
 
 /**
  * The eigenvalues of highest rank, or `undefined` if the budget runs out. Each round runs Arnoldi's method on a power
@@ -66,12 +50,12 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
     const width = 2 * count + SPARE;
     const capacity = Math.min(map.size, width + 3 * count + 2) + 1;
     const space = new Space(arena, map.size, capacity, budget);
-    const tools = { map, space, spare: arena.doubles(map.size), probe: arena.doubles(map.size), products: 0 };
+    const walker = new Walker(arena, map, space);
     let locked: Locked = { columns: [], residuals: [] };
     if (map.fixed) {
       space.at(0).view().set(map.fixed);
       space.extend(0);
-      locked = lock(tools, locked, 1);
+      locked = lock(walker, locked, 1);
     }
     let [power, rough, steps, coupling, isFresh] = [search.power, 0, 0, 1, true];
     for (let isDone = false; !isDone; ) {
@@ -80,28 +64,31 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
       const threshold = Math.max(floor, last ? rank(last) : 0);
       if (known === map.size) break;
       if (threshold > 0 && isFresh) {
-        const probed = probe(tools, Math.max(known, rough), threshold, Math.max(steps, 4 * power));
+        const probed = walker.probe(Math.max(known, rough), threshold, Math.max(steps, 4 * power));
         coupling = map.symmetric ? 1 : probed.coupling;
         if (probed.isClear) break;
       }
-      const room = Math.min(width, capacity - 1 - known);
+      // Two vectors at a time nearly halve the steps on a cluster of eigenvalues, but gain nothing where a round stalls.
+      const block = map.advancePairInto && power === search.power && map.size > capacity ? 2 : 1;
+      const room = Math.min(width, capacity - block - known);
       if (budget.work < 0 || room < Math.min(SPARE, map.size - known)) return undefined;
 
-      const before = tools.products;
-      const radius = startRound(tools, known, Math.max(GAUGING_STEPS, power >> 1));
+      const before = walker.steps;
+      const radius = walker.start(known, block, Math.max(Math.min(5 * power, GAUGING_STEPS), power >> 1));
       const outcome = krylovSchur({
         space,
         locked: known,
+        block,
         width: room,
         restarts: power < HIGHEST_POWER / 4 ? 3 : Infinity,
-        applyInto: (y, x) => applyPowerInto(y, tools, x, known, power, radius),
+        applyInto: (y, x) => walker.powerInto(y, x, known, power, radius),
         work: power * map.work,
         symmetric: map.symmetric,
         wanted: last ? count : count - known,
         floor: (threshold / radius) ** power,
         tolerance: Math.max(search.tolerance, (ROUNDOFF / radius) * power),
       });
-      const more = lock(tools, locked, outcome.converged);
+      const more = lock(walker, locked, outcome.converged);
       const residual = Math.hypot(...more.residuals.slice(known));
       // Two eigenvalues with the same power share one Ritz vector, which is an eigenvector of neither.
       const isMixed = power > 1 && residual > 1e3 * search.tolerance;
@@ -112,7 +99,7 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
       }
       const newest = ritz(more, map.symmetric, modulus, known).values[0];
       isDone = modulus(newest) <= threshold + Math.min(newest.error, 1e3 * search.tolerance) && (!!last || floor > 0);
-      [locked, rough, steps] = [more, known + outcome.rough, tools.products - before];
+      [locked, rough, steps] = [more, known + outcome.rough, walker.steps - before];
     }
     const { values, weights } = ritz(locked, map.symmetric, rank, 0, coupling);
     if (!search.withVectors) return { values };
@@ -123,26 +110,17 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
   });
 }
 
-interface Tools {
-  map: LinearMap;
-  space: Space;
-  spare: Doubles;
-  probe: Doubles;
-  products: number;
-}
-
 /** For each locked vector, the parts of its image along the vectors locked by then, and the length of the rest. */
 interface Locked {
   columns: Float64Array[];
   residuals: number[];
 }
 
-function lock(tools: Tools, { columns, residuals }: Locked, more: number): Locked {
+function lock(walker: Walker, { columns, residuals }: Locked, more: number): Locked {
   const locked = { columns: [...columns], residuals: [...residuals] };
   const total = columns.length + more;
   for (let k = columns.length; k < total; k++) {
-    advanceInto(tools.probe, tools, tools.space.at(k), 1);
-    const parts = tools.space.projectInto(tools.probe, total);
+    const parts = walker.imageOf(k, total);
     locked.columns.push(parts.subarray(0, total));
     locked.residuals.push(parts[total]);
   }
@@ -162,71 +140,4 @@ function ritz({ columns, residuals }: Locked, symmetric: boolean, rank: Search["
     const values = estimatesOf(form, disturbance).map((value) => (symmetric ? { ...value, im: 0 } : value));
     return { values, weights: schurVectors(form, size) };
   });
-}
-
-/** `y = Aˢ x`, where `y` may be `x`. */
-function advanceInto(y: Doubles, tools: Tools, x: Doubles, steps: number): void {
-  const { map, spare, space } = tools;
-  let from = x;
-  if (x.address === y.address && steps % 2 === 1) {
-    blendInto(spare, 1, x);
-    from = spare;
-  }
-  for (let left = steps; left > 0; left--) {
-    const to = left % 2 === 1 ? y : spare;
-    map.applyInto(to, from);
-    from = to;
-  }
-  tools.products += steps;
-  space.budget.work -= steps * map.work;
-  progress(space.budget, "searching for eigenvalues", tools.products);
-}
-
-/** How many steps can be taken without deflating, where what is sought shrinks by `radius` in each. */
-function strideFor(radius: number): number {
-  return Math.max(1, Math.min(64, Math.floor(Math.log(LOSS) / Math.log(Math.min(radius, 0.99)))));
-}
-
-/** `y = (A / radius)ᵖ x`, but for parts along the locked vectors. */
-function applyPowerInto(y: Doubles, tools: Tools, x: Doubles, locked: number, power: number, radius: number): void {
-  for (let left = power; left > 0; ) {
-    const steps = Math.min(left, strideFor(radius));
-    advanceInto(y, tools, left === power ? x : y, steps);
-    blendInto(y, radius ** -steps, y);
-    left -= steps;
-    if (left > 0) tools.space.projectInto(y, locked);
-  }
-}
-
-/** Draws a round's first vector, and by a few steps of the power method gauges the largest eigenvalue that is left. */
-function startRound(tools: Tools, locked: number, steps: number): number {
-  const { space } = tools;
-  space.extendRandomly(locked);
-  let logarithm = 0;
-  for (let step = 0; step < steps; step++) {
-    advanceInto(space.at(locked), tools, space.at(locked), 1);
-    const growth = space.extend(locked)[locked];
-    if (step >= steps >> 1) logarithm += Math.log(Math.max(growth, ROUNDOFF));
-  }
-  return Math.exp(logarithm / (steps - (steps >> 1)));
-}
-
-/**
- * Follows a random vector, with the first `count` vectors of the space taken out as it goes, and measures it against
- * `thresholdᵗ`. If it dies away, no larger eigenvalue is left. What is taken out on the way sums to about the length of
- * the left eigenvectors outside the space: the part of their condition number that the projection cannot show.
- */
-function probe(tools: Tools, count: number, threshold: number, steps: number): { isClear: boolean; coupling: number } {
-  const { space, probe: x } = tools;
-  space.randomInto(x);
-  const stride = Math.min(strideFor(threshold), Math.ceil(steps / 16));
-  let [length, coupling] = [space.projectInto(x, count)[count], 1];
-  for (let step = 0; step < steps && length > TRACE && length < 1e100; step += stride) {
-    advanceInto(x, tools, x, stride);
-    blendInto(x, threshold ** -stride, x);
-    const parts = space.projectInto(x, count);
-    length = parts[count];
-    coupling += Math.hypot(...parts.subarray(0, count));
-  }
-  return { isClear: length <= TRACE, coupling };
 }

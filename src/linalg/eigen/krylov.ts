@@ -6,15 +6,17 @@ import { eigenvaluesOf, modulus, schur, schurVectors, sortSchur } from "./schur.
 import { listOf } from "./small.js";
 import type { Space } from "./space.js";
 
-/** One run of Arnoldi's method, beside the first `locked` vectors of a space, from the vector that follows them. */
+/** One run of Arnoldi's method, beside the first `locked` vectors of a space, from the vectors that follow them. */
 export interface Round {
   space: Space;
   locked: number;
+  /** How many vectors it starts from, and takes through the operator at a time. */
+  block: number;
   /** The most vectors that it builds before it restarts. */
   width: number;
   restarts: number;
   /** Sets `y` to the operator times `x`, and takes about `work`. */
-  applyInto(y: Doubles, x: Doubles): void;
+  applyInto(y: Doubles[], x: Doubles[]): void;
   work: number;
   symmetric: boolean;
   /** It ends when the largest `wanted` eigenvalues have converged, but of those under `floor` only the first. */
@@ -37,20 +39,23 @@ const ROUGH = 1e-3;
 
 /**
  * Arnoldi's method with the Krylov-Schur restart (Stewart 2001). On a symmetric operator this is Lanczos's method
- * with thick restarts. It keeps `A V = V H + v bᵀ`, and stores `bᵀ` as the row of `H` below its last.
+ * with thick restarts. It keeps `A V = V H + W B` for the block `W` that follows `V`, and stores `B` below `H`.
  */
 export function krylovSchur(round: Round): Outcome {
-  const { space, locked, width } = round;
-  const h = new Float64Array((width + 1) * width);
+  const { space, locked, width, block } = round;
+  const blockAt = (first: number) => listOf(block, (k) => space.at(locked + first + k));
+  const h = new Float64Array((width + block) * width);
   for (let size = 0, restarts = 0, unchecked = 0; ; ) {
-    round.applyInto(space.at(locked + size + 1), space.at(locked + size));
-    const parts = space.extend(locked + size + 1);
-    for (let row = 0; row <= size + 1; row++) h[row * width + size] = parts[locked + row];
-    size++;
+    round.applyInto(blockAt(size + block), blockAt(size));
+    for (const end = size + block; size < end; size++) {
+      const parts = space.extend(locked + size + block);
+      for (let row = 0; row <= size + block; row++) h[row * width + size] = parts[locked + row];
+    }
+    const isFull = size + block > width;
     unchecked += round.work + size * space.size;
     const isSpent = space.budget.work < 0;
     const checkWork = 30 * size ** 3 + 2000 * size ** 2;
-    if (size < width && !isSpent && (size < round.wanted || unchecked < checkWork)) continue;
+    if (!isFull && !isSpent && (size < round.wanted || unchecked < checkWork)) continue;
     space.budget.work -= checkWork;
     unchecked = 0;
 
@@ -59,11 +64,12 @@ export function krylovSchur(round: Round): Outcome {
       const sorted = (count: number) => {
         sortSchur(form, count, modulus);
         const [values, vectors] = [eigenvaluesOf(form), schurVectors(form, size)];
-        const b = listOf(size, (k) => {
+        const below = (row: number, k: number) => {
           let sum = 0;
-          for (let j = 0; j < size; j++) sum += h[size * width + j] * vectors.values[k * size + j];
+          for (let j = 0; j < size; j++) sum += h[(size + row) * width + j] * vectors.values[k * size + j];
           return sum;
-        });
+        };
+        const b = listOf(size, (k) => listOf(block, (row) => below(row, k)));
         const largest = modulus(values[0]);
         /** How many of the first `most` vectors pass, in whole pairs. */
         const leading = (most: number, passes: (k: number) => boolean) => {
@@ -76,24 +82,24 @@ export function krylovSchur(round: Round): Outcome {
         };
         const inRange = (k: number) => modulus(values[k]) >= RANGE * largest;
         const needed = leading(round.wanted, (k) => modulus(values[k]) >= Math.min(round.floor, largest) && inRange(k));
-        const converged = leading(needed, (k) => Math.abs(b[k]) <= round.tolerance * largest);
-        const rough = leading(count, (k) => k < converged || Math.abs(b[k]) <= ROUGH * modulus(values[k]));
+        const converged = leading(needed, (k) => Math.hypot(...b[k]) <= round.tolerance * largest);
+        const rough = leading(count, (k) => k < converged || Math.hypot(...b[k]) <= ROUGH * modulus(values[k]));
         return { vectors, b, needed, converged, rough, whole: leading(count, () => true) };
       };
       const first = sorted(round.wanted);
-      const ends = first.converged === first.needed || isSpent || (size === width && restarts === round.restarts);
-      if (!ends && size < width) return undefined;
+      const ends = first.converged === first.needed || isSpent || (isFull && restarts === round.restarts);
+      if (!ends && !isFull) return undefined;
       const { vectors, b, converged, rough, whole } = sorted(ends ? size : (width + first.needed) >> 1);
       const kept = ends ? Math.max(rough, 1) : whole;
       space.recombine(locked, dense(kept, size, vectors.values.subarray(0, kept * size)));
       if (ends) return { converged, rough };
 
-      blendInto(space.at(locked + kept), 1, space.at(locked + size));
+      for (const [k, vector] of blockAt(size).entries()) blendInto(space.at(locked + kept + k), 1, vector);
       const t = form.values.view();
       h.fill(0);
       for (let column = 0; column < kept; column++) {
         for (let row = 0; row < kept; row++) h[row * width + column] = t[row * form.stride + column] * form.scale;
-        h[kept * width + column] = b[column];
+        for (let k = 0; k < block; k++) h[(kept + k) * width + column] = b[column][k];
       }
       [size, restarts] = [kept, restarts + 1];
       return undefined;
