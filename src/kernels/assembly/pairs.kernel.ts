@@ -15,7 +15,7 @@ export function splitPairs(_band: i32, first: i32, last: i32, one: Doubles, othe
   }
 }
 
-/** `y = W x + diagonal · x`, for both vectors. */
+/** `y = W x + diagonal · x`, for both vectors. The band's edges may come in either order. */
 export function multiplyPairs(
   _band: i32,
   first: i32,
@@ -28,7 +28,7 @@ export function multiplyPairs(
   const starts = rows.starts;
   const indices = rows.indices;
   const values = rows.values;
-  for (let row = first; row < last; row++) {
+  for (let row = min(first, last), stop = max(first, last); row < stop; row++) {
     let sums = f64x2.mul(f64x2.splat(diagonal[row]), x.lanes(2 * row));
     let at = starts[row];
     const end = starts[row + 1];
@@ -43,4 +43,11 @@ export function multiplyPairs(
     if (at < end) sums = f64x2.add(sums, f64x2.mul(v128.load64_splat(values.address(at)), x.lanes(2 * indices[at])));
     y.setLanes(2 * row, sums);
   }
+}
+
+/** Reads one entry of each cache line, in order. The sum is kept only so that the reading is. */
+export function touchLines(band: i32, first: i32, last: i32, sums: Doubles, x: Doubles): void {
+  let sum: f64 = 0;
+  for (let at = first; at < last; at += 8) sum += x[at];
+  sums[band] = sum;
 }
