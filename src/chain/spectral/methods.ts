@@ -85,7 +85,7 @@ function waysFor(job: Job): Ways<Eigenvalue[]> {
   return {
     bySteps(budget) {
       // The residual of a matrix that is not symmetric is still to be multiplied by a condition number.
-      const wanted = { count, tolerance: Math.max(1e-15, aim / (scaling.symmetric ? 10 : 1000)) };
+      const wanted = { count, tolerance: Math.max(1e-15, aim / (scaling.symmetric ? 10 : 100)) };
       const values =
         part.time === "discrete"
           ? largestBySteps(part, scaling, wanted, Math.max(0, 1 - job.widestGap), budget)
