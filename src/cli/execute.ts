@@ -1,30 +1,45 @@
 import { once } from "node:events";
-import type { Command } from "../commands/command.js";
+import type { Command, Open } from "../commands/command.js";
 import { wholeNumber } from "../core/options.js";
-import { printable } from "../core/words.js";
+import { listed, printable } from "../core/words.js";
 import type { Chunks } from "../io/source.js";
 import { setThreads } from "../kernels/bands.js";
 import { batched, saveFile } from "../node/files.js";
-import { note, section } from "../report/blocks.js";
+import { note, present, section } from "../report/blocks.js";
 import { renderJson } from "../report/json.js";
 import { opener } from "./open.js";
 import { withFlags } from "./spelling.js";
 import { statusLine } from "./status.js";
 
-type Given = { json?: boolean; timing?: boolean; top?: number; threads?: number; output?: string } & Record<
-  string,
-  unknown
->;
+type Given = {
+  json?: boolean;
+  timing?: boolean;
+  top?: number;
+  threads?: number;
+  output?: string;
+  report?: string;
+} & Record<string, unknown>;
 
-/** Reads the inputs, runs the command and writes the answer. `words` holds the arguments of each input. */
-export async function execute(command: Command, words: string[][], given: Given): Promise<void> {
+/**
+ * Reads the inputs, runs the command and writes the answer. `words` holds the arguments of each input,
+ * and `typed` the words that a report quotes.
+ */
+export async function execute(command: Command, words: string[][], given: Given, typed: string[]): Promise<void> {
   const started = performance.now();
   setThreads(given.threads);
   if (given.top !== undefined) wholeNumber(given.top, "top", 1);
+  const reporter = given.report === undefined ? undefined : await import("./report-file.js");
+  reporter?.checkPlace(given.report as string, given.output);
+  const sources: string[] = [];
+  const open: Open = async (argument) => {
+    const source = await opener([given.output, given.report])(argument);
+    sources.push(source.name);
+    return source;
+  };
   const inputs: Record<string, unknown> = {};
   const notes: string[] = [];
   for (const [at, [name, input]] of Object.entries(command.inputs).entries()) {
-    const read = await input.read(words[at], given, opener(given.output));
+    const read = await input.read(words[at], given, open);
     inputs[name] = read.value;
     notes.push(...(read.notes ?? []));
   }
@@ -42,10 +57,13 @@ export async function execute(command: Command, words: string[][], given: Given)
   const computed = performance.now();
   const remarks = [...notes, ...(result.notes ?? [])].map(withFlags);
   const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);
+  const origin = { summary: command.summary, typed, sources, top: given.top };
+  const page = await reporter?.reportOf(command.describe(result, inputs, options, reporter.pictures), remarks, origin);
   if (command.output && given.output !== undefined) {
     await save(given.output, await command.output.write(result, given.output, inputs)).finally(clear);
     result = { ...(command.output.brief?.(result) ?? result), output: given.output } as typeof result;
   }
+  if (page) await save(given.report as string, [page]);
   if (stream) {
     for (const remark of remarks) console.error(`ergodic: ${printable(remark)}`);
     await print(stream);
@@ -56,7 +74,8 @@ export async function execute(command: Command, words: string[][], given: Given)
     const { renderText } = await import("../report/text.js");
     const findings =
       given.output !== undefined && command.output?.brief ? [] : command.describe(result, inputs, options);
-    const wrote = given.output !== undefined && note(`Wrote ${given.output}.`);
+    const written = present([given.output, given.report]);
+    const wrote = written.length > 0 && note(`Wrote ${listed(written)}.`);
     const blocks = [...findings, wrote, section("Notes", [remarks.length > 0 && { kind: "list", items: remarks }])];
     await print([renderText(blocks, { top: given.top, hint: "--top K shows more, and --json gives all." })]);
   }

@@ -4,10 +4,11 @@ import { InputError } from "../core/errors.js";
 import type { Source } from "../io/source.js";
 import { isSameFile, openFile } from "../node/files.js";
 
-/** Opens a command's inputs, and refuses one that `output` would overwrite. */
-export function opener(output: string | undefined): Open {
+/** Opens a command's inputs, and refuses one that any of `outputs` would overwrite. */
+export function opener(outputs: (string | undefined)[]): Open {
   const guarded = (source: Source, path = source.name): Source => {
-    if (output === undefined || !isSameFile(path, output)) return source;
+    const output = outputs.find((file) => file !== undefined && isSameFile(path, file));
+    if (output === undefined) return source;
     throw new InputError("bad-option", "The output would overwrite an input.", "Write to another file.", {
       file: output,
     });

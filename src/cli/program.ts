@@ -9,11 +9,15 @@ import { flagOf } from "./spelling.js";
 
 const COMMON = {
   json: flag("print one JSON object in place of the report"),
+  report: text("also write the findings and pictures to one .html file", "FILE"),
   top: number("how many rows of each table to show", "K"),
   seed: number("make anything random repeat exactly", "N"),
   threads: number("how many threads large jobs use (default: all cores)", "N"),
   timing: flag("print the seconds spent reading, computing and writing on standard error"),
 };
+
+/** Options that say where the answer goes, and have no bearing on what it is. */
+const DELIVERY = ["output", "report", "json", "timing", "threads"];
 
 export async function runProgram(args: string[]): Promise<void> {
   const program = new Program("ergodic")
@@ -46,11 +50,11 @@ function define(program: Program, command: Command): void {
   program.action(() => {
     const given = Object.entries(program.opts<Record<string, string[] | true>>());
     const values = given.map(([name, texts]) => [name, options.get(name)?.parse(texts === true ? [] : texts, name)]);
-    return execute(
-      command,
-      program.processedArgs.map((words) => [words].flat()),
-      Object.fromEntries(values),
-    );
+    const words: string[][] = program.processedArgs.map((each) => [each].flat());
+    const flags = given
+      .filter(([name]) => !DELIVERY.includes(name))
+      .flatMap(([name, texts]) => (texts === true ? flagOf(name) : texts.flatMap((each) => [flagOf(name), each])));
+    return execute(command, words, Object.fromEntries(values), [program.name(), ...words.flat(), ...flags]);
   });
 }
 

@@ -21,8 +21,15 @@ export default command({
     const result = absorption(model, options);
     return { ...result, visits: fundamental?.visits, ...jointProof([result, fundamental ?? result], true) };
   },
-  describe: (result) => [
+  describe: (result, { model }, _, draw) => [
+    draw?.overview(model),
     ...absorptionBlocks(result),
+    draw?.hittingFigure(result, model.time),
+    result.ends.size > 1 &&
+      draw?.heatmapFigure(
+        { rows: result.states, columns: result.ends, matrix: result.probabilities },
+        { title: "Chance of each end", x: "ends in" },
+      ),
     section("Mean time in each column's state, from each row's", [
       result.visits && matrix(result.states, result.states, result.visits, "amount"),
     ]),

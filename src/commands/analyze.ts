@@ -30,17 +30,19 @@ export default command({
     const { distribution, ...result } = analyze(model, options);
     return { ...result, sets: distribution ? setShares(model.states, distribution) : undefined, steps };
   },
-  describe(result) {
+  describe(result, { model }, _, draw) {
     const { states, absorption, passageTime, entropyRate, kemeny, time } = result;
     // Of an absorbing chain, the verdict has said where it settles.
     const isAbsorbing = absorption && result.absorbing.length === result.distributions.rows;
     const isUnique = result.distributions.rows === 1;
     return [
       ...verdict(result),
+      draw?.overview(model),
       section("Structure", [...classBlocks(result), ...(isAbsorbing ? [] : propertyBlocks(result, result.imbalance))]),
       workedSection(result),
       !isAbsorbing &&
         section("Where it settles", [
+          draw?.stationaryFigure(result),
           ...stationaryBlocks(states, result.distributions, result.meanReturnTime),
           isUnique &&
             entropyRate &&
@@ -52,7 +54,12 @@ export default command({
         "Where the transient states end, and when",
         absorption ? [...absorptionBlocks(absorption), accuracy(absorption, "of each value")] : [],
       ),
-      section("How fast", convergenceBlocks(result, time)),
+      section("How fast", [
+        ...convergenceBlocks(result, time),
+        draw?.extra("evolution", model),
+        result.mixingTime !== Infinity && draw?.extra("mixing", model),
+        draw?.extra("spectrum", model),
+      ]),
       section("How long things take", [
         passageTime &&
           states.size <= MOST_SHOWN &&

@@ -14,10 +14,11 @@ export default command({
   inputs: { model: exactChainFile },
   options: {},
   run: ({ model }) => classify(model),
-  describe(result, { model }) {
+  describe(result, { model }, _, draw) {
     const canonical = !result.irreducible && model.states.size <= MOST_SHOWN && canonicalForm(model);
     return [
       ...verdict(result),
+      draw?.overview(model),
       section("Structure", [...classBlocks(result), ...propertyBlocks(result)]),
       section("Canonical form", [
         canonical && matrix(canonical.states, canonical.states, transitionMatrix(canonical), "amount"),

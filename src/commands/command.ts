@@ -1,7 +1,10 @@
 import type { Watched } from "../core/progress.js";
 import type { Chunks, Source } from "../io/source.js";
 import type { Blocks } from "../report/blocks.js";
+import type * as pictures from "../report/pictures.js";
 import type { Option, Options, ValuesOf } from "./option.js";
+
+export type Pictures = typeof pictures;
 
 /** How a way in turns an argument into bytes: a path, `-` for standard input, or a matrix typed in its place. */
 export type Open = (argument: string) => Promise<Source>;
@@ -29,7 +32,8 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
   options: O;
   /** The result is what `--json` prints. Its `notes`, if any, join those of the inputs. */
   run(inputs: InputValues<I>, options: ValuesOf<O> & Watched): Result;
-  describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>): Blocks;
+  /** `draw` is given only for an HTML report, so that `draw?.overview(model)` costs nothing otherwise. */
+  describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>, draw?: Pictures): Blocks;
   /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */
   output?: {
     help: string;

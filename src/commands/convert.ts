@@ -3,6 +3,7 @@ import { FORMATS, type Format, writeChain } from "../io/write.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { exactChainFile } from "./chain-input.js";
 import { chainOutput } from "./chain-output.js";
+import { chainBlock } from "./chain-report.js";
 import { command } from "./command.js";
 import { choice } from "./option.js";
 
@@ -17,7 +18,7 @@ export default command({
   inputs: { model: exactChainFile },
   options: { format: choice("the format (default: from the ending of -o, else csv)", FORMATS) },
   run: ({ model }, { format }): Converted => ({ ...model, format }),
-  describe: () => [],
+  describe: (chain, _inputs, _options, draw) => [chainBlock(chain), draw?.overview(chain)],
   output: chainOutput<Converted>(
     (chain) => chain,
     ({ format }) => format,

@@ -32,11 +32,15 @@ export default command({
     const result = evolve(model, { ...options, from, steps: options.steps as number });
     return { ...result, sets: setShares(model.states, result.distribution) };
   },
-  describe(result) {
+  describe(result, { model }, { from, show }, draw) {
     const { rows, columns, matrix: values } = tableOf(result);
     return [
+      result.byStep && result.byStep.steps.length > 2
+        ? draw?.evolutionFigure(result.byStep)
+        : draw?.extra("evolution", model, { from: startFrom(model.states, from), steps: result.steps, show }),
       result.byStep && section("By step", [matrix(rows, columns, values)]),
       section(`After ${counted(result.steps, "step")}`, [
+        draw?.barsFigure(result.states, result.distribution, { title: "Distribution", x: "probability" }),
         table(result.states, { probability: shares(result.distribution) }, { rankBy: "probability" }),
       ]),
       setSection(result.sets),

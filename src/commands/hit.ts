@@ -3,6 +3,7 @@ import { hit } from "../chain/hit.js";
 import type { Chain } from "../chain/model.js";
 import { counted, listed } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
+import { toNumber } from "../linalg/arithmetic.js";
 import { amounts, note, shares, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
@@ -34,12 +35,13 @@ export default command({
     const result = hit(model, { ...options, from: startFrom(model.states, options.from) });
     return { ...result, steps, notes: result.law?.notes };
   },
-  describe(result, { model }, { to, avoid, within }) {
+  describe(result, { model }, { to, avoid, within }, draw) {
     const { states, probability, everProbability, meanTime, timeVariance } = result;
     const unit = model.time === "discrete" ? "steps" : "time";
     const exact = !(timeVariance instanceof Float64Array);
+    const deadline = everProbability ? ` within ${counted(within as number, "step")}` : "";
     const columns = {
-      ...(everProbability && { [`within ${counted(within as number, "step")}`]: shares(probability) }),
+      ...(everProbability && { [deadline.trim()]: shares(probability) }),
       probability: shares(everProbability ?? probability),
       [`mean ${unit}`]: amounts(meanTime),
       [exact ? "variance" : "standard deviation"]: amounts(exact ? timeVariance : timeVariance.map(Math.sqrt)),
@@ -53,7 +55,16 @@ export default command({
       ),
       table(states, columns, { head: "from" }),
       accuracy(result, "of each probability and mean"),
-      ...(result.law ? lawSections(result.law) : []),
+      draw &&
+        probability.some((chance) => toNumber(chance) < 1) &&
+        draw.barsFigure(states, probability, {
+          title: `Chance of arriving${deadline}, from each state`,
+          x: "probability",
+        }),
+      draw &&
+        meanTime.some((time) => toNumber(time) > 0 && toNumber(time) < Infinity) &&
+        draw.hittingFigure(result, model.time),
+      ...(result.law ? lawSections(result.law, draw) : []),
     ];
   },
   stream: workedDocument,

@@ -20,6 +20,7 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["watch", () => import("./watch.js")],
   ["reverse", () => import("./reverse.js")],
 
+  ["plot", () => import("./plot.js")],
   ["convert", () => import("./convert.js")],
   ["mixing", () => import("./mixing.js")],
   ["spectrum", () => import("./spectrum.js")],

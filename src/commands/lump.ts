@@ -23,7 +23,7 @@ export default command({
     const { chain, ...found } = lump(model, { groups: sets(group), apart: sets(apart) });
     return { ...found, ...chain };
   },
-  describe(result, { model }, { group }) {
+  describe(result, { model }, { group }, draw) {
     const { obstacle, groups } = result;
     const weight = model.time === "discrete" ? "probability" : "rate";
     const merging =
@@ -43,7 +43,7 @@ export default command({
         ),
       (!group || obstacle) &&
         note(`${merging}${group ? " within that partition" : " while those that matter stay apart"}.`),
-      section("Lumped chain", [groups.length < model.states.size && chainBlock(result)]),
+      section("Lumped chain", [groups.length < model.states.size && chainBlock(result), draw?.overview(result)]),
     ];
   },
   output: ownChainOutput,

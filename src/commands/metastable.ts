@@ -18,7 +18,7 @@ import {
   texts,
 } from "../report/blocks.js";
 import { chainFile } from "./chain-input.js";
-import { command } from "./command.js";
+import { command, type Pictures } from "./command.js";
 import { duration, eigenvalueTable } from "./convergence-report.js";
 import { list, number, solveOptions } from "./option.js";
 import { accuracy } from "./sections.js";
@@ -43,13 +43,18 @@ export default command({
     if (options.sets !== undefined || !(options.from || options.to)) return metastable(model, options);
     return { states: model.states, paths: transitionPaths(model, options as TransitionPathOptions) };
   },
-  describe: (result, { model }) => [
-    ...("sets" in result ? setBlocks(result, model.time) : []),
+  describe: (result, { model }, _, draw) => [
+    draw?.overview(model),
+    ...("sets" in result ? setBlocks(result, model.time, draw) : []),
     ...pathBlocks(result.paths, model.time),
+    draw?.barsFigure(result.paths.states, result.paths.forwardCommittor, {
+      title: "Chance of reaching the end first",
+      x: "probability",
+    }),
   ],
 });
 
-function setBlocks(result: Metastable, time: Chain["time"]): Blocks {
+function setBlocks(result: Metastable, time: Chain["time"], draw?: Pictures): Blocks {
   const { sets, crispness } = result;
   const names = { size: sets.length, names: sets.map(({ name }) => name) };
   const columns = {
@@ -76,7 +81,13 @@ function setBlocks(result: Metastable, time: Chain["time"]): Blocks {
       [matrix(names, names, result.coarse, time === "discrete" ? "share" : "amount")],
     ),
     section("The slowest eigenvalues", [eigenvalueTable(result.eigenvalues, time, result.timeScales)]),
-    section("Memberships", [matrix(result.states, names, result.memberships)]),
+    section("Memberships", [
+      draw?.heatmapFigure(
+        { rows: result.states, columns: names, matrix: result.memberships },
+        { title: "Membership of each group", x: "group", y: "state" },
+      ),
+      matrix(result.states, names, result.memberships),
+    ]),
   ];
 }
 

@@ -16,7 +16,8 @@ export default command({
     tolerance: number("the largest estimated error to accept in the eigenvalues (default: 1e-6)", "E"),
   },
   run: ({ model }, options) => mixing(model, options),
-  describe(result, { model: { time } }) {
+  describe(result, { model }, { epsilon }, draw) {
+    const { time } = model;
     const { distances, worstStart, mixingTimeAtLeast, spectralLowerBound: lower, spectralUpperBound: upper } = result;
     const times = distances?.map(([at]) => formatCell(at, Number.isSafeInteger(at) ? "count" : "amount"));
     return [
@@ -28,6 +29,8 @@ export default command({
         ),
       ...convergenceBlocks(result, time),
       section("Distance from the stationary distribution, from the worst start", [
+        distances &&
+          (draw?.extra("mixing", model, { epsilon }) ?? draw?.distanceFigure({ ...result, distances }, time)),
         distances &&
           table(
             { size: distances.length, names: times },

@@ -1,7 +1,9 @@
 import type { PassageLaw } from "../chain/passage-law.js";
 import { counted } from "../core/words.js";
 import { type Scalar, toNumber } from "../linalg/arithmetic.js";
+import { dense } from "../linalg/matrix.js";
 import { type Blocks, counts, note, section, share, shares, table } from "../report/blocks.js";
+import type { Pictures } from "./command.js";
 import { number, numberList } from "./option.js";
 import { accuracy } from "./sections.js";
 
@@ -11,7 +13,7 @@ export const lawOptions = {
 };
 
 /** The quantiles and the distribution of a passage time. The law's `notes` are the caller's to pass on. */
-export function lawSections(law: PassageLaw<Scalar>): Blocks {
+export function lawSections(law: PassageLaw<Scalar>, draw?: Pictures): Blocks {
   const { probability, cumulative, later, never, quantiles } = law;
   const levels = quantiles.map(({ level }) => `${Number((100 * level).toPrecision(15))}%`);
   const steps = counts(quantiles.map(({ steps }) => steps));
@@ -20,6 +22,11 @@ export function lawSections(law: PassageLaw<Scalar>): Blocks {
       levels.length > 0 && table({ size: levels.length, names: levels }, { "within steps": steps }, { head: "chance" }),
     ]),
     section("Distribution of the passage time", [
+      draw?.seriesFigure([...cumulative.keys()], { size: 1, names: [""] }, dense(cumulative.length, 1, cumulative), {
+        title: "Chance of having arrived",
+        x: "step",
+        y: "probability",
+      }),
       table(
         { size: probability.length },
         { "arrives then": shares(probability), "has arrived": shares(cumulative) },

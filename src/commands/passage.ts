@@ -13,9 +13,14 @@ export default command({
   inputs: { model: exactChainFile },
   options: { ...solveOptions },
   run: ({ model }, options) => passageTimes(model, options),
-  describe: (result) => [
+  describe: (result, _inputs, _options, draw) => [
     section("Mean time from each row's state to each column's", [
       matrix(result.states, result.states, result.meanTime, "amount"),
+      draw?.heatmapFigure(
+        { rows: result.states, matrix: result.meanTime },
+        { title: "Mean first passage times" },
+        "mean",
+      ),
     ]),
     result.kemeny !== null &&
       note(

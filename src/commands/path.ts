@@ -18,7 +18,7 @@ export default command({
     tolerance: solveOptions.tolerance,
   },
   run: ({ model, states }, options) => path(model, states, { ...options, from: startFrom(model.states, options.from) }),
-  describe(result, { states }, { from }) {
+  describe(result, { model, states }, { from }, draw) {
     const chances = states.map((_, at) => (at === 0 && !from ? "given" : (result.conditional[at] ?? null)));
     return [
       table(
@@ -30,6 +30,7 @@ export default command({
         "Natural logarithm": result.logProbability !== null && amount(result.logProbability),
       }),
       result.errorBound !== 0 && stepAccuracy(result, "in the probability"),
+      draw?.overview(model),
     ];
   },
 });

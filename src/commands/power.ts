@@ -14,9 +14,10 @@ export default command({
   inputs: { model: exactChainFile },
   options: { steps: stepsOption, tolerance: solveOptions.tolerance },
   run: ({ model }, options) => power(model, { ...options, steps: options.steps as number }),
-  describe: (result) => [
+  describe: (result, _inputs, _options, draw) => [
     section(`From each row's state to each column's, in ${counted(result.steps, "step")}`, [
       matrix(result.states, result.states, result.matrix),
+      draw?.powerFigure(result),
     ]),
     stepAccuracy(result, "of each entry"),
   ],

@@ -12,13 +12,14 @@ export default command({
   inputs: { model: exactChainFile },
   options: { ...solveOptions },
   run: ({ model }, options) => ({ ...reverse(model, options), reversible: isReversible(model) }),
-  describe: (result) => [
+  describe: (result, _inputs, _options, draw) => [
     note(
       result.reversible
         ? "The chain is reversible, so run backward it is the same chain:"
         : "In the long run, each row's state was reached from each column's like this:",
     ),
     chainBlock(result),
+    draw?.overview(result),
   ],
   output: ownChainOutput,
 });

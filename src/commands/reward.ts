@@ -38,7 +38,7 @@ export default command({
     ...solveOptions,
   },
   run: ({ model, rewards }, options) => reward(model, { ...options, rewards }),
-  describe(result, { model }, { to, discount }) {
+  describe(result, { model }, { to, discount }, draw) {
     const step = model.time === "discrete" ? "step" : "unit of time";
     const until = to ? ` before reaching ${listed(to)}` : result.kind === "total" && " before entering a closed class";
     return [
@@ -52,6 +52,7 @@ export default command({
               : []),
             ", from each start:",
           ),
+      draw?.barsFigure(result.states, result.value, { title: "Expected reward, from each state", x: "reward" }),
       table(result.states, { reward: amounts(result.value) }, { head: "from", rankBy: "reward" }),
       accuracy(result, result.kind === "average" ? "of the largest reward" : "of each value, counting costs as gains"),
     ];

@@ -22,7 +22,7 @@ export default command({
     ...solveOptions,
   },
   run: ({ model }, options) => sensitivity(model, { ...options, from: startFrom(model.states, options.from) }),
-  describe(result, { model }, { to }) {
+  describe(result, { model }, { to }, draw) {
     const { transitions } = result;
     const set = to ? listed(to) : "a closed class";
     const answer = {
@@ -39,6 +39,12 @@ export default command({
         amount(result.value),
         transitions.length > 0 ? "." : ", and no small change to a transition moves it.",
       ),
+      transitions.length > 0 &&
+        draw?.barsFigure(
+          rows,
+          transitions.map((each) => each.elasticity),
+          { title: "How much each transition matters", x: "elasticity" },
+        ),
       transitions.length > 0 &&
         table(
           rows,

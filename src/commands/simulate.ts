@@ -13,9 +13,21 @@ import { counted, grouped } from "../core/words.js";
 import { endingOf } from "../io/source.js";
 import { writePaths } from "../io/write-paths.js";
 import { seedOf } from "../random/seed.js";
-import { amount, type Block, count, facts, note, section, share, shares, table, texts } from "../report/blocks.js";
+import {
+  amount,
+  type Block,
+  type Blocks,
+  count,
+  facts,
+  note,
+  section,
+  share,
+  shares,
+  table,
+  texts,
+} from "../report/blocks.js";
 import { chainFile } from "./chain-input.js";
-import { command } from "./command.js";
+import { command, type Pictures } from "./command.js";
 import { flag, fromOption, list, number, startFrom, text } from "./option.js";
 import { setSection, setShares } from "./sections.js";
 
@@ -74,18 +86,14 @@ export default command({
     const result: Result = stream && !summary ? { seed } : simulate(model, { ...options, summary });
     return { ...result, sets: result.occupancy && setShares(model.states, result.occupancy), [STREAM]: stream };
   },
-  describe: ({ paths, states, occupancy, standardError = [], sets, arrival, seed }, _, options) => [
-    ...(paths ? pathBlocks(paths) : []),
-    states &&
-      occupancy &&
-      table(
-        states,
-        { "share of time": shares(occupancy), "standard error": shares(standardError) },
-        { rankBy: "share of time" },
-      ),
-    setSection(sets),
-    arrival && arrivalSection(arrival, options.paths ?? 1, options.steps as number),
-    note(`--seed ${seed} gives the same paths again.`),
+  describe: (result, { model }, options, draw) => [
+    // Paths that are streamed may be too many to hold.
+    ...(!options.csv && result.paths ? pathBlocks(result.paths) : []),
+    ...occupancyBlocks(result, draw),
+    setSection(result.sets),
+    result.arrival && arrivalSection(result.arrival, options.paths ?? 1, options.steps as number),
+    note(`--seed ${result.seed} gives the same paths again.`),
+    draw?.overview(model),
   ],
   output: {
     help: OUTPUT_HELP,
@@ -114,6 +122,15 @@ function pathBlocks(paths: string[][]): (Block | false)[] {
       : table({ size: paths.length }, { states: texts(paths.map(line)) }, { head: "path" }),
     paths.some((path) => path.length > most) &&
       note("Long paths are cut here. --json, --csv and -o FILE give them whole."),
+  ];
+}
+
+function occupancyBlocks({ states, occupancy, standardError = new Float64Array() }: Result, draw?: Pictures): Blocks {
+  if (!states || !occupancy) return [];
+  const columns = { "share of time": shares(occupancy), "standard error": shares(standardError) };
+  return [
+    draw?.barsFigure(states, occupancy, { title: "Share of the visits", x: "share of time" }),
+    table(states, columns, { rankBy: "share of time" }),
   ];
 }
 

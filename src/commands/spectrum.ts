@@ -14,7 +14,8 @@ export default command({
     tolerance: number("the largest estimated error to accept (default: 1e-6)", "E"),
   },
   run: ({ model }, options) => spectrum(model, options),
-  describe: (result, { model }) => [
+  describe: (result, { model }, _, draw) => [
+    draw?.spectrumFigure(result, model.time, model.states.size),
     eigenvalueTable(result.eigenvalues, model.time, result.timeScales),
     note("In its time scale, an eigenvalue's part in the distribution shrinks by a factor of e."),
     facts(gapFacts(result, model.time)),

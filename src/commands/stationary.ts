@@ -23,8 +23,10 @@ export default command({
     const { distribution, ...result } = stationary(model, options);
     return { ...result, sets: distribution ? setShares(model.states, distribution) : undefined, steps };
   },
-  describe: (result) => [
+  describe: (result, { model }, _, draw) => [
+    draw?.overview(model),
     workedSection(result),
+    draw?.stationaryFigure(result),
     ...stationaryBlocks(result.states, result.distributions),
     setSection(result.sets),
     accuracy(result, "in all"),

@@ -22,7 +22,8 @@ export default command({
   inputs: { model: chainFile },
   options: { range, epsilon: number("how near counts as mixed (default: 0.25)", "E"), ...solveOptions },
   run: ({ model }, options) => sweep(model, options),
-  describe(result) {
+  describe(result, _inputs, _options, draw) {
+    const curves = draw?.sweepFigures(result);
     const { states, damping, distributions } = result;
     const rows = { size: damping.length, names: damping.map(String) };
     const layout = { head: "damping", most: 101 };
@@ -37,6 +38,7 @@ export default command({
         "With the damping factor L, the chain follows its own moves with probability L, and otherwise jumps to any state alike.",
       ),
       section("Stationary distribution", [
+        curves?.[0],
         table(
           rows,
           Array.from(shown, (state) => [labelOf(states, state), shares(columnOf(state))] as const),
@@ -47,6 +49,7 @@ export default command({
         accuracy(result, "in all"),
       ]),
       section("Speed", [
+        curves?.[1],
         table(
           rows,
           {

@@ -15,6 +15,10 @@ export default command({
     const { chain, ...proof } = watch(model, { ...options, on: options.on as Selection });
     return { ...chain, ...proof };
   },
-  describe: (result) => [chainBlock(result), accuracy(result, "in each row")],
+  describe: (result, _inputs, _options, draw) => [
+    chainBlock(result),
+    accuracy(result, "in each row"),
+    draw?.overview(result),
+  ],
   output: ownChainOutput,
 });

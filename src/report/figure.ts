@@ -6,7 +6,7 @@ export interface Words {
   /** The axes. */
   x?: string;
   y?: string;
-  /** What the dashed lines or the ticks stand for, or a heat map's shade. */
+  /** What the dashed lines or the ticks stand for. */
   key?: string;
   /** What is singled out: the spectral gap, or the mixing time. */
   mark?: string;

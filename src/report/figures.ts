@@ -3,6 +3,7 @@ import { asChain, type Model } from "../chain/build.js";
 import type { Evolution } from "../chain/evolve.js";
 import type { Mixing } from "../chain/mixing.js";
 import { type Chain, inDoubles, transitionMatrix } from "../chain/model.js";
+import type { Power } from "../chain/power.js";
 import { structureOf } from "../chain/structure.js";
 import type { Sweep } from "../chain/sweep.js";
 import { InputError } from "../core/errors.js";
@@ -119,8 +120,10 @@ export function distanceFigure(
 export function spectrumFigure(
   { eigenvalues, spectralGap }: { eigenvalues: [number, number][]; spectralGap: number | null },
   time: Chain["time"] = "discrete",
+  total = eigenvalues.length,
 ): Eigenvalues {
-  const words = { title: "Eigenvalues", x: "real part", y: "imaginary part", mark: "spectral gap" };
+  const note = total > eigenvalues.length ? `The ${eigenvalues.length} leading of ${grouped(total)}.` : undefined;
+  const words = { title: "Eigenvalues", x: "real part", y: "imaginary part", mark: "spectral gap", note };
   return { kind: "eigenvalues", words, time, values: eigenvalues, gap: spectralGap };
 }
 
@@ -148,21 +151,30 @@ export function heatmapFigure(
   });
   const note =
     down.span * across.span > 1 ? `A cell merges ${grouped(down.span)} by ${grouped(across.span)} states.` : undefined;
-  const usual = { title: "Transition probabilities", x: "to", y: "from", key: "probability", note };
+  const usual = { title: "Transition probabilities", x: "to", y: "from", note };
   return { kind: "heatmap", words: { ...usual, ...words }, rows: down.labels, columns: across.labels, values };
 }
 
-/** A bar for each state, in order; of more than `most`, the largest in size. `levels` adds ticks to compare with. */
+interface BarsOptions extends Pick<Bars, "reach"> {
+  /** Adds ticks to compare with. */
+  levels?: ArrayLike<Scalar>;
+  most?: number;
+  /** Puts the largest first, even if none is left out. */
+  ranked?: boolean;
+}
+
+/** A bar for each state, in order; of more than `most`, the largest in size. */
 export function barsFigure(
   states: Labels,
   values: ArrayLike<Scalar>,
   words: Words,
-  { levels, most = MOST_BARS, reach }: { levels?: ArrayLike<Scalar>; most?: number; reach?: number } = {},
+  { levels, most = MOST_BARS, ranked, reach }: BarsOptions = {},
 ): Bars {
   const size = (state: number) => Math.abs(toNumber((levels ?? values)[state]));
   const isCut = states.size > most;
   // Infinite values have no bar, so they come last.
-  const kept = isCut ? largest(states.size, most, (at) => (size(at) < Infinity ? size(at) : -1)) : upTo(states.size);
+  const kept =
+    isCut || ranked ? largest(states.size, most, (at) => (size(at) < Infinity ? size(at) : -1)) : upTo(states.size);
   const bars = kept.map((state) => ({
     state,
     label: labelOf(states, state),
@@ -171,6 +183,30 @@ export function barsFigure(
   }));
   const note = isCut ? `The ${most} largest of ${grouped(states.size)}.` : undefined;
   return { kind: "bars", words: { note, ...words }, bars, reach };
+}
+
+/** The heat map of a result of `power`. */
+export function powerFigure({ states, steps, matrix }: Power<Scalar>): Heatmap {
+  return heatmapFigure({ rows: states, matrix }, { title: `Transition probabilities in ${counted(steps, "step")}` });
+}
+
+/** The bars of a result of `stationary`. Several distributions lie on different states, so they share the picture. */
+export function stationaryFigure({ states, distributions }: { states: Labels; distributions: Matrix<Scalar> }): Bars {
+  const shares = new Float64Array(states.size);
+  forEachEntry(distributions, (_, state, share) => {
+    shares[state] = toNumber(share);
+  });
+  const title = `Stationary distribution${distributions.rows > 1 ? " within each closed class" : ""}`;
+  return barsFigure(states, shares, { title, x: "probability" });
+}
+
+/** The bars of the mean times of `hit` or `absorption`. */
+export function hittingFigure(
+  { states, meanTime }: { states: Labels; meanTime: ArrayLike<Scalar> },
+  time: Chain["time"] = "discrete",
+): Bars {
+  const x = time === "discrete" ? "steps" : "time";
+  return barsFigure(states, meanTime, { title: "Mean time to arrive, from each state", x });
 }
 
 /** The stationary distribution and the gap over the damping factor, from `sweep`. `mark` singles out a factor. */

@@ -16,7 +16,7 @@ export interface HtmlOptions {
   level?: number;
   /** Of figures, in pixels; by default 640. */
   width?: number;
-  /** Draws each figure that has axes again at this width, with the class `narrow`, for a style sheet to choose. */
+  /** Draws each figure again at this width, with the class `narrow`, for a style sheet to choose. */
   narrowWidth?: number;
 }
 
@@ -86,7 +86,7 @@ async function typeset(steps: readonly Step[]): Promise<Markup> {
   return element("ol", { class: "steps" }, each("li", items));
 }
 
-async function figureOf(figure: Figure, { width, narrowWidth }: HtmlOptions): Promise<Markup> {
+async function figureOf(figure: Figure, { width = 640, narrowWidth }: HtmlOptions): Promise<Markup> {
   const drawn = async (width?: number) => new Markup(await renderSvg(figure, { width, theme: "page" }));
   const pictures =
     narrowWidth === undefined

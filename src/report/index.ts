@@ -1,6 +1,7 @@
 /**
  * Blocks and figures are plain data, so a worker can make them and a page can draw them.
  *
+ * - In one call, from a model to SVG: `await plot("diagram", model)`.
  * - Make a figure, synchronously: `diagramFigure(model)`, `evolutionFigure(byStep, limit?)`,
  *   `distanceFigure({ distances, spectralGap?, mixingTime? }, time?)`, `spectrumFigure(spectrum, time?)`,
  *   `heatmapFigure({ rows, matrix }, words?)`, `barsFigure(states, values, words, { levels?, reach? }?)` and
@@ -24,13 +25,19 @@ export {
   distanceFigure,
   evolutionFigure,
   heatmapFigure,
+  hittingFigure,
+  powerFigure,
   seriesFigure,
   spectrumFigure,
+  stationaryFigure,
   sweepFigures,
 } from "./figures.js";
 export { type HtmlOptions, renderHtml } from "./html.js";
 export { renderJson } from "./json.js";
+export { plot } from "./plot.js";
+export { renderPng } from "./png.js";
 export { renderSteps } from "./steps.js";
 export { renderSvg, type SvgOptions } from "./svg/render.js";
 export { themeVariables } from "./svg/theme.js";
 export { renderText, type TextOptions } from "./text.js";
+export type { ViewName, ViewOptions } from "./views.js";

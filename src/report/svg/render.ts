@@ -5,7 +5,7 @@ import { type Canvas, type Drawing, FONT_SIZE, fitted, widthOf } from "./drawing
 import { FONTS, paletteOf, THEMES, type Theme } from "./theme.js";
 
 export interface SvgOptions {
-  /** In pixels; by default 640. A diagram or a square figure takes no more than it needs. */
+  /** In pixels; by default 640, or 1,600 for a diagram. A diagram or a square figure takes no more than it needs. */
   width?: number;
   /** Of the plot of a series, without its legend. */
   height?: number;
@@ -30,7 +30,7 @@ export async function renderSvg(figure: Figure, options: SvgOptions = {}): Promi
   const theme = oneOf(options.theme ?? "light", "theme", THEMES);
   const margin = theme === "page" ? 0 : 16;
   const canvas = {
-    width: numberFrom(options.width ?? 640, "width", 200, 4000) - 2 * margin,
+    width: numberFrom(options.width ?? (figure.kind === "graph" ? 1600 : 640), "width", 200, 4000) - 2 * margin,
     height: options.height === undefined ? undefined : numberFrom(options.height, "height", 100, 4000),
     words: { ...figure.words, ...options.words },
     palette: paletteOf(theme),
