@@ -52,7 +52,7 @@ function split(graph: Dissection, first: i32, last: i32): i32 {
   if (taken === 0) taken = takeLevel(graph, first, last, bestLevel(graph, first, last, levels), mark);
   graph.ends[last - taken] = -last;
   // Along a path, large leaves would add fill and save nothing.
-  gatherPieces(graph, first, last, mark, min(LEAF, 4 * taken));
+  gatherPieces(graph, first, last, mark, taken === 1 ? LEAF / 2 : LEAF);
   return taken;
 }
 
@@ -80,7 +80,7 @@ function search(graph: Dissection, into: Integers, first: i32, root: i32, mark: 
   return levels;
 }
 
-/** The inner level that is smallest for what it cuts off, among those that cut off enough to keep the depth low. */
+/** The inner level that is smallest for the pairs that it parts, among those that cut off enough to keep the depth low. */
 function bestLevel(graph: Dissection, first: i32, last: i32, levels: i32): i32 {
   let best = 1;
   let least: f64 = Infinity;
@@ -88,7 +88,7 @@ function bestLevel(graph: Dissection, first: i32, last: i32, levels: i32): i32 {
     const start = graph.levelEnds[first + level - 1];
     const end = graph.levelEnds[first + level];
     const side = min(start - first, last - end);
-    const cost = side < (last - first) >> 4 ? <f64>(last - side) + 16 : <f64>(end - start) / <f64>side;
+    const cost = side < (last - first) >> 4 ? <f64>(last - first - side) : <f64>(end - start + 1) / (<f64>(start - first) * <f64>(last - end));
     if (cost < least) {
       least = cost;
       best = level;
