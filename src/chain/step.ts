@@ -2,8 +2,8 @@ import { type Arena, withArena } from "../kernels/arena.js";
 import { runBands } from "../kernels/bands.js";
 import type { Doubles } from "../kernels/span.js";
 import { doubles } from "../linalg/arithmetic.js";
-import { loadMatrix, multiplyDenseLeftInto, multiplyInto, transposeResident } from "../linalg/resident.js";
 import type { Side } from "../linalg/solver/system.js";
+import { loadProduct } from "../linalg/tiles.js";
 import { bandsOver, blendInto } from "../linalg/vectors.js";
 import type { Chain } from "./model.js";
 
@@ -17,15 +17,13 @@ export type Step = (y: Doubles, x: Doubles) => void;
 export function loadStep(arena: Arena, chain: Chain, side: Side): Step {
   const { moves, restart } = chain;
   const stay = arena.copy(chain.stay as Float64Array);
-  const rows = loadMatrix(arena, moves);
-  const matrix = side === "left" && !rows.dense ? transposeResident(arena, rows) : rows;
-  const multiply = side === "left" && rows.dense ? multiplyDenseLeftInto : multiplyInto;
-  if (!restart) return (y, x) => multiply(y, matrix, stay, x);
+  const multiplyInto = loadProduct(arena, moves, side === "left");
+  if (!restart) return (y, x) => multiplyInto(y, stay, x);
 
   const [chance, to] = [arena.copy(restart.chance), arena.copy(restart.to)];
   const [gather, spread] = side === "left" ? [chance, to] : [to, chance];
   return (y, x) => {
-    multiply(y, matrix, stay, x);
+    multiplyInto(y, stay, x);
     blendInto(y, weigh(x, gather), spread, 1);
   };
 }
@@ -34,7 +32,7 @@ export function loadStep(arena: Arena, chain: Chain, side: Side): Step {
 export function stepWork({ moves, restart }: Chain): number {
   const call = 400;
   // Past a million states, the entries that a sparse row reads are no longer in the cache.
-  const entry = moves.rows > 2 ** 20 ? 5 : 1.5;
+  const entry = moves.rows > 2 ** 20 ? 2.5 : 1.5;
   const product = moves.kind === "dense" ? 0.4 * moves.values.length + 4 * call : entry * moves.values.length + call;
   return product + 2 * moves.rows + (restart ? 3 * moves.rows + 3 * call : 0);
 }

@@ -2,7 +2,8 @@ import { assert } from "../core/errors.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { type Bands, runBands, threadCount } from "../kernels/bands.js";
 import { type Doubles, type Pointer, Span } from "../kernels/span.js";
-import type { Resident } from "./resident.js";
+import type { Matrix } from "./matrix.js";
+import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "./resident.js";
 
 /** A sparse matrix laid out for products from either side; see `assembly/tiles.ts`. */
 export interface Tiled {
@@ -58,4 +59,21 @@ export function intoTiles(arena: Arena, matrix: Resident): Tiled {
 export function multiplyTiledInto(y: Doubles, matrix: Tiled, left: boolean, diagonal: Doubles, x: Doubles): void {
   assert(x.length === matrix.size && y.length === matrix.size && x.address !== y.address, "shapes agree");
   runBands("multiplyTiles", matrix.bands, y, matrix.record, Number(left), diagonal, x);
+}
+
+/** Up to this many states a vector stays in the cache, and plain rows beat tiles on the right. */
+const LARGEST_BY_ROWS = 2 ** 18;
+
+/** Loads `W` in the layout that suits one side, for `y = W x + diagonal · x` or `x W + diagonal · x`. */
+export function loadProduct(
+  arena: Arena,
+  matrix: Matrix,
+  left: boolean,
+): (y: Doubles, diagonal: Doubles, x: Doubles) => void {
+  const rows = loadMatrix(arena, matrix);
+  if (rows.dense || (!left && rows.size <= LARGEST_BY_ROWS)) {
+    return (y, diagonal, x) => (left ? multiplyDenseLeftInto : multiplyInto)(y, rows, diagonal, x);
+  }
+  const tiles = intoTiles(arena, rows);
+  return (y, diagonal, x) => multiplyTiledInto(y, tiles, left, diagonal, x);
 }

@@ -88,7 +88,10 @@ function bestLevel(graph: Dissection, first: i32, last: i32, levels: i32): i32 {
     const start = graph.levelEnds[first + level - 1];
     const end = graph.levelEnds[first + level];
     const side = min(start - first, last - end);
-    const cost = side < (last - first) >> 4 ? <f64>(last - first - side) : <f64>(end - start + 1) / (<f64>(start - first) * <f64>(last - end));
+    const cost =
+      side < (last - first) >> 4
+        ? <f64>(last - first - side)
+        : <f64>(end - start + 1) / (<f64>(start - first) * <f64>(last - end));
     if (cost < least) {
       least = cost;
       best = level;
