@@ -35,7 +35,7 @@ export interface Series {
   kind: "series";
   words: Words;
   x: number[];
-  /** `level` draws a dashed line at that height. A value that is not finite leaves a hole. */
+  /** `state` is the column that a line came from. `level` draws a dashed line at that height. A value that is not finite leaves a hole. */
   lines: { label: string; values: number[]; state?: number; level?: number }[];
   /** A dashed curve to compare with. */
   reference?: number[];

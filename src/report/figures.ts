@@ -83,7 +83,11 @@ export function seriesFigure(
 /** Probability by step, from `evolve`'s `byStep`. `limit` has a value for each column, and adds dashed levels. */
 export function evolutionFigure(byStep: NonNullable<Evolution<Scalar>["byStep"]>, limit?: ArrayLike<Scalar>): Series {
   const words = { title: "Probability by step", x: "step", y: "probability", key: "long run" };
-  return seriesFigure(byStep.steps, byStep.columns, byStep.probabilities, words, limit);
+  const figure = seriesFigure(byStep.steps, byStep.columns, byStep.probabilities, words, limit);
+  // Steps that are skipped can hide a cycle.
+  const skips = figure.x.some((step, at) => at > 0 && step > figure.x[at - 1] + 1);
+  const note = [figure.words.note, skips && "Not every step is drawn."].filter(Boolean).join(" ");
+  return { ...figure, words: { ...figure.words, note } };
 }
 
 /** Below this, a distance is rounding. */
@@ -181,7 +185,8 @@ export function barsFigure(
     value: toNumber(values[state]),
     level: levels && toNumber(levels[state]),
   }));
-  const note = isCut ? `The ${most} largest of ${grouped(states.size)}.` : undefined;
+  const hasInfinite = isCut && size(largest(states.size, 1, size)[0]) === Infinity;
+  const note = isCut ? `The ${most} largest${hasInfinite ? " finite" : ""} of ${grouped(states.size)}.` : undefined;
   return { kind: "bars", words: { note, ...words }, bars, reach };
 }
 

@@ -1,5 +1,8 @@
 /** Twice the pixels keep text sharp in slides and in print. */
 const ZOOM = 2;
+/** Left to itself, the rasteriser sets a line with any such letter in the first font that has it, often a serif. */
+const EAST_ASIAN = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/u;
+const EAST_ASIAN_FONTS = "'Noto Sans CJK SC', 'PingFang SC', 'Microsoft YaHei', ";
 
 /**
  * A standalone SVG as a PNG of twice its size, in the system's fonts. In Node only.
@@ -9,5 +12,6 @@ const ZOOM = 2;
  */
 export async function renderPng(svg: string): Promise<Uint8Array> {
   const { Resvg } = await import("@resvg/resvg-js");
-  return new Resvg(svg, { fitTo: { mode: "zoom", value: ZOOM }, logLevel: "off" }).render().asPng();
+  const source = EAST_ASIAN.test(svg) ? svg.replace('font-family="', `$&${EAST_ASIAN_FONTS}`) : svg;
+  return new Resvg(source, { fitTo: { mode: "zoom", value: ZOOM }, logLevel: "off" }).render().asPng();
 }

@@ -63,7 +63,7 @@ export type ViewName = keyof typeof VIEWS;
 export const SMALL = 300;
 const HORIZONS = [10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 1e5, 1e6];
 /** The horizon of a chain that is large or never settles. */
-const USUAL_STEPS = 30;
+const USUAL_STEPS = 20;
 /** A probability this near its limit, as a share of the largest, is on it in a picture. */
 const UNSEEN = 0.02;
 const POINTS = 200;
@@ -100,7 +100,7 @@ function evolutionView(chain: Chain, { onProgress, ...options }: ViewOptions): F
     resolve(states, set, "show").reduce((sum, at) => sum + (limits?.[at] ?? 0), 0);
   const figure = figures.evolutionFigure(byStep as NonNullable<typeof byStep>, limits && (show?.map(total) ?? limits));
   const title = `${figure.words.title}${typeof from === "object" ? "" : `, from ${from}`}`;
-  return { ...figure, words: { ...figure.words, title, ...(note && { note }) } };
+  return { ...figure, words: { ...figure.words, title, note: [note, figure.words.note].filter(Boolean).join(" ") } };
 }
 
 /** The first round number of steps after which a picture would show no more change. */
@@ -129,8 +129,9 @@ function heatmapView(chain: Chain, { steps, onProgress }: ViewOptions): Figure {
 function mixingView(chain: Chain, { epsilon, onProgress }: ViewOptions): Figure {
   const result = mixing(chain, { epsilon, onProgress });
   const isShort = chain.states.size <= SMALL && result.epsilon > FAR;
-  const distances = (isShort && mixing(chain, { epsilon: FAR }).distances) || result.distances;
-  if (distances) return figures.distanceFigure({ ...result, distances }, chain.time);
+  const further = (isShort && mixing(chain, { epsilon: FAR }).distances) || [];
+  const distances = [...new Map([...(result.distances ?? []), ...further])].sort(([a], [b]) => a - b);
+  if (distances.length > 0) return figures.distanceFigure({ ...result, distances }, chain.time);
   if (result.mixingTime === Infinity) {
     const problem = "The chain never forgets its start, as it is periodic or has several closed classes.";
     throw new InputError("not-applicable", problem, "Plot its evolution, or give `damping`.");

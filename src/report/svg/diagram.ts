@@ -15,16 +15,22 @@ export async function drawDiagram(graph: Graph, { width: room, words, palette }:
   const heaviest = edges.reduce((most, { weight }) => Math.max(most, weight), 0);
   const texts = edges.map(({ from, to, weight }) => `${nodes[from].label} → ${nodes[to].label}: ${brief(weight)}`);
 
+  const isLabelled = layout.edges.some(({ label }) => label);
+  const pen = (weight: number) => ({
+    fill: "none",
+    stroke: palette.muted,
+    "stroke-width": 0.8 + (1.7 * weight) / heaviest,
+  });
+  const opacityOf = (weight: number) => !isLabelled && 0.15 + (0.75 * weight) / heaviest;
+
   const arrows = edges.map(({ from, to, weight }, at) => {
-    const { curve, tip, label } = layout.edges[at];
-    const share = weight / heaviest;
+    const { curve, tip } = layout.edges[at];
     const d = `M${pathOf(curve.slice(0, 1))}C${pathOf(curve.slice(1))}`;
-    const opacity = !label && 0.15 + 0.75 * share;
     return element(
       "g",
-      { class: "edge", "data-from": from, "data-to": to, fill: palette.muted, opacity },
+      { class: "edge", "data-from": from, "data-to": to, fill: palette.muted, opacity: opacityOf(weight) },
       element("title", {}, texts[at]),
-      element("path", { d, fill: "none", stroke: palette.muted, "stroke-width": 0.8 + 1.7 * share }),
+      element("path", { d, ...pen(weight) }),
       element("polygon", { points: pathOf(arrowhead(curve[curve.length - 1], tip)) }),
     );
   });
@@ -60,14 +66,19 @@ export async function drawDiagram(graph: Graph, { width: room, words, palette }:
     { label: words.transient, node: nodes.find(({ group }) => group < 0) },
   ];
   const isReducible = nodes.some(({ group }) => group !== 0);
+  const classes = kinds.flatMap(({ label, node }) =>
+    isReducible && label && node ? { label, sample: shape(node, 8, 7, 9) } : [],
+  );
+  const strengths = (isLabelled ? [] : [heaviest / 10, heaviest / 2, heaviest]).map((weight) => ({
+    label: brief(weight),
+    sample: element("path", { d: "M0,0h18", ...pen(weight), opacity: opacityOf(weight) }),
+  }));
   const { scale, ...size } = fitInto(layout, room);
   const transform = `scale(${scale.toFixed(4)}) translate(${PADDING},${PADDING})`;
   return {
     ...size,
     body: element("g", { class: "diagram", transform }, arrows, element("g", halo, weights), circles),
-    legend: kinds.flatMap(({ label, node }) =>
-      isReducible && label && node ? { label, sample: shape(node, 8, 7, 9) } : [],
-    ),
+    legend: [...classes, ...strengths],
     summary: texts,
   };
 }

@@ -1,5 +1,6 @@
 import { type PlotOptions, plot, type RenderFunction } from "@observablehq/plot";
-import { element, Markup } from "../markup.js";
+import { element, legible, Markup } from "../markup.js";
+import { brief } from "./drawing.js";
 
 /** Node has no DOM. For browsers, the `browser` field of package.json keeps linkedom out of a bundle. */
 const dom = (async () => globalThis.document ?? (await import("linkedom")).parseHTML("<html></html>").document)();
@@ -33,4 +34,20 @@ export function stroke(colour: string, dashes?: string): Markup {
     "stroke-width": dashes ? 1.5 : 2.5,
     "stroke-dasharray": dashes,
   });
+}
+
+export const MARGINS = { marginTop: 28, marginRight: 16, marginBottom: 40, marginLeft: 48 };
+
+export function axis(label: string | undefined) {
+  return { label: label ? legible(label) : null, labelArrow: "none", tickSize: 0, tickPadding: 6 } as const;
+}
+
+/** A legend's sample of an upright rule. */
+export function tick(colour: string): Markup {
+  return element("path", { d: "M9,-7v14", stroke: colour, "stroke-width": 2 });
+}
+
+/** A tick's value in full, as a narrow range such as 0.999 to 1 has ticks that differ only in late digits. */
+export function tickLabel(value: number): string {
+  return Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6 ? brief(value) : String(Number(value.toPrecision(10)));
 }

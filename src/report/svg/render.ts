@@ -35,11 +35,23 @@ export async function renderSvg(figure: Figure, options: SvgOptions = {}): Promi
     words: { ...figure.words, ...options.words },
     palette: paletteOf(theme),
   };
-  const drawing =
-    figure.kind === "graph"
-      ? await (await import("./diagram.js")).drawDiagram(figure, canvas)
-      : await (await import("./charts.js")).drawChart(figure, canvas);
-  return framed(drawing, canvas, margin);
+  return framed(await draw(figure, canvas), canvas, margin);
+}
+
+/** Graphviz and Plot are large, so each is loaded by the first figure that needs it. */
+async function draw(figure: Figure, canvas: Canvas): Promise<Drawing> {
+  switch (figure.kind) {
+    case "graph":
+      return (await import("./diagram.js")).drawDiagram(figure, canvas);
+    case "series":
+      return (await import("./series.js")).drawSeries(figure, canvas);
+    case "eigenvalues":
+      return (await import("./eigenvalues.js")).drawEigenvalues(figure, canvas);
+    case "heatmap":
+      return (await import("./heatmap.js")).drawHeatmap(figure, canvas);
+    case "bars":
+      return (await import("./bars.js")).drawBars(figure, canvas);
+  }
 }
 
 /** Puts the title above a drawing, and the legend and the note below. A figure with a margin stands alone. */

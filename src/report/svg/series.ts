@@ -1,0 +1,76 @@
+import * as Plot from "@observablehq/plot";
+import type { Series } from "../figure.js";
+import { brief, type Canvas, type Drawing } from "./drawing.js";
+import { axis, DASHES, MARGINS, plotted, stroke, tagged, tick, tickLabel } from "./plot.js";
+
+/** Up to this many points, each gets a dot. */
+const MOST_DOTTED = 33;
+
+export async function drawSeries({ x, lines, reference, mark, log }: Series, canvas: Canvas): Promise<Drawing> {
+  const { width, height = Math.min(340, Math.max(220, width / 2)), words, palette } = canvas;
+  const isShown = (value = Number.NaN) => Number.isFinite(value) && (!log || value > 0);
+  const heights = lines.flatMap(({ values, level }) => [...values, level as number]).filter(isShown);
+  const [low, high] = [Math.min(log ? 0.1 : 0, ...heights), Math.max(log ? 1 : 0, ...heights)];
+  const [bottom, top] = log ? [10 ** Math.floor(Math.log10(low)), high] : [low, high > low ? high : 1];
+  const decades = Math.round(-Math.log10(bottom));
+  const powers = Array.from({ length: log ? decades + 1 : 0 }, (_, power) => Number(`1e-${power}`));
+  const points = (values: number[]) => x.map((at, row) => [at, values[row] >= bottom ? values[row] : Number.NaN]);
+  const logTicks =
+    decades === 1 ? [1, 0.5, 0.2, 0.1] : powers.filter((_, power) => power % Math.ceil(decades / 6) === 0);
+  const [first, last] = [x[0], x[x.length - 1]];
+  const isWhole = x.every(Number.isInteger) && last - first <= 8;
+  const dashed = { strokeDasharray: DASHES, strokeWidth: 1.25 };
+  const chart = await plotted({
+    width,
+    height,
+    ...MARGINS,
+    x: { ...axis(words.x), domain: [first, last], ticks: isWhole ? x : width / 90, tickFormat: tickLabel },
+    y: {
+      ...axis(words.y),
+      type: log ? "log" : "linear",
+      domain: [bottom, top],
+      nice: !log && 5,
+      ticks: log ? logTicks : 5,
+      tickFormat: brief,
+      grid: true,
+    },
+    marks: [
+      mark === undefined ? null : Plot.ruleX([mark], { stroke: palette.colour(lines.length > 1 ? 7 : 1) }),
+      reference &&
+        Plot.line(log ? downTo(bottom, x, reference) : points(reference), { stroke: palette.muted, ...dashed }),
+      lines.map(({ values, level, state }, at) => [
+        isShown(level) ? Plot.ruleY([level], { stroke: palette.colour(at), strokeOpacity: 0.7, ...dashed }) : null,
+        Plot.line(points(values), { stroke: palette.colour(at), strokeWidth: 2, render: tagged(() => state) }),
+        x.length * lines.length <= 3 * MOST_DOTTED && x.length <= MOST_DOTTED
+          ? Plot.dot(points(values), { fill: palette.colour(at), r: 2.5 })
+          : null,
+      ]),
+    ],
+  });
+  const hasDashes = reference || lines.some(({ level }) => isShown(level));
+  const { marginLeft, marginTop, marginRight, marginBottom } = MARGINS;
+  return {
+    ...chart,
+    legend: [
+      ...lines.map(({ label }, at) => ({ label, sample: stroke(palette.colour(at)) })),
+      { label: hasDashes ? (words.key ?? "") : "", sample: stroke(palette.muted, DASHES) },
+      {
+        label: mark !== undefined && words.mark ? `${words.mark} ${brief(mark)}` : "",
+        sample: tick(palette.colour(lines.length > 1 ? 7 : 1)),
+      },
+    ].filter(({ label }) => label),
+    summary: lines.map(({ label, values }) =>
+      `${label} ${brief(values[0])} → ${brief(values.at(-1) as number)}`.trim(),
+    ),
+    attributes: { "data-frame": [marginLeft, marginTop, width - marginRight, height - marginBottom].join(" ") },
+  };
+}
+
+/** A falling curve, cut where it leaves a log scale at `bottom`. */
+function downTo(bottom: number, x: number[], values: number[]): number[][] {
+  const points = x.map((at, row) => [at, values[row]]);
+  const below = values.findIndex((value) => value < bottom);
+  if (below < 1) return points;
+  const share = Math.log(bottom / values[below - 1]) / Math.log(values[below] / values[below - 1]);
+  return [...points.slice(0, below), [x[below - 1] + share * (x[below] - x[below - 1]), bottom]];
+}
