@@ -22,3 +22,10 @@ export class Ranking<Item> {
     return this.kept.map(({ item }) => item);
   }
 }
+
+/** The indices of the `most` largest of `count` sizes, from the largest down. */
+export function largest(count: number, most: number, sizeOf: (index: number) => number): number[] {
+  const ranking = new Ranking<number>(most);
+  for (let index = 0; index < count; index++) ranking.offer(index, sizeOf(index));
+  return ranking.largest();
+}

@@ -14,6 +14,8 @@ export const BLOCK_STYLE = `
 .blocks thead tr > * { color: var(--ergodic-muted); border-color: var(--ergodic-muted); vertical-align: bottom; }
 .blocks .number { text-align: right; }
 .blocks td.number { white-space: nowrap; }
+.blocks [data-pad]::after { content: attr(data-pad); visibility: hidden; }
+.blocks .long { min-width: 8em; overflow-wrap: anywhere; }
 .blocks .facts { display: grid; grid-template-columns: fit-content(60%) 1fr; gap: 0.3em 1.6em; }
 .blocks dt { color: var(--ergodic-muted); }
 .blocks dd { margin: 0; font-variant-numeric: tabular-nums; }
@@ -21,17 +23,17 @@ export const BLOCK_STYLE = `
 .blocks figcaption { margin-bottom: 0.5em; font-size: 0.9375em; font-weight: 600; }
 .blocks svg { display: block; max-width: 100%; height: auto; }
 .blocks .steps { padding-left: 1.5em; }
-.blocks .steps .scroll { margin: 0; padding: 0.2em 0; }
-.blocks math { width: max-content; font-family: "Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }
-.blocks mtd { padding-block: 0.25em; }
-.blocks .tml-right { text-align: right; text-align: -webkit-right; }
-.blocks .tml-left { text-align: left; text-align: -webkit-left; }
+.blocks .steps p { margin: 1em 0 0.4em; }
+.blocks .formula { padding: 0.25em 0 0.25em 0.75em; }
+.blocks math { display: inline-flex; flex-wrap: wrap; align-items: baseline; font-size: 1.1em; font-family: "Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }
+.blocks math > mrow { padding: 0.2em 0; }
 `;
 
 const PAGE_STYLE = `
 :root { color-scheme: light dark; ${themeVariables("light")} }
 @media screen and (prefers-color-scheme: dark) { :root { ${themeVariables("dark")} } }
 body { max-width: 720px; margin: 0 auto; padding: 3rem 1.25rem; background: var(--ergodic-paper); color: var(--ergodic-ink); font: 1rem/1.55 system-ui, sans-serif; }
+main { overflow-x: auto; }
 header { margin-bottom: 2rem; overflow-wrap: anywhere; }
 h1 { margin: 0 0 0.3rem; font-size: 1.75rem; line-height: 1.2; }
 h2 { margin: 2.5rem 0 0.75rem; padding-top: 1.25rem; border-top: 1px solid var(--ergodic-rule); font-size: 1.2rem; line-height: 1.3; }
@@ -45,7 +47,7 @@ footer { margin-top: 3rem; font-size: 0.875rem; overflow-wrap: anywhere; }
   body { max-width: none; padding: 0; }
   h2, figcaption { break-after: avoid; }
   figure, tr, dl, li { break-inside: avoid; }
-  .blocks .scroll { overflow: visible; }
+  main, .blocks .scroll { overflow: visible; }
   .blocks svg { max-height: 220mm; }
   .blocks table:has(td:nth-child(9)) { font-size: 7pt; }
   .blocks table:has(td:nth-child(9)) tr > * { padding-left: 0.6em; }

@@ -26,7 +26,7 @@ export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars;
 export interface Graph {
   kind: "graph";
   words: Words;
-  /** `group` counts the closed classes from 0, and the transient ones from -1 down. */
+  /** `group` counts the closed classes from 0, and is -1 for a transient state. */
   nodes: { label: string; group: number; absorbing: boolean }[];
   edges: { from: number; to: number; weight: number }[];
 }

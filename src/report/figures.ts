@@ -8,7 +8,7 @@ import { structureOf } from "../chain/structure.js";
 import type { Sweep } from "../chain/sweep.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf } from "../core/labels.js";
-import { Ranking } from "../core/ranking.js";
+import { largest } from "../core/ranking.js";
 import { counted, grouped } from "../core/words.js";
 import { type Scalar, toNumber } from "../linalg/arithmetic.js";
 import { countEntries, type Dense, forEachEntry, type Matrix } from "../linalg/matrix.js";
@@ -43,11 +43,11 @@ export function diagramFigure(model: Model<Scalar>): Graph {
 
   const { classes, isClosed } = structureOf(chain);
   const groups = new Map<number, number>();
-  let [closed, transient] = [0, 0];
+  let closed = 0;
   const leaving = new Set(edges.filter(({ from, to }) => from !== to).map(({ from }) => from));
   const nodes = upTo(states.size).map((state) => {
     const component = classes.componentOf[state];
-    if (!groups.has(component)) groups.set(component, isClosed[component] ? closed++ : --transient);
+    if (!groups.has(component)) groups.set(component, isClosed[component] ? closed++ : -1);
     return { label: labelOf(states, state), group: groups.get(component) as number, absorbing: !leaving.has(state) };
   });
   const title = time === "discrete" ? "States and transition probabilities" : "States and transition rates";
@@ -99,7 +99,7 @@ export function distanceFigure(
   time: Chain["time"] = "discrete",
 ): Series {
   const { distances, spectralGap: gap, mixingTime } = result;
-  const visible = (distance: number) => (distance >= LEAST_DISTANCE ? distance : Number.NaN);
+  const visible = (distance: number) => (distance >= LEAST_DISTANCE ? distance : 0);
   const [start, first] = distances[0];
   const decay = (rate: number, span: number) => (time === "discrete" ? (1 - rate) ** span : Math.exp(-rate * span));
   const words = {
@@ -115,7 +115,10 @@ export function distanceFigure(
     log: true,
     x: distances.map(([at]) => at),
     lines: [{ label: "", values: distances.map(([, distance]) => visible(distance)) }],
-    reference: gap && gap < Infinity ? distances.map(([at]) => visible(first * decay(gap, at - start))) : undefined,
+    reference:
+      gap && gap < (time === "discrete" ? 1 : Infinity)
+        ? distances.map(([at]) => first * decay(gap, at - start))
+        : undefined,
     mark: Number.isFinite(mixingTime) ? (mixingTime as number) : undefined,
   };
 }
@@ -226,12 +229,7 @@ export function sweepFigures(result: Sweep, mark?: number): [distribution: Serie
   ];
 }
 
-/** The indices of the `most` largest of `count` sizes, from the largest down. */
-export function largest(count: number, most: number, sizeOf: (index: number) => number): number[] {
-  const ranking = new Ranking<number>(most);
-  for (let index = 0; index < count; index++) ranking.offer(index, sizeOf(index));
-  return ranking.largest();
-}
+export { largest };
 
 function upTo(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);

@@ -1,5 +1,5 @@
 import { labelOf } from "../core/labels.js";
-import { Ranking } from "../core/ranking.js";
+import { largest } from "../core/ranking.js";
 import { counted, grouped } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { entryAt } from "../linalg/matrix.js";
@@ -21,7 +21,9 @@ export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, most
   const most = Math.min(size, mostRows ?? (block.kind === "table" ? block.most : undefined) ?? MOST_ROWS);
   const ranking = block.kind === "table" && block.columns.find(([name]) => name === block.rankBy)?.[1];
   const ranked = ranking && (most < size || block.most !== undefined);
-  const rows = ranked ? largest(ranking.values, most) : Array.from({ length: most }, (_, row) => row);
+  const rows = ranked
+    ? largest(size, most, (row) => sizeOf(ranking.values[row]))
+    : Array.from({ length: most }, (_, row) => row);
   const column = (head: string, style: Column["style"], cell: (row: number) => Cell) => ({
     head,
     numeric: style !== "text",
@@ -42,12 +44,15 @@ export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, most
   return { columns: [labels, ...columns], omitted: whole ? undefined : omitted };
 }
 
-function largest(values: Column["values"], most: number): number[] {
-  const ranking = new Ranking<number>(most);
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    const size = value === null || typeof value === "string" ? Number.NaN : toNumber(value);
-    ranking.offer(row, Number.isNaN(size) ? -Infinity : size);
-  }
-  return ranking.largest();
+/** The places to add after each right-aligned number, so that they line up at their decimal points. */
+export function decimalPadding(cells: string[]): number[] {
+  const tails = cells.map((cell) => /[./e][\d.e+-]+$/.exec(cell)?.[0].length ?? 0);
+  const longest = tails.reduce((a, b) => Math.max(a, b), 0);
+  return tails.map((tail) => longest - tail);
+}
+
+/** A cell that is no number comes last. */
+function sizeOf(value: Cell): number {
+  const size = value === null || typeof value === "string" ? Number.NaN : toNumber(value);
+  return Number.isNaN(size) ? -Infinity : size;
 }

@@ -1,10 +1,10 @@
-import type { Step } from "../chain/explain.js";
+import type { Line, Step } from "../chain/explain.js";
 import { type Block, type Blocks, present } from "./blocks.js";
 import type { Figure } from "./figure.js";
-import { type Grid, gridOf } from "./grid.js";
+import { decimalPadding, type Grid, gridOf } from "./grid.js";
 import { type Content, element, Markup, markupOf } from "./markup.js";
 import { formatPhrase } from "./numbers.js";
-import { aligned } from "./steps.js";
+import { latexSides } from "./steps.js";
 import { renderSvg } from "./svg/render.js";
 
 export interface HtmlOptions {
@@ -59,30 +59,43 @@ function each(name: string, items: readonly Content[]): Markup[] {
   return items.map((item) => element(name, {}, item));
 }
 
-/** What may be wider than the page scrolls by itself, by keyboard too. */
-function scrolling(content: Content): Markup {
-  return element("div", { class: "scroll", tabindex: 0 }, content);
-}
+/** A longer number is a fraction of many digits, which may wrap. */
+const LONGEST_NUMBER = 24;
 
 function tableOf({ columns, omitted }: Grid, hint?: string): Content {
-  const cell = (name: string, at: number, text: string, scope?: string) =>
-    element(name, { scope, class: columns[at].numeric && "number" }, text);
-  const heads = columns.map(({ head }, at) => (head ? cell("th", at, head, "col") : cell("td", at, "")));
-  const body = columns[0].cells.map((_, row) => {
-    const cells = columns.map(({ cells }, at) => (at ? cell("td", at, cells[row]) : cell("th", at, cells[row], "row")));
-    return element("tr", {}, cells);
+  const heads = columns.map(({ head, numeric }) =>
+    head ? element("th", { scope: "col", class: numeric && "number" }, head) : element("td", {}),
+  );
+  const cells = columns.map(({ numeric, cells }, at) => {
+    if (!numeric) return cells.map((text) => element(at > 0 ? "td" : "th", { scope: at === 0 && "row" }, text));
+    if (cells.some((text) => text.length > LONGEST_NUMBER))
+      return cells.map((text) => element("td", { class: "long" }, text));
+    // The style sheet sets this padding unseen, so it is not copied with the numbers.
+    const padding = (places: number, text: string) => places > 0 && (/[./]/.test(text) ? "0" : ".").padEnd(places, "0");
+    return decimalPadding(cells).map((places, row) =>
+      element("td", { class: "number", "data-pad": padding(places, cells[row]) }, cells[row]),
+    );
   });
+  const rows = cells[0].map((_, row) => cells.map((column) => column[row]));
+  const table = element("table", {}, element("thead", {}, each("tr", [heads])), element("tbody", {}, each("tr", rows)));
   return [
-    scrolling(element("table", {}, element("thead", {}, element("tr", {}, heads)), element("tbody", {}, body))),
+    // A wide table scrolls by itself, by keyboard too.
+    element("div", { class: "scroll", tabindex: 0 }, table),
     omitted && element("p", { class: "aside" }, present([omitted, hint]).join(" ")),
   ];
 }
 
 async function typeset(steps: readonly Step[]): Promise<Markup> {
   const { default: temml } = await import("temml");
-  const formulas = ({ lines }: Step) =>
-    new Markup(temml.renderToString(aligned(lines, "aligned"), { displayMode: true }));
-  const items = steps.map((step) => [element("p", {}, step.text), step.lines.length > 0 && scrolling(formulas(step))]);
+  // Each equation stands alone, so that it can wrap on a phone or on paper.
+  const formula = (line: Line) => {
+    // Temml cannot set every character, so it is given a number in place of each label.
+    const labels: string[] = [];
+    const latex = latexSides(line, (label) => `@${labels.push(label) - 1}`).join(" = ");
+    const math = temml.renderToString(latex, { wrap: "tex" }).replace(/@(\d+)/g, (_, at) => markupOf(labels[at]));
+    return element("div", { class: "formula" }, new Markup(math));
+  };
+  const items = steps.map(({ text, lines }) => [element("p", {}, text), lines.map(formula)]);
   return element("ol", { class: "steps" }, each("li", items));
 }
 

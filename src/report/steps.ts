@@ -34,21 +34,22 @@ export function plainLines({ lines }: Step): string[] {
   return lines.map((line) => `     ${printable(line.map((sum) => sum.map(term).join(" + ")).join(" = "))}`);
 }
 
-/** A step's formulas in LaTeX. */
-export function aligned(lines: readonly Line[], environment: string): string {
+function aligned(lines: readonly Line[], environment: string): string {
+  const rows = lines.map((line) => latexSides(line)).map(([first, ...rest]) => `  ${first} &= ${rest.join(" = ")}`);
+  return `\\begin{${environment}}\n${rows.join(" \\\\\n")}\n\\end{${environment}}`;
+}
+
+/** The sides of an equation, in LaTeX. */
+export function latexSides(line: Line, spell = inLatex): string[] {
   const number = ({ n, d }: Fraction) => (d === 1n ? `${n}` : `\\tfrac{${n}}{${d}}`);
   const term = ({ factors, unknown }: Term) =>
     [
       factors.map(number).join(" \\cdot "),
-      unknown && `${unknown.symbol.replace("π", "\\pi")}(\\text{${inLatex(unknown.state)}})`,
+      unknown && `${unknown.symbol.replace("π", "\\pi")}(\\text{${spell(unknown.state)}})`,
     ]
       .filter(Boolean)
       .join(" \\, ");
-  const rows = lines.map((line) => {
-    const [first, ...rest] = line.map((sum) => sum.map(term).join(" + "));
-    return `  ${first} &= ${rest.join(" = ")}`;
-  });
-  return `\\begin{${environment}}\n${rows.join(" \\\\\n")}\n\\end{${environment}}`;
+  return line.map((sum) => sum.map(term).join(" + "));
 }
 
 const LATEX_NAMES: Record<string, string> = {

@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import { printable } from "../core/words.js";
 import { type Block, type Blocks, present } from "./blocks.js";
 import { isFigure } from "./figure.js";
-import { type Grid, gridOf } from "./grid.js";
+import { decimalPadding, type Grid, gridOf } from "./grid.js";
 import { formatPhrase } from "./numbers.js";
 import { plainLines } from "./steps.js";
 
@@ -63,7 +63,8 @@ function wrapped(text: string): string[] {
 
 function aligned({ columns }: Grid): string[] {
   const padded = columns.map(({ head, numeric, cells }) => {
-    const texts = [head, ...(numeric ? onDecimalPoint(cells) : cells)].map(printable);
+    const padding = numeric ? decimalPadding(cells) : [];
+    const texts = [head, ...cells.map((cell, row) => cell + " ".repeat(padding[row] ?? 0))].map(printable);
     // Measuring a width is slow, and plain text needs none.
     const widths = texts.map((text) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text)));
     const widest = widths.reduce((a, b) => Math.max(a, b));
@@ -75,11 +76,4 @@ function aligned({ columns }: Grid): string[] {
       .join("  ")
       .trimEnd(),
   );
-}
-
-/** Pads on the right, so that right-aligned numbers line up at their decimal points. */
-function onDecimalPoint(cells: string[]): string[] {
-  const tails = cells.map((cell) => /[./e][\d.e+-]+$/.exec(cell)?.[0].length ?? 0);
-  const longest = tails.reduce((a, b) => Math.max(a, b), 0);
-  return cells.map((cell, row) => cell + " ".repeat(longest - tails[row]));
 }

@@ -13,6 +13,7 @@ import { InputError } from "../core/errors.js";
 import { labelOf, labelsOf, resolve, type Selection } from "../core/labels.js";
 import { wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
+import { largest } from "../core/ranking.js";
 import { counted, grouped } from "../core/words.js";
 import type { Figure } from "./figure.js";
 import * as figures from "./figures.js";
@@ -89,7 +90,7 @@ function evolutionView(chain: Chain, { onProgress, ...options }: ViewOptions): F
     const { distribution } = evolve(chain, { from, steps, onProgress });
     show = labelsOf(
       states,
-      figures.largest(states.size, figures.MOST_LINES, (state) => distribution[state]),
+      largest(states.size, figures.MOST_LINES, (state) => distribution[state]),
     );
     note = `The ${show.length} of ${grouped(states.size)} that end highest.`;
   }

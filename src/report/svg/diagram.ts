@@ -34,10 +34,19 @@ export async function drawDiagram(graph: Graph, { width: room, words, palette }:
       element("polygon", { points: pathOf(arrowhead(curve[curve.length - 1], tip)) }),
     );
   });
-  const halo = { stroke: palette.paper, "stroke-width": 3, "stroke-linejoin": "round", "paint-order": "stroke" };
-  const weights = layout.edges.map(
-    ({ label }, at) => label && element("text", { x: label[0], y: label[1] + 4 }, brief(edges[at].weight)),
-  );
+  const weights = layout.edges.map(({ label }, at) => {
+    if (!label) return undefined;
+    const [[x, y], text] = [label, brief(edges[at].weight)];
+    // A line that showed above a decimal point would make a colon of it.
+    const backing = {
+      x: x - 0.47 * widthOf(text),
+      y: y - 6,
+      width: 0.94 * widthOf(text),
+      height: 11,
+      fill: palette.paper,
+    };
+    return [element("rect", backing), element("text", { x, y: y + 4 }, text)];
+  });
 
   const shape = ({ group, absorbing }: Omit<Graph["nodes"][number], "label">, rx: number, ry: number, cx = 0) => {
     const colour = group < 0 ? palette.muted : palette.colour(group);
@@ -77,7 +86,13 @@ export async function drawDiagram(graph: Graph, { width: room, words, palette }:
   const transform = `scale(${scale.toFixed(4)}) translate(${PADDING},${PADDING})`;
   return {
     ...size,
-    body: element("g", { class: "diagram", transform }, arrows, element("g", halo, weights), circles),
+    body: element(
+      "g",
+      { class: "diagram", transform },
+      arrows,
+      element("g", { "pointer-events": "none" }, weights),
+      circles,
+    ),
     legend: [...classes, ...strengths],
     summary: texts,
   };

@@ -39,7 +39,7 @@ export async function drawSeries({ x, lines, reference, mark, log }: Series, can
       reference &&
         Plot.line(log ? downTo(bottom, x, reference) : points(reference), { stroke: palette.muted, ...dashed }),
       lines.map(({ values, level, state }, at) => [
-        isShown(level) ? Plot.ruleY([level], { stroke: palette.colour(at), strokeOpacity: 0.7, ...dashed }) : null,
+        level ? Plot.ruleY([level], { stroke: palette.colour(at), strokeOpacity: 0.7, ...dashed }) : null,
         Plot.line(points(values), { stroke: palette.colour(at), strokeWidth: 2, render: tagged(() => state) }),
         x.length * lines.length <= 3 * MOST_DOTTED && x.length <= MOST_DOTTED
           ? Plot.dot(points(values), { fill: palette.colour(at), r: 2.5 })
@@ -47,7 +47,7 @@ export async function drawSeries({ x, lines, reference, mark, log }: Series, can
       ]),
     ],
   });
-  const hasDashes = reference || lines.some(({ level }) => isShown(level));
+  const hasDashes = reference || lines.some(({ level }) => level);
   const { marginLeft, marginTop, marginRight, marginBottom } = MARGINS;
   return {
     ...chart,
