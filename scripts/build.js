@@ -1,9 +1,10 @@
-// Builds dist/: the kernels, the JavaScript of every entry point, and the type declarations.
+// Builds dist/: the kernels, the JavaScript of every entry point, the workbench, and the type declarations.
 import { execFileSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildKernels } from "./kernels.js";
+import { buildStudio } from "./studio.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 await buildKernels();
@@ -18,6 +19,7 @@ const common = {
   logLevel: "warning",
 };
 await Promise.all([
+  buildStudio(),
   build({
     ...common,
     entryPoints: {
@@ -53,3 +55,4 @@ const declarations = ["--noEmit", "false", "--declaration", "--emitDeclarationOn
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...declarations, "--outDir", "dist/types"], {
   stdio: "inherit",
 });
+rmSync("dist/types/studio", { recursive: true });

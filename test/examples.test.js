@@ -6,7 +6,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
-import { assertClose, COMMAND, ergodic, filesIn, folderWith, ROOT } from "./support.js";
+import { assertClose, COMMAND, ergodic, filesIn, folderWith, ROOT, serving } from "./support.js";
 
 const entries = await Promise.all(["", "/io", "/report", "/node"].map((entry) => import(`ergodic${entry}`)));
 const scope = Object.assign({ assertClose }, ...entries);
@@ -56,10 +56,15 @@ for (const file of ["README.md", ...filesIn("docs", ".md")]) {
 }
 
 for (const [, name] of ergodic(["--help"]).stdout.matchAll(/^ {2}(?!help )(\w+) \[options\]/gm)) {
-  test(`examples in the help of ${name}`, () => {
+  test(`examples in the help of ${name}`, async () => {
     const examples = [...ergodic([name, "--help"]).stdout.matchAll(/^ {2}(ergodic .*)$/gm)];
     assert.ok(examples.length > 0);
     for (const [, example] of examples) {
+      // A server never ends, so it passes once it has printed its address.
+      if (name === "studio") {
+        (await serving(example.split(" ").slice(2))).stop();
+        continue;
+      }
       const { status, stdout } = runShell(example);
       assert.equal(status, 0, `${example}: ${stdout}`);
     }

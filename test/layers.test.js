@@ -13,13 +13,13 @@ const LAYERS = [
   ["chain"],
   ["io", "report", "index.ts"],
   ["node", "commands"],
-  ["cli"],
+  ["cli", "studio"],
 ];
 const MAY_USE_NODE = /^src\/(cli|node)\/|^src\/kernels\/(pool-node|worker)\.ts$/;
 
 const folderOf = (file) => file.split("/")[1];
 const heightOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
-const imports = filesIn("src", ".ts").flatMap((file) =>
+const imports = [...filesIn("src", ".ts"), ...filesIn("src", ".tsx")].flatMap((file) =>
   [
     ...readFileSync(join(ROOT, file), "utf8").matchAll(/(?:^import [^"]*|^export [^"(=]* from |import\()"([^"]+)"/gm),
   ].map(([, target]) => ({ file, target })),

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { InputError } from "ergodic";
 
@@ -26,6 +27,17 @@ export function ergodicJson(args, options) {
   const { status, stdout, stderr } = ergodic([...args, "--json"], options);
   assert.equal(status, 0, stderr);
   return JSON.parse(stdout);
+}
+
+/** Starts `ergodic studio` on a free port, and gives the address that it prints. */
+export async function serving(args = []) {
+  const words = [COMMAND, "studio", ...args, "--no-open", "--port", "0"];
+  const server = spawn(process.execPath, words, { cwd: ROOT, stdio: ["ignore", "pipe", "inherit"] });
+  for await (const line of createInterface(server.stdout)) {
+    const address = /http:\S+/.exec(line)?.[0];
+    if (address) return { address, stop: () => server.kill() };
+  }
+  assert.fail("the server ended without an address");
 }
 
 /** A folder with these files in it, removed when the process ends. */

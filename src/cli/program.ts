@@ -30,6 +30,7 @@ export async function runProgram(args: string[]): Promise<void> {
   for (const [name, load] of commands) {
     if (name === args[0] || !commands.has(args[0])) define(program.command(name), (await load()).default);
   }
+  if (!commands.has(args[0])) (await import("./studio.js")).defineStudio(program);
   await program.parseAsync(args, { from: "user" });
 }
 

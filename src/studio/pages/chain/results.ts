@@ -1,0 +1,16 @@
+import { language } from "../../settings.js";
+import { engine, good } from "./state.js";
+
+/** The two results that several parts of the page show. */
+export function useOverview() {
+  const { source, damping, from } = good.value;
+  return engine.useJob("overview", { source, damping, from, language: language.value });
+}
+
+export function useHitting() {
+  const { source, damping, from, to } = good.value;
+  return engine.useJob("hitting", { source, damping, from, to });
+}
+
+export type Overview = NonNullable<ReturnType<typeof useOverview>["value"]>;
+export type HittingJob = ReturnType<typeof useHitting>;
