@@ -40,7 +40,8 @@ test("an edit is normalised and solved, and can be undone", () =>
     assert.deepEqual(await longRun(page), fixed(0.8, 0.2));
     await press(page, "Redo");
     assert.deepEqual(await longRun(page), fixed(4 / 9, 5 / 9));
-    await type(page, "Forgetting factor", "0.5");
+    await page.getByRole("slider", { name: "Forgetting factor" }).first().fill("0.5");
+    await settled(page);
     assert.deepEqual(await longRun(page), fixed(9 / 19, 10 / 19));
   }));
 

@@ -37,7 +37,7 @@ test("every example says what it should, and draws every figure", () =>
       for (const [name, verdict] of Object.entries(VERDICTS)) {
         await press(page, name);
         assert.match(await textOf(page, ".bench"), verdict);
-        assert.equal(await page.locator(".card svg[role=img]").count(), 8, name);
+        assert.equal(await page.locator(".card:has(svg[role=img])").count(), 8, name);
         assert.deepEqual(await page.locator(".fault").allTextContents(), [], name);
       }
       await assertAccessible(page);
