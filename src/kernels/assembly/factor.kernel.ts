@@ -110,6 +110,13 @@ function takeRow<T>(row: Span<T>, fronts: Fronts, front: i32, k: i32, slots: Int
   const crossing = fronts.crossings.from(2 * state);
   let leaving = f64x2.splat(0);
   for (let entry = moves.starts[state], end = moves.starts[state + 1]; entry < end; entry++) {
+    // A dense block is one front with its states in rising order, so runs of columns land side by side.
+    while (!isVector<T>() && moves.dense && entry + 4 < end && isRun(blockOf, columns[entry], block)) {
+      const slot = slots[columns[entry]];
+      row.setLanes(slot, values.lanes(entry));
+      row.setLanes(slot + 2, values.lanes(entry + 2));
+      entry += 4;
+    }
     const next = columns[entry];
     if (blockOf[next] !== block) {
       leaving = addToTwofold(leaving, values[entry]);
@@ -118,6 +125,11 @@ function takeRow<T>(row: Span<T>, fronts: Fronts, front: i32, k: i32, slots: Int
     } else if (position[next] >= earliest) row[slots[next]] = Real.from<T, f64>(values[entry]);
   }
   row[exit] = Real.from<T, f64>(Lanes.total(leaving));
+}
+
+/** Whether four states in a row are all in the block. */
+function isRun(blockOf: Integers, state: i32, block: i32): bool {
+  return i32x4.all_true(i32x4.eq(blockOf.lanes(state), i32x4.splat(block)));
 }
 
 /** The moves from the border to the pivots. */

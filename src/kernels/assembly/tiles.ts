@@ -64,6 +64,11 @@ export function addTileProduct(sums: Doubles, tiles: Tiles, tile: Integers, left
 /** Adds all of a band's product but its two triangles. */
 export function addSquareTiles(sums: Doubles, tiles: Tiles, band: i32, left: bool, x: Doubles): void {
   for (let other = 0; other < tiles.bands; other++) {
-    addTileProduct(sums, tiles, Tile.between(tiles, band, other, left), left, x.from(other << tiles.shift));
+    const tile = Tile.between(tiles, band, other, left);
+    const sources = x.from(other << tiles.shift);
+    // On the right a tile reads its sources in no order. Reading them through once brings them in far sooner.
+    const width = Tile.width(tiles, other);
+    if (!left && tile[1] - tile[0] > width >> 5) for (let at = 0; at < width; at += 8) load<f64>(sources.address(at));
+    addTileProduct(sums, tiles, tile, left, sources);
   }
 }

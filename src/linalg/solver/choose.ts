@@ -16,6 +16,8 @@ const ITERATION_WORK = 8000;
 const SLIGHT_WORK = 1e9;
 /** Up to this many moves, even the slower way to order the states takes only a few tenths of a second. */
 export const FEW_MOVES = 200_000;
+/** With so few moves a state, that way is fast at any size. */
+const TREE_LIKE = 3;
 /** In extended range, this many take some 0.3 s. */
 const SLIGHT_WIDE_WORK = 1e8;
 /** More multiply-adds than any factors that fit the memory need. */
@@ -61,7 +63,9 @@ export function* methodsFor(
   const mayEliminate = options.method !== "iterate";
   if (!isLong(moves)) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
   const cheap = moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK;
-  const plan = mayEliminate ? fitting(planElimination(system, cheap, moves.values.length <= FEW_MOVES)) : undefined;
+  const plan = mayEliminate
+    ? fitting(planElimination(system, cheap, moves.values.length <= Math.max(FEW_MOVES, TREE_LIKE * moves.rows)))
+    : undefined;
   if (plan) return yield* eliminations(arena, system, plan, options);
   yield iterate(PATIENT, (region) => byAggregation(arena, region, options));
   if (moves.kind === "sparse") yield iterate(PATIENT, (region) => bySweeps(arena, region, MANY_SWEEPS));

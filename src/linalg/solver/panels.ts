@@ -18,30 +18,24 @@ export interface Panels {
 
 /** Eliminates on all threads. `onPanel` is told the multiply-adds of each panel. */
 export function eliminatePanels(panels: Panels, onPanel?: (work: number) => void): void {
-  const { table, pivots, below, rowsBelow, stride, summed } = panels;
-  const wide = Number(panels.wide ?? false);
+  const { table, pivots, below, rowsBelow, stride, summed, wide = false } = panels;
   const height = kernels().panelHeight();
   withArena((arena) => {
-    const packed = arena.doubles(Math.min(height, pivots) * stride);
-    for (let first = 0; first < pivots; first += height) {
-      const last = Math.min(first + height, pivots);
+    const job = arena.record("Panels", { table, pivots, below, stride, summed, wide: Number(wide) });
+    let [packed, spare] = [0, 1].map(() => arena.doubles(Math.min(height, pivots) * stride));
+    // The first round has no pivots to apply, and only finishes the first panel.
+    for (let [first, last] = [0, 0]; first < pivots; [first, last] = [last, Math.min(last + height, pivots)]) {
+      const next = Math.min(last + height, pivots);
       const workEach = (last - first) * (stride - first);
-      const apply = (rows: Doubles, from: number, to: number) =>
-        runBands(
-          "applyPanel",
-          evenBands(from, to, wide ? workEach * 4 : workEach / 8, 16),
-          rows,
-          table,
-          wide,
-          stride,
-          first,
-          last,
-          packed,
-        );
-      kernels().finishPanel(table, wide, stride, summed, first, last, packed);
-      if (last < pivots) apply(table, last, pivots);
-      if (rowsBelow > 0) apply(below, 0, rowsBelow);
-      onPanel?.(workEach * (pivots - last + rowsBelow));
+      const cuts = (from: number, to: number) =>
+        Array.from(evenBands(from, to, workEach * (wide ? 4 : 1 / 8), 16).edges);
+      const edges = [
+        ...new Set([last, next, ...(last > 0 ? [...cuts(next, pivots), ...cuts(pivots, pivots + rowsBelow)] : [])]),
+      ];
+      const work = workEach * (pivots + rowsBelow - last);
+      runBands("applyPanel", { edges, work: work / 8 }, job, first, last, packed, spare);
+      [packed, spare] = [spare, packed];
+      onPanel?.(work);
     }
   });
 }

@@ -6,7 +6,7 @@ import type { Matrix } from "../matrix.js";
 /**
  * The matrix `A = D - W` on the states in `blocks`, which are called *inside*. `W` is `moves`, with an empty
  * diagonal and no negative entry, and `D` holds its row sums, moves to the outside included. Every inside state
- * must have a path to the outside, and every move between two blocks must lead to the earlier one.
+ * must have a path to the outside, and every move between two blocks must lead to the earlier one. The states of a block rise.
  */
 export interface System<N extends Scalar = number> {
   moves: Matrix<N>;

@@ -1,6 +1,7 @@
 import { indicesWhere } from "../../core/labels.js";
 import { withArena } from "../../kernels/arena.js";
 import { runBands } from "../../kernels/bands.js";
+import { kernels } from "../../kernels/engine.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import { type Sparse, sparseFromRows } from "../matrix.js";
@@ -23,11 +24,14 @@ export function thin({ matrix, rows }: Operator, mask: Doubles): Sparse | "uncou
   return withArena((arena) => {
     const room = Math.ceil(size * MOST_KEPT);
     const [found, counted] = [arena.integers(size * room), arena.integers(size)];
-    runBands("findStrong", moves.bands, moves.record, STRONG, room, found, counted);
     const [columns, counts, inside] = [found.view(), counted.view(), mask.view()];
+    const strongFrom = (state: number) => {
+      kernels().findStrong(0, state, state + 1, moves.record, STRONG, room, found, counted);
+      return counts[state] > room ? undefined : columns.subarray(state * room, state * room + counts[state]);
+    };
+    if (isTrapped(inside.indexOf(1), strongFrom, size / 4)) return "uncoupled";
+    runBands("findStrong", moves.bands, moves.record, STRONG, room, found, counted);
     if (counts.some((count) => count > room)) return undefined;
-
-    if (2 * reachedFrom(inside.indexOf(1), columns, counts, room) < size) return "uncoupled";
 
     const outside = indicesWhere(size, (state) => inside[state] === 0);
     const capacity = counts.reduce((sum, count) => sum + count + 1, 0);
@@ -45,12 +49,13 @@ export function thin({ matrix, rows }: Operator, mask: Doubles): Sparse | "uncou
   });
 }
 
-/** How many states the strong moves lead to from `first`. */
-function reachedFrom(first: number, columns: Int32Array, counts: Int32Array, room: number): number {
+/** Whether the strong moves from `first` lead to no more than `most` states. */
+function isTrapped(first: number, strongFrom: (state: number) => Int32Array | undefined, most: number): boolean {
   const reached = new Set([first]);
   for (const state of reached) {
-    if (2 * reached.size >= counts.length) break;
-    for (let at = state * room; at < state * room + counts[state]; at++) reached.add(columns[at]);
+    const strong = strongFrom(state);
+    if (!strong || reached.size > most) return false;
+    for (let at = 0; at < strong.length; at++) reached.add(strong[at]);
   }
-  return reached.size;
+  return true;
 }
