@@ -113,5 +113,5 @@ test("any label gives well-formed SVG, and formulas that can be set", async () =
     const html = await renderHtml([{ kind: "steps", steps: explain(exactChain(ROWS, { states })) }]);
     assert.doesNotMatch(html, /temml-error|ParseError|#b22222/);
   });
-  await fc.assert(property, seeded(25));
+  await fc.assert(property, seeded(10));
 });

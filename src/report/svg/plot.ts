@@ -2,8 +2,9 @@ import { type PlotOptions, plot, type RenderFunction } from "@observablehq/plot"
 import { element, legible, Markup } from "../markup.js";
 import { brief } from "./drawing.js";
 
-/** Node has no DOM. For browsers, the `browser` field of package.json keeps linkedom out of a bundle. */
-const dom = (async () => globalThis.document ?? (await import("linkedom")).parseHTML("<html></html>").document)();
+// Node has no DOM, and this one-file build of linkedom loads fastest. The `browser` field of package.json keeps it out of pages.
+const dom = (async () =>
+  globalThis.document ?? (await import("linkedom/worker")).parseHTML("<html></html>").document)();
 
 /** The inside of an Observable Plot, without its own frame and style sheet. */
 export async function plotted(options: PlotOptions & { width: number; height: number }) {
