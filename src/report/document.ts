@@ -25,7 +25,8 @@ export const BLOCK_STYLE = `
 .blocks .steps { padding-left: 1.5em; }
 .blocks .steps p { margin: 1em 0 0.4em; }
 .blocks .formula { padding: 0.25em 0 0.25em 0.75em; }
-.blocks math { display: inline-flex; flex-wrap: wrap; align-items: baseline; font-size: 1.1em; font-family: "Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }
+.blocks math { display: inline-flex; flex-wrap: wrap; align-items: baseline; padding-left: 1.5em; font-size: 1.1em; font-family: "Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }
+.blocks math > :first-child { margin-left: -1.5em; }
 .blocks math > mrow { padding: 0.2em 0; }
 `;
 

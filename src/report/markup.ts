@@ -26,7 +26,10 @@ export function markupOf(content: Content): string {
   if (content instanceof Markup) return content.text;
   if (Array.isArray(content)) return content.map(markupOf).join("");
   if (!content && content !== 0) return "";
-  return legible(String(content)).replace(/[&<>"]/g, (special) => `&#${special.charCodeAt(0)};`);
+  const text = String(content);
+  // Nearly all text is plain, and the full search is slow.
+  if (!/[^ -~]|[&<>"]/.test(text)) return text;
+  return legible(text).replace(/[&<>"]/g, (special) => `&#${special.charCodeAt(0)};`);
 }
 
 /** Without the characters that XML forbids, or that a browser would write as an entity that XML lacks. */
