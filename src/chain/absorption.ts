@@ -134,7 +134,7 @@ export function fundamentalMatrix<N extends Scalar = number>(
   return { states, visits: columns, ...proof };
 }
 
-export function transientStates(chain: Chain<Scalar>): Int32Array {
+function transientStates(chain: Chain<Scalar>): Int32Array {
   const { classes, isClosed } = structureOf(chain);
   const transient = indicesWhere(chain.states.size, (state) => !isClosed[classes.componentOf[state]]);
   if (transient.length > 0) return transient;

@@ -1,13 +1,11 @@
 import { InputError } from "../core/errors.js";
-import type { Labels, State } from "../core/labels.js";
+import type { State } from "../core/labels.js";
 import { checkKeys } from "../core/options.js";
 import type { Fraction } from "../exact/fraction.js";
-import { type Arithmetic, arithmeticOf, doubles, rationals, type Scalar } from "../linalg/arithmetic.js";
-import type { Triplets } from "../linalg/rearrange.js";
+import { type Arithmetic, doubles, rationals, type Scalar } from "../linalg/arithmetic.js";
 import { type Draft, type Kind, placed } from "./draft.js";
 import { bothWays, EdgeList } from "./edge-list.js";
 import type { Chain } from "./model.js";
-import { ofCells, type Put } from "./rows.js";
 import { type Rules, settle } from "./settle.js";
 
 type Value = Scalar | string;
@@ -49,19 +47,6 @@ export function chainFromEdges(edges: Iterable<Edge>, options: EdgeOptions = {})
   checkKeys("chainFromEdges", options, ["continuous", "normalize", "absorbing", "undirected", "exact"]);
   const draft = draftOfEdges<Scalar>(options.exact ? rationals : doubles, edges);
   return settle(options.undirected ? bothWays(draft) : draft, options).chain;
-}
-
-/** The checked chain of entries between the indices of `states`. Repeats add up, and the arrays are left unchanged. */
-export function chainFromTriplets<N extends Scalar>(
-  { rows, columns, values }: Triplets<N>,
-  states: Labels,
-  kind: Kind,
-  rules: Rules = {},
-): Chain<N> {
-  const emit = (put: Put) => {
-    for (let at = 0; at < values.length; at++) put(rows[at], columns[at], values[at]);
-  };
-  return settle({ ...ofCells(arithmeticOf(values), states, "edges", emit, values.length), kind }, rules).chain;
 }
 
 export function draftOfEdges<N extends Scalar>(field: Arithmetic<N>, edges: Iterable<Edge>): Draft<N> {

@@ -21,7 +21,7 @@ const PROOF_WORK = 10 * SECOND;
 /** Not worth a trial of anything else. */
 const SLIGHT_WORK = SECOND / 10;
 
-export const MOST_STEPS = 1e15;
+const MOST_STEPS = 1e15;
 
 export interface Pace {
   /** How many single steps to take, in the hope that the chain settles. It may be all of them. */

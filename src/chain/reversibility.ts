@@ -15,7 +15,7 @@ const STEP = 2 ** 200;
  * mismatch between the two ways round a cycle, for each move of that cycle (Kolmogorov's criterion). It is 1 where
  * a move has no way straight back, and for fractions 0 or 1. No stationary probability is needed, so none can underflow.
  */
-export const imbalanceOf = cached((chain: Chain<Scalar>): Float64Array => {
+const imbalanceOf = cached((chain: Chain<Scalar>): Float64Array => {
   const { classes } = structureOf(chain);
   const field = fieldOf(chain);
   const { size } = chain.states;

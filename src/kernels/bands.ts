@@ -19,7 +19,7 @@ type Banded = {
 };
 
 /** Some kernels keep scratch for each thread, so their number is capped. */
-export const MOST_THREADS = 16;
+const MOST_THREADS = 16;
 /** A band of this much work dwarfs the cost of claiming it. */
 const BAND_WORK = 100_000;
 /** Starting a worker takes about as long as this much work. */

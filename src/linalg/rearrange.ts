@@ -21,7 +21,7 @@ export interface Triplets<N extends Scalar = number> {
 export const DENSE_SHARE = 1 / 4;
 
 /** Entries that share a place add up, and zeros are dropped. */
-export function sparseFromTriplets<N extends Scalar>(rows: number, columns: number, entries: Triplets<N>): Sparse<N> {
+function sparseFromTriplets<N extends Scalar>(rows: number, columns: number, entries: Triplets<N>): Sparse<N> {
   const field = arithmeticOf(entries.values);
   // Two stable bucket passes sort by row, then column, in linear time.
   const byColumn = bucketed(columns, rows, entries.columns, entries.rows, entries.values);

@@ -4,7 +4,7 @@ import { Doubles } from "./span";
 // strips of four columns, row after row, so that a tile reads it in order. `A` and `C` are read where they lie.
 
 /** Columns of a packed `B` that are used together, few enough to stay in the second-level cache. */
-export const CHUNK: i32 = 256;
+const CHUNK: i32 = 256;
 
 /** Packs `depth` rows of `columns` entries, a multiple of 4. */
 export function pack(packed: Doubles, source: Doubles, stride: i32, depth: i32, columns: i32): void {
@@ -18,7 +18,7 @@ export function pack(packed: Doubles, source: Doubles, stride: i32, depth: i32, 
 }
 
 /** Eight pairs of sums, kept in registers. Each entry is summed in the order of `k`, as the error bounds assume. */
-export function addTile(c: Doubles, cStride: i32, a: Doubles, aStride: i32, strip: Doubles, depth: i32): void {
+function addTile(c: Doubles, cStride: i32, a: Doubles, aStride: i32, strip: Doubles, depth: i32): void {
   let c00 = c.lanes(0);
   let c01 = c.lanes(2);
   let c10 = c.lanes(cStride);
@@ -76,7 +76,7 @@ export function addTile(c: Doubles, cStride: i32, a: Doubles, aStride: i32, stri
 }
 
 /** One row of a tile, for the rows that are left over. */
-export function addTileRow(c: Doubles, a: Doubles, strip: Doubles, depth: i32): void {
+function addTileRow(c: Doubles, a: Doubles, strip: Doubles, depth: i32): void {
   let c0 = c.lanes(0);
   let c1 = c.lanes(2);
   for (let k = 0; k < depth; k++) {

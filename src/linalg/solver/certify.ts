@@ -10,7 +10,7 @@ import { type Bench, correctInto, DEEPEST_REDUCTION, refineInto, testVector } fr
 // Each function also refines the solution until its bound meets `aim`. docs/accuracy.md has the proofs.
 
 /** Smaller values are held to the absolute error that this one would have. */
-export const LEAST_RELATIVE = 1e-290;
+const LEAST_RELATIVE = 1e-290;
 /** Covers the roundings in forming a bound, of which there are fewer than 2^30. */
 const MARGIN = 1 + 2 ** -20;
 
