@@ -7,7 +7,7 @@ import { formatFraction, InputError, toRows, transitionMatrix } from "ergodic";
 import { readChain, readLinks } from "ergodic/io";
 import { loadChain } from "ergodic/node";
 import { zipSync } from "fflate";
-import { assertChain, assertUnread, read, source } from "./files.js";
+import { assertChain, assertUnread, read, source, workbook } from "./files.js";
 import { assertClose, ergodic, ergodicJson, folderWith, ROOT, uniforms } from "./support.js";
 
 const ROWS = [
@@ -22,32 +22,6 @@ const fixture = (name) => readFileSync(join(FIXTURES, name));
 const MARKET =
   "%%MatrixMarket matrix coordinate real general\n% a comment\n3 3 5\n1 1 .5\n1 2 .5\n2 2 .1\n2 3 .9\n3 1 1\n";
 const MOVES = "0 0 0.5\n0 1 1/2\n1 1 0.1\n1 2 0.9\n2 0 1\n";
-
-/** A workbook whose sheets hold these rows. A cell that starts with `>` or `t=` is the XML of the cell's rest. */
-function workbook(sheets) {
-  const names = Object.keys(sheets);
-  const cell = (value, row, column) => {
-    const text = /^(>|t=)/.test(value) ? value : `t="inlineStr"><is><t>${value}</t></is>`;
-    const rest = typeof value === "number" ? `><v>${value.toExponential(16)}</v>` : text;
-    return `<c r="${String.fromCharCode(65 + column)}${row + 1}" ${rest}</c>`;
-  };
-  const rowsOf = (rows) =>
-    rows.map((cells, row) => `<row r="${row + 1}">${cells.map((each, at) => cell(each, row, at)).join("")}</row>`);
-  const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-  const files = {
-    "xl/workbook.xml": `<workbook xmlns:r="${type}"><sheets>${names.map((name, at) => `<sheet name="${name}" r:id="r${at}"/>`).join("")}</sheets></workbook>`,
-    "xl/_rels/workbook.xml.rels": `<Relationships>${names.map((_, at) => `<Relationship Id="r${at}" Type="${type}/worksheet" Target="worksheets/${at}.xml"/>`).join("")}</Relationships>`,
-    ...Object.fromEntries(
-      names.map((name, at) => [
-        `xl/worksheets/${at}.xml`,
-        `<worksheet><sheetData>${rowsOf(sheets[name]).join("")}</sheetData></worksheet>`,
-      ]),
-    ),
-  };
-  return zipSync(Object.fromEntries(Object.entries(files).map(([name, xml]) => [name, Buffer.from(xml)])), {
-    mtime: "2024-01-01",
-  });
-}
 
 const SAMPLES = {
   ...Object.fromEntries(BINARY.map((name) => [name, fixture(name)])),

@@ -21,17 +21,30 @@ interface CardProps {
 }
 
 export function Card({ id, title, tools, job, children }: CardProps) {
+  const isSlow = useIsSlow(job?.isBusy);
   return (
-    <section id={id} class="card" aria-labelledby={`${id}-title`} aria-busy={job?.isBusy}>
+    <section id={id} class={isSlow ? "card slow" : "card"} aria-labelledby={`${id}-title`} aria-busy={job?.isBusy}>
       <header>
         <h2 id={`${id}-title`}>{title}</h2>
-        <span class="working">{words.value.working}</span>
+        {isSlow && <span class="hint">{words.value.working}</span>}
         <div class="row">{tools}</div>
       </header>
       {job?.failure && <p class="fault">{plainly(job.failure)}</p>}
       {children}
     </section>
   );
+}
+
+/** Work that ends sooner than this shows no sign of itself. */
+const UNNOTICED_MILLISECONDS = 400;
+
+export function useIsSlow(isBusy = false): boolean {
+  const [isSlow, setIsSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setIsSlow(isBusy), isBusy ? UNNOTICED_MILLISECONDS : 0);
+    return () => clearTimeout(timer);
+  }, [isBusy]);
+  return isBusy && isSlow;
 }
 
 /** The engine's message, without the backticks round the names of options. Users' text, in quotes, is left alone. */

@@ -57,6 +57,7 @@ test("in Chinese, in the dark and on a phone, it is accessible and no wider than
       await assertAccessible(page);
       await press(page, "English");
       assert.match(await textOf(page, "#verdict"), /2 closed classes/);
+      assert.equal(await page.getByLabel("Name of state 1").inputValue(), "start");
     },
     { viewport: { width: 360, height: 6000 }, locale: "zh-CN", colorScheme: "dark" },
   ));

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
+import { workbook } from "../files.js";
 import { ergodicJson, folderWith, ROOT, serving, uniforms } from "../support.js";
 import { drop, linkTo, longRun, now, press, settled, textOf, type, visit, workbench } from "./browser.js";
 
@@ -74,6 +77,21 @@ test("a dropped file is read with its notes, and what would need a flag is offer
 
 test("each binary format opens as the command reads it", () =>
   at("", async (page) => {
+    await drop(page, {
+      "book.xlsx": workbook({
+        old: [
+          [0, 1],
+          [1, 0],
+        ],
+        new: [
+          [0.9, 0.1],
+          [0.4, 0.6],
+        ],
+      }),
+    });
+    await type(page, "Sheet", "new");
+    await press(page, "Read again");
+    assert.deepEqual(await longRun(page), ["0.8000", "0.2000"]);
     for (const name of ["rows.npy", "csr.npz", "zstd.parquet"]) {
       const path = join(ROOT, "test/fixtures/files", name);
       await drop(page, { [name]: readFileSync(path) });
@@ -112,6 +130,36 @@ test("a large chain shows a heat map and its top states, and stale work is dropp
     await page.getByRole("slider", { name: "Steps" }).fill("63");
     await page.locator("#power[aria-busy=true]").waitFor();
     await Promise.all([page.waitForEvent("worker"), press(page, "Weather")]);
+    assert.deepEqual(await longRun(page), WEATHER);
+  });
+});
+
+test("a chain too large for the editor still fits a link, if it is sparse", async () => {
+  const ring = Array.from({ length: 50 }, (_, at) => `s${at},s${(at + 1) % 50}\n`).join("");
+  let fragment;
+  await at("", async (page) => {
+    await drop(page, { "ring.csv": `from,to\n${ring}` });
+    await page.getByLabel("Target").fill("s7");
+    await page.keyboard.press("Enter");
+    await press(page, "Copy link");
+    await page.getByText("The link is").waitFor();
+    fragment = new URL(page.url()).hash;
+  });
+  await at(fragment, async (page) =>
+    assert.match(await textOf(page, ".bench"), /period 50.*reaching s7 takes 7 steps/s),
+  );
+});
+
+test("the static files work in a folder of any host", async (t) => {
+  const host = createServer(({ url }, response) => {
+    const name = /^\/course\/chains\/([\w.]*)$/.exec(url)?.[1];
+    if (name === undefined) return response.writeHead(404).end();
+    if (name.endsWith(".svg")) response.setHeader("Content-Type", "image/svg+xml");
+    response.end(readFileSync(join(ROOT, "dist/studio", name || "index.html")));
+  });
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  t.after(() => host.close());
+  await visit(browser, `http://127.0.0.1:${host.address().port}/course/chains/`, async (page) => {
     assert.deepEqual(await longRun(page), WEATHER);
   });
 });

@@ -128,7 +128,7 @@ function Cell({ row, column, text, label, fault, share = 0, isScaled, isTabbed }
       <input
         type="text"
         value={text}
-        class={column !== NAME && !share && !fault ? "zero" : undefined}
+        class={column !== NAME && !share && !fault ? "zero" : isScaled ? "scaled" : undefined}
         style={{ "--share": share }}
         data-row={row}
         data-column={column}

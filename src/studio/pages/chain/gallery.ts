@@ -209,3 +209,15 @@ export function exampleModel(example: string, language: Language): Model {
   const cells = rows.split(";").map((row) => row.trim().split(/\s+/));
   return { source: { states: words[language][1].split(","), cells, time }, damping, from, to, example };
 }
+
+export function isEdited(example: string, source: Model["source"]): boolean {
+  return String((source as Grid).cells) !== String((exampleModel(example, "en").source as Grid).cells);
+}
+
+/** An example's states in another language, if they have not been renamed. */
+export function translatedStates({ example = "", source }: Model, language: Language): string[] | undefined {
+  const words = GALLERY.get(example)?.words;
+  const states = String((source as Grid).states);
+  if (!words || states === words[language][1]) return undefined;
+  return Object.values(words).some(([, given]) => given === states) ? words[language][1].split(",") : undefined;
+}

@@ -1,4 +1,4 @@
-import { plainly } from "../../card.js";
+import { plainly, useIsSlow } from "../../card.js";
 import type { Failure } from "../../engine.js";
 import { IconButton } from "../../icon.js";
 import type { Held } from "./model.js";
@@ -11,10 +11,12 @@ const ENCODINGS = ["windows-1252", "gbk", "big5", "shift_jis", "euc-kr", "window
 export function Opening() {
   const { held, failure, notes } = opening.value ?? {};
   const say = words.value;
+  const isBusy = Boolean(held && !failure && !notes);
+  const isSlow = useIsSlow(isBusy);
   return (
-    <div id="opening" role="status">
-      {held && (
-        <div class={failure ? "notice warning" : "notice"} aria-busy={!failure && !notes}>
+    <div id="opening" role="status" aria-busy={isBusy}>
+      {held && (isSlow || !isBusy) && (
+        <div class={failure ? "notice warning" : "notice"}>
           <div>
             {failure ? (
               <p lang="en">{plainly(failure)}</p>

@@ -7,7 +7,7 @@ import { IconButton } from "../../icon.js";
 import { language } from "../../settings.js";
 import { DampingSlider } from "./choices.js";
 import { Editor } from "./editor.js";
-import { exampleModel, GALLERY } from "./gallery.js";
+import { exampleModel, GALLERY, isEdited } from "./gallery.js";
 import { isGrid } from "./model.js";
 import { Opening } from "./opening.js";
 import { Panels } from "./panels.js";
@@ -21,6 +21,9 @@ export { open } from "./state.js";
 export const title = { en: "Markov chains", zh: "马尔可夫链" };
 export const stored = computed(() => toStored(good.value));
 
+/** With more states than this, the right column is much the longer. */
+const MOST_BALANCED = 6;
+
 export function restore(value: unknown): void {
   show(value === undefined ? defaultModel() : fromStored(value));
 }
@@ -33,14 +36,14 @@ export function View() {
     <>
       <Heading />
       <Opening />
-      <div class="bench">
+      <div class={(overview.value?.shown.length ?? 0) > MOST_BALANCED ? "bench long" : "bench"}>
         <div class="column">
           <Matrix overview={overview.value} />
           <Card id="verdict" title={words.value.verdict} job={overview}>
-            <Rendered markup={overview.value?.verdict} />
+            {!overview.failure && <Rendered markup={overview.value?.verdict} />}
           </Card>
         </div>
-        <Stage overview={overview.value} hitting={hitting.failure ? undefined : hitting.value} />
+        <Stage job={overview} hitting={hitting.failure ? undefined : hitting.value} />
       </div>
       {overview.value && <Panels overview={overview.value} hitting={hitting} />}
     </>
@@ -48,7 +51,7 @@ export function View() {
 }
 
 function Heading() {
-  const { example, name } = model.value;
+  const { example, name, source } = model.value;
   const [heading, , lesson] = GALLERY.get(example ?? "")?.words[language.value] ?? [name ?? words.value.untitled];
   return (
     <>
@@ -66,7 +69,11 @@ function Heading() {
       </nav>
       <div class="heading">
         <h1>{heading}</h1>
-        {lesson && <p>{lesson}</p>}
+        {lesson && (
+          <p>
+            {lesson} {isEdited(example as string, source) && <b>{words.value.edited}</b>}
+          </p>
+        )}
       </div>
     </>
   );

@@ -63,8 +63,8 @@ function Eigenvalues() {
   const { source, damping } = good.value;
   const say = words.value;
   const job = painter.useJob("eigenvalues", useIsNear("eigenvalues") ? { source, damping } : undefined);
-  const note = job.value?.top ? say.leading(job.value.top) : undefined;
-  return <FigureCard id="eigenvalues" job={job} figure={job.value?.figure} words={{ ...say.eigenvalues, note }} />;
+
+  return <FigureCard id="eigenvalues" job={job} figure={job.value} words={say.eigenvalues} />;
 }
 
 function Power() {
@@ -102,7 +102,9 @@ function Curves() {
       <FigureCard id="forgetting" job={job} figure={job.value?.[0]} words={say.sharesCurve} mark={mark}>
         <DampingSlider />
       </FigureCard>
-      <FigureCard id="gap" job={job} figure={job.value?.[1]} words={say.gapCurve} mark={mark} />
+      <FigureCard id="gap" job={job} figure={job.value?.[1]} words={say.gapCurve} mark={mark}>
+        {job.value?.[1].lines[0].values.some(Number.isNaN) && <p class="hint">{say.gapUnknown}</p>}
+      </FigureCard>
     </>
   );
 }

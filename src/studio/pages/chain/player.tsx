@@ -20,14 +20,15 @@ export const moveMilliseconds = () =>
   isPlaying.value && speed.value > 2 ? 0 : 800 / (isPlaying.value ? speed.value : 1);
 
 /** The frame of the player's step, or the last one until that is ready. The clock waits for it. */
-export function useFrame(isDiscrete: boolean): Frame | undefined {
+export function useFrame(isDiscrete: boolean): { frame?: Frame; isWaiting: boolean } {
   const { source, damping, from } = good.value;
   const size = step.value < BATCH.edited ? BATCH.first : isGrid(source) ? BATCH.edited : BATCH.held;
   const first = step.value - (step.value % size);
-  const { value: frames, isBusy } = engine.useJob(
-    "flow",
-    isDiscrete ? { source, damping, from, seed: seed.value, first, count: size } : undefined,
-  );
+  const {
+    value: frames,
+    isBusy,
+    failure,
+  } = engine.useJob("flow", isDiscrete ? { source, damping, from, seed: seed.value, first, count: size } : undefined);
   const last = useRef<Frame | undefined>(undefined);
   last.current = frames?.[step.value - frames[0].step] ?? last.current;
 
@@ -37,7 +38,7 @@ export function useFrame(isDiscrete: boolean): Frame | undefined {
     const timer = setTimeout(() => advance(Math.round((speed.value * tick) / 1000)), tick);
     return () => clearTimeout(timer);
   }, [isPlaying.value, isBusy, step.value, speed.value]);
-  return isDiscrete ? last.current : undefined;
+  return { frame: isDiscrete && !failure ? last.current : undefined, isWaiting: isBusy };
 }
 
 function advance(steps: number): void {

@@ -12,5 +12,6 @@ export function useHitting() {
   return engine.useJob("hitting", { source, damping, from, to });
 }
 
-export type Overview = NonNullable<ReturnType<typeof useOverview>["value"]>;
+export type OverviewJob = ReturnType<typeof useOverview>;
+export type Overview = NonNullable<OverviewJob["value"]>;
 export type HittingJob = ReturnType<typeof useHitting>;

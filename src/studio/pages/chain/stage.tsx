@@ -9,26 +9,28 @@ import { useWorded } from "./figure-card.js";
 import { isGrid } from "./model.js";
 import { showFrame, showMove } from "./motion.js";
 import { Controls, moveMilliseconds, useFrame } from "./player.js";
-import type { HittingJob, Overview } from "./results.js";
+import type { HittingJob, Overview, OverviewJob } from "./results.js";
 import { change, engine, good, painter } from "./state.js";
 import { words } from "./words.js";
 import type { Frame } from "./work/findings.js";
 
 interface StageProps {
-  overview?: Overview;
+  job: OverviewJob;
   hitting: HittingJob["value"];
 }
 
 /** The diagram, or for a large chain its heat map, with the player and the shares. */
-export function Stage({ overview, hitting }: StageProps) {
+export function Stage({ job, hitting }: StageProps) {
+  const overview = job.value;
   const { source, damping } = good.value;
   const say = words.value;
   const isDiscrete = (isGrid(source) ? source : overview)?.time === "discrete";
-  const frame = useFrame(isDiscrete);
+  const { frame, isWaiting } = useFrame(isDiscrete);
   const [box, width] = useWidth();
   const drawing = { source, forgets: isDiscrete && damping < 1, words: say.diagram };
   const diagram = painter.useJob("diagram", isGrid(source) && width ? { ...drawing, width, theme: "page" } : undefined);
-  const heat = engine.useJob("heat", isGrid(source) ? undefined : { source, damping: 1, steps: 1 });
+  const heat = engine.useJob("heat", isGrid(source) ? undefined : { source, damping: 1 });
+  const picture = isGrid(source) ? diagram : heat;
   const title = isGrid(source) ? say.diagram.title : isDiscrete ? say.matrix : say.rates;
   const map = useWorded(heat.value, { ...say.heat, title });
   const draw = async () =>
@@ -37,7 +39,7 @@ export function Stage({ overview, hitting }: StageProps) {
     <Card
       id="stage"
       title={isGrid(source) ? title : say.heatMap}
-      job={isGrid(source) ? diagram : heat}
+      job={{ failure: picture.failure, isBusy: picture.isBusy || job.isBusy || isWaiting }}
       tools={<PictureButtons name={isGrid(source) ? "diagram" : "heatmap"} what={title} draw={draw} />}
     >
       <div ref={box} class="scene">
@@ -58,7 +60,7 @@ export function Stage({ overview, hitting }: StageProps) {
         {isDiscrete && <Controls />}
         {overview && <Picker field="from" overview={overview} />}
       </div>
-      {overview && <Shares overview={overview} frame={frame} />}
+      {overview && !job.failure && <Shares overview={overview} frame={frame} />}
     </Card>
   );
 }
@@ -85,16 +87,10 @@ function Diagram({ svg, edges = [], frame, targets }: Drawn & { frame?: Frame; t
 }
 
 /** Four places keep a column still while it counts. */
-function fixed(share = Number.NaN): string {
-  return share === 0 || share === 1 || (share >= 1e-3 && share < 0.99995)
-    ? share.toFixed(4)
-    : share < 1e-3
-      ? share.toExponential(1)
-      : share < 1
-        ? ">0.9999"
-        : share > 1
-          ? "1.0000"
-          : "";
+function fixed(share: number | undefined): string {
+  if (share === undefined) return "";
+  if (share > 0 && share < 1e-3) return share.toExponential(1);
+  return share >= 0.99995 && share < 1 - 1e-12 ? ">0.9999" : share.toFixed(4);
 }
 
 function Shares({ overview: { shown, size, errorBound }, frame }: { overview: Overview; frame?: Frame }) {

@@ -3,7 +3,7 @@ import type { ReadOptions } from "../../../io/read.js";
 import { engineFor, type Failure } from "../../engine.js";
 import { language } from "../../settings.js";
 import { undoable } from "../../undo.js";
-import { exampleModel } from "./gallery.js";
+import { exampleModel, translatedStates } from "./gallery.js";
 import type * as jobs from "./jobs.js";
 import { check, type Grid, type Held, isGrid, type Model, withCells } from "./model.js";
 
@@ -37,6 +37,11 @@ export function rewind(): void {
 export function change(fields: Partial<Model>, topic?: string): void {
   versions.change({ ...model.value, ...fields }, topic);
 }
+
+language.subscribe((chosen) => {
+  const states = translatedStates(model.value, chosen);
+  if (states) change({ source: { ...(model.value.source as Grid), states } });
+});
 
 /** The last file that was opened: being read, refused, or read with notes. */
 export const opening = signal<{ held: Held; failure?: Failure; notes?: string[] } | undefined>();

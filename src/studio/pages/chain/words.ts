@@ -4,6 +4,7 @@ import { translated } from "../../settings.js";
 const en = {
   gallery: "Examples",
   untitled: "A chain of your own",
+  edited: "You have since changed the matrix.",
   pastedName: "pasted table",
   matrix: "Transition matrix",
   rates: "Transition rates",
@@ -86,7 +87,7 @@ const en = {
     `From the worst start, it takes ${counted(steps, "step")} to come within 0.25 (the mixing time).`,
   noGap: "The spectral gap is 0, as the chain is periodic or has several closed classes.",
   eigenvalues: { title: "Eigenvalues", x: "real part", y: "imaginary part", mark: "spectral gap" },
-  leading: (count: number) => `The ${count} leading ones.`,
+
   heat: { x: "to", y: "from" },
   power: (steps: number) => `Where it is after ${counted(steps, "step")}`,
   steps: "Steps",
@@ -95,6 +96,8 @@ const en = {
   missed: "Where the target may be missed, the mean time is infinite.",
   sharesCurve: { title: "Long run by forgetting factor", x: "forgetting factor", y: "probability" },
   gapCurve: { title: "Gap by forgetting factor", x: "forgetting factor", y: "spectral gap" },
+  gapUnknown:
+    "Where the curve is missing, the gap takes too long to find or is blurred by rounding. It is at least 1 minus the factor.",
   /** In place of a figure's own note on what it leaves out. */
   cut: (_kind: string, note: string) => note,
 
@@ -106,6 +109,7 @@ const en = {
 const zh: typeof en = {
   gallery: "示例",
   untitled: "你自己的链",
+  edited: "矩阵已被你修改。",
   pastedName: "粘贴的表格",
   matrix: "转移矩阵",
   rates: "转移速率",
@@ -185,7 +189,7 @@ const zh: typeof en = {
   mixes: (steps) => `从最坏的起点出发，需要 ${grouped(steps)} 步才能使距离不超过 0.25（混合时间）。`,
   noGap: "谱隙为 0，因为这条链有周期，或有多个闭类。",
   eigenvalues: { title: "特征值", x: "实部", y: "虚部", mark: "谱隙" },
-  leading: (count) => `仅显示前 ${count} 个。`,
+
   heat: { x: "到", y: "从" },
   power: (steps) => `${steps} 步之后在哪里`,
   steps: "步数",
@@ -194,7 +198,8 @@ const zh: typeof en = {
   missed: "若有可能永远到不了目标，平均时间就是无穷大。",
   sharesCurve: { title: "长期分布随遗忘因子的变化", x: "遗忘因子", y: "概率" },
   gapCurve: { title: "谱隙随遗忘因子的变化", x: "遗忘因子", y: "谱隙" },
-  cut: (kind) => (kind === "heatmap" ? "相邻的状态已合并为一格。" : "仅显示数值最大的状态。"),
+  gapUnknown: "曲线缺失之处，谱隙求解太慢或受舍入影响；它至少是 1 减去遗忘因子。",
+  cut: (kind) => (kind === "heatmap" ? "相邻的状态已合并为一格。" : "仅显示最大的几个。"),
 
   worked: "精确的分数解法",
   stationary: "平稳分布",

@@ -1,20 +1,12 @@
 import { evolve } from "../../../../chain/evolve.js";
 import { convergenceOf } from "../../../../chain/mixing.js";
-import { MOST_DENSE_ENTRIES, transitionMatrix } from "../../../../chain/model.js";
-import { power } from "../../../../chain/power.js";
-import { spectrum } from "../../../../chain/spectrum.js";
+import { MOST_DENSE_ENTRIES } from "../../../../chain/model.js";
 import { sweep } from "../../../../chain/sweep.js";
 import { doubles } from "../../../../linalg/arithmetic.js";
 import { rowOf } from "../../../../linalg/matrix.js";
-import {
-  diagramFigure,
-  distanceFigure,
-  evolutionFigure,
-  heatmapFigure,
-  spectrumFigure,
-  sweepFigures,
-} from "../../../../report/figures.js";
+import { diagramFigure, distanceFigure, evolutionFigure, sweepFigures } from "../../../../report/figures.js";
 import { renderSvg, type SvgOptions } from "../../../../report/svg/render.js";
+import { VIEWS } from "../../../../report/views.js";
 import { MOST_EDITED } from "../model.js";
 import { briefly, chainOf, type Damped, longRunOf, type Started, startFor } from "./chains.js";
 
@@ -29,7 +21,8 @@ export async function diagram({
   return { svg: await renderSvg({ ...graph, nodes }, options), edges: graph.edges };
 }
 
-const STEPS = { least: 12, most: 300 };
+/** How far the figures over steps are tried, in turn. */
+const HORIZONS = [12, 60, 300];
 /** Nearer than this, lines no longer move on the screen. */
 const SETTLED = 1e-3;
 
@@ -38,29 +31,25 @@ export async function approach(model: Started) {
   const chain = await chainOf(model);
   const { size } = chain.states;
   const { distribution, periodic, errorBound } = longRunOf(chain, model.from);
-  const from = startFor(chain, model.from);
-  const most = Math.min(
-    periodic ? Math.max(STEPS.least, 3 * size) : STEPS.most,
-    STEPS.most,
-    Math.floor(MOST_DENSE_ENTRIES / size) - 1,
-  );
-  const { byStep } = evolve(chain, { from, steps: most, every: 1 });
-  const table = byStep as NonNullable<typeof byStep>;
-  const apart = table.steps.map(
-    (step) =>
-      doubles.sum(rowOf(table.probabilities, step).map((share, state) => Math.abs(share - distribution[state]))) / 2,
-  );
-  const settled = apart.findIndex((distance) => distance < SETTLED);
-  const steps = table.steps.slice(0, 1 + (settled < 0 ? most : Math.max(settled, STEPS.least)));
+  const follow = (horizon: number) => {
+    const steps = Math.min(horizon, Math.floor(MOST_DENSE_ENTRIES / size) - 1);
+    const { byStep } = evolve(chain, { from: startFor(chain, model.from), steps, every: 1 });
+    const table = byStep as NonNullable<typeof byStep>;
+    const gaps = (step: number) =>
+      rowOf(table.probabilities, step).map((share, state) => Math.abs(share - distribution[state]));
+    const apart = table.steps.map((step) => doubles.sum(gaps(step)) / 2);
+    return { table, apart, settled: apart.findIndex((distance) => distance < SETTLED) };
+  };
+  const [least, ...longer] = HORIZONS;
+  let run = follow(periodic && size > least / 3 ? longer[0] : least);
+  for (const horizon of longer) if (run.settled < 0 && !periodic) run = follow(horizon);
+  const { table, apart, settled } = run;
+  const steps = settled < 0 ? table.steps : table.steps.slice(0, 1 + Math.max(settled, least));
   // Below the error of the long run itself, a distance means nothing.
   const distances = steps.map((step) => [step, apart[step] > errorBound ? apart[step] : 0] as const);
   const { spectralGap, mixingTime } = convergenceOf(chain);
-  return {
-    evolution: evolutionFigure({ ...table, steps }, distribution),
-    distance: distanceFigure({ distances, spectralGap }),
-    mixingTime,
-    spectralGap,
-  };
+  const evolution = evolutionFigure({ ...table, steps }, distribution);
+  return { evolution, distance: distanceFigure({ distances, spectralGap }), mixingTime, spectralGap };
 }
 
 /** All the eigenvalues take about a second at this size. */
@@ -68,16 +57,15 @@ const [MOST_WHOLE, LEADING] = [500, 6];
 
 export async function eigenvalues(model: Damped) {
   const chain = await chainOf(model);
-  const top = chain.states.size > MOST_WHOLE ? LEADING : undefined;
-  return { figure: spectrumFigure(spectrum(chain, { top, ...briefly("spectrum") }), chain.time), top };
+  return VIEWS.spectrum.figure(chain, {
+    top: chain.states.size > MOST_WHOLE ? LEADING : undefined,
+    ...briefly("spectrum"),
+  });
 }
 
-/** A power of the matrix, or the rates. */
-export async function heat({ steps, ...model }: Damped & { steps: number }) {
-  const chain = await chainOf(model);
-  if (chain.time === "continuous") return heatmapFigure({ rows: chain.states, matrix: chain.moves });
-  const matrix = steps === 1 ? transitionMatrix(chain) : power(chain, { steps, ...briefly("power") }).matrix;
-  return heatmapFigure({ rows: chain.states, matrix });
+/** A power of the matrix, or without `steps` the matrix itself. */
+export async function heat({ steps, ...model }: Damped & { steps?: number }) {
+  return VIEWS.heatmap.figure(await chainOf(model), { steps, ...briefly("power") });
 }
 
 export async function curves({ source }: Pick<Damped, "source">) {
