@@ -31,6 +31,7 @@ try {
 
     const report = run(project, "node_modules/.bin/ergodic", "analyze", "node_modules/ergodic/examples/weather.csv");
     assert.match(report, /sunny +0\.463415/);
+    assert.ok(readdirSync(join(project, "node_modules/ergodic/dist/studio")).includes("licences.txt"));
     run(
       project,
       process.execPath,

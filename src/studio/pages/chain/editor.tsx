@@ -21,7 +21,7 @@ export function Editor({ grid }: { grid: Grid }) {
     <>
       <div
         class="matrix"
-        style={{ "--names": `${Math.min(140, Math.max(...states.map(widthOf)) * 1.35 + 32)}px` }}
+        style={widthsOf(grid)}
         onFocusIn={({ target }) => setCurrent((row) => Number((target as HTMLElement).dataset.row ?? row))}
       >
         <table>
@@ -100,6 +100,14 @@ export function Editor({ grid }: { grid: Grid }) {
   );
 }
 
+/** Room for the longest name and the longest number, within reason. */
+function widthsOf({ states, cells }: Grid) {
+  return {
+    "--names": `${Math.min(10, Math.max(...states.map(widthOf)) / 10 + 1.8)}em`,
+    "--digits": Math.min(8, Math.max(...cells.flat().map((text) => text.length))),
+  };
+}
+
 const currentGrid = () => model.value.source as Grid;
 
 interface CellProps {
@@ -128,7 +136,7 @@ function Cell({ row, column, text, label, fault, share = 0, isScaled, isTabbed }
       <input
         type="text"
         value={text}
-        class={column !== NAME && !share && !fault ? "zero" : isScaled ? "scaled" : undefined}
+        class={column !== NAME && Number(text) === 0 ? "zero" : isScaled ? "scaled" : undefined}
         style={{ "--share": share }}
         data-row={row}
         data-column={column}

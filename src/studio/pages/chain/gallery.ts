@@ -210,8 +210,12 @@ export function exampleModel(example: string, language: Language): Model {
   return { source: { states: words[language][1].split(","), cells, time }, damping, from, to, example };
 }
 
-export function isEdited(example: string, source: Model["source"]): boolean {
-  return String((source as Grid).cells) !== String((exampleModel(example, "en").source as Grid).cells);
+/** Whether the numbers are no longer those that an example's lesson speaks of. */
+export function isEdited({ example = "", source }: Model): boolean {
+  return (
+    GALLERY.has(example) &&
+    String((source as Grid).cells) !== String((exampleModel(example, "en").source as Grid).cells)
+  );
 }
 
 /** An example's states in another language, if they have not been renamed. */

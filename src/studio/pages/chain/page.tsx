@@ -51,7 +51,7 @@ export function View() {
 }
 
 function Heading() {
-  const { example, name, source } = model.value;
+  const { example, name } = model.value;
   const [heading, , lesson] = GALLERY.get(example ?? "")?.words[language.value] ?? [name ?? words.value.untitled];
   return (
     <>
@@ -69,11 +69,7 @@ function Heading() {
       </nav>
       <div class="heading">
         <h1>{heading}</h1>
-        {lesson && (
-          <p>
-            {lesson} {isEdited(example as string, source) && <b>{words.value.edited}</b>}
-          </p>
-        )}
+        {lesson && <p>{lesson}</p>}
       </div>
     </>
   );
@@ -83,7 +79,7 @@ function Matrix({ overview }: { overview?: Overview }) {
   const { source, damping } = model.value;
   const say = words.value;
   const isDiscrete = (isGrid(source) ? source : overview)?.time !== "continuous";
-  const title = isDiscrete ? say.matrix : say.rates;
+  const title = !isDiscrete ? say.rates : isEdited(model.value) ? say.edited : say.matrix;
   const save = async (format: "csv" | "json") => {
     const { value } = await engine.ask("exported", { source: good.value.source, format });
     if (value) download(`chain.${format}`, value);

@@ -21,7 +21,7 @@ export function Panels({ overview, hitting }: { overview: Overview; hitting: Hit
         {isDiscrete && <Power />}
         {isDiscrete && <Curves />}
       </div>
-      <Worked target={hitting.value?.target} />
+      <Worked target={hitting.value?.target} irreducible={overview.irreducible} />
     </>
   );
 }
@@ -109,10 +109,11 @@ function Curves() {
   );
 }
 
-function Worked({ target }: { target?: string }) {
+function Worked({ target, irreducible }: { target?: string; irreducible: boolean }) {
   const { source, damping, to } = good.value;
   const say = words.value;
-  const [isPassage, setIsPassage] = useState(false);
+  // Of a chain that ends somewhere, the way there is the better lesson.
+  const [isPassage = !irreducible, setIsPassage] = useState<boolean>();
   const isNear = useIsNear("worked");
   const isShort = isGrid(source) && source.states.length <= MOST_EXPLAINED;
   const job = painter.useJob(

@@ -27,7 +27,7 @@ export function Stage({ job, hitting }: StageProps) {
   const isDiscrete = (isGrid(source) ? source : overview)?.time === "discrete";
   const { frame, isWaiting } = useFrame(isDiscrete);
   const [box, width] = useWidth();
-  const drawing = { source, forgets: isDiscrete && damping < 1, words: say.diagram };
+  const drawing = { source, forgets: isDiscrete && damping < 1, words: say.diagram, thinned: say.thinned };
   const diagram = painter.useJob("diagram", isGrid(source) && width ? { ...drawing, width, theme: "page" } : undefined);
   const heat = engine.useJob("heat", isGrid(source) ? undefined : { source, damping: 1 });
   const picture = isGrid(source) ? diagram : heat;

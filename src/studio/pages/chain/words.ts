@@ -4,7 +4,7 @@ import { translated } from "../../settings.js";
 const en = {
   gallery: "Examples",
   untitled: "A chain of your own",
-  edited: "You have since changed the matrix.",
+  edited: "Edited matrix",
   pastedName: "pasted table",
   matrix: "Transition matrix",
   rates: "Transition rates",
@@ -58,6 +58,7 @@ const en = {
   verdict: "What kind of chain it is",
 
   diagram: { title: "State diagram", closed: "closed class", transient: "transient", absorbing: "absorbing" },
+  thinned: "Some arrows under 0.01 are not drawn.",
   heatMap: "Heat map",
   play: "Play",
   pause: "Pause",
@@ -109,7 +110,7 @@ const en = {
 const zh: typeof en = {
   gallery: "示例",
   untitled: "你自己的链",
-  edited: "矩阵已被你修改。",
+  edited: "修改后的矩阵",
   pastedName: "粘贴的表格",
   matrix: "转移矩阵",
   rates: "转移速率",
@@ -162,6 +163,7 @@ const zh: typeof en = {
   verdict: "这是怎样的一条链",
 
   diagram: { title: "状态图", closed: "闭类", transient: "暂态", absorbing: "吸收态" },
+  thinned: "部分小于 0.01 的箭头未画出。",
   heatMap: "热图",
   play: "播放",
   pause: "暂停",

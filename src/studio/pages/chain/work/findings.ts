@@ -31,6 +31,7 @@ export async function overview({ language, ...model }: Started & { language: Lan
   const { distribution, errorBound } = longRunOf(chain, model.from);
   return {
     size: states.size,
+    irreducible: kind.irreducible,
     moves: countEntries((await chainOf({ ...model, damping: 1 })).moves),
     time,
     sets: [...(states.sets?.keys() ?? [])],

@@ -1,24 +1,34 @@
 import { evolve } from "../../../../chain/evolve.js";
-import { convergenceOf } from "../../../../chain/mixing.js";
+import { convergenceOf, unlessOutOfReach } from "../../../../chain/mixing.js";
 import { MOST_DENSE_ENTRIES } from "../../../../chain/model.js";
 import { sweep } from "../../../../chain/sweep.js";
 import { doubles } from "../../../../linalg/arithmetic.js";
-import { rowOf } from "../../../../linalg/matrix.js";
+import { rowOf, rowSums } from "../../../../linalg/matrix.js";
 import { diagramFigure, distanceFigure, evolutionFigure, sweepFigures } from "../../../../report/figures.js";
 import { renderSvg, type SvgOptions } from "../../../../report/svg/render.js";
 import { VIEWS } from "../../../../report/views.js";
 import { MOST_EDITED } from "../model.js";
 import { briefly, chainOf, type Damped, longRunOf, type Started, startFor } from "./chains.js";
 
+/** In a diagram of more than `MOST_ARROWS`, those under `FAINT` would bury the others. */
+const [MOST_ARROWS, FAINT] = [30, 0.01];
+
 /** Forgetting joins every state to every other. Those arrows are left out, but the one class that they make is shown. */
 export async function diagram({
   source,
   forgets,
+  thinned,
   ...options
-}: Pick<Damped, "source"> & { forgets: boolean } & SvgOptions) {
-  const graph = diagramFigure(await chainOf({ source, damping: 1 }));
+}: Pick<Damped, "source"> & { forgets: boolean; thinned: string } & SvgOptions) {
+  const chain = await chainOf({ source, damping: 1 });
+  const graph = diagramFigure(chain);
   const nodes = forgets ? graph.nodes.map((node) => ({ ...node, group: 0, absorbing: false })) : graph.nodes;
-  return { svg: await renderSvg({ ...graph, nodes }, options), edges: graph.edges };
+  const isCrowded = chain.time === "discrete" && graph.edges.length > MOST_ARROWS;
+  const leaving = rowSums(chain.moves);
+  // A state that is seldom left keeps its likelier ways out.
+  const edges = graph.edges.filter(({ from, weight }) => !isCrowded || weight >= FAINT || weight >= leaving[from] / 10);
+  const words = { ...graph.words, note: edges.length < graph.edges.length ? thinned : undefined };
+  return { svg: await renderSvg({ ...graph, words, nodes, edges }, options), edges };
 }
 
 /** How far the figures over steps are tried, in turn. */
@@ -57,10 +67,10 @@ const [MOST_WHOLE, LEADING] = [500, 6];
 
 export async function eigenvalues(model: Damped) {
   const chain = await chainOf(model);
-  return VIEWS.spectrum.figure(chain, {
-    top: chain.states.size > MOST_WHOLE ? LEADING : undefined,
-    ...briefly("spectrum"),
-  });
+  const watched = briefly("spectrum");
+  const leading = (top?: number) => VIEWS.spectrum.figure(chain, { top, ...watched });
+  // Rounding may blur the small ones alone.
+  return unlessOutOfReach(() => leading(chain.states.size > MOST_WHOLE ? LEADING : undefined)) ?? leading(2);
 }
 
 /** A power of the matrix, or without `steps` the matrix itself. */
