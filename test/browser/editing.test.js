@@ -110,6 +110,20 @@ test("step, play, pause and reset move the distribution and the walker", () =>
     assert.match(await textOf(page, ".arrival"), /cloudy takes 4\.61538 steps/);
   }));
 
+test("Tab reaches the player and the states", () =>
+  at(linkTo(SWITCH), async (page) => {
+    for (const name of ["Step", "Make on the target"]) {
+      for (let presses = 0; (await page.evaluate(() => document.activeElement.title)) !== name; presses++) {
+        assert.ok(presses < 60, `${name} is out of reach`);
+        await page.keyboard.press("Tab");
+      }
+      await page.keyboard.press("Enter");
+      await settled(page);
+    }
+    assert.deepEqual(await now(page), fixed(0.9, 0.1));
+    assert.match(await textOf(page, ".arrival"), /reaching on takes 0 steps/);
+  }));
+
 test("nothing travels for a reader who asks for less motion", () =>
   at(
     "",

@@ -1,3 +1,4 @@
+import "./editor.css";
 import { useState } from "preact/hooks";
 import { brief, widthOf } from "../../../report/svg/drawing.js";
 import { IconButton } from "../../icon.js";

@@ -1,4 +1,4 @@
-import "./chain.css";
+import "./page.css";
 import { computed } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Card, Rendered, SaveButtons } from "../../card.js";

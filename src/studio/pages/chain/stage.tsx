@@ -1,3 +1,4 @@
+import "./stage.css";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatCell } from "../../../report/numbers.js";
 import { renderSvg } from "../../../report/svg/render.js";
