@@ -157,3 +157,22 @@ test("Ctrl-C while writing leaves the old file, and nothing else", async () => {
   assert.deepEqual(await ended, [130, null]);
   assert.deepEqual([readdirSync(folder), readFileSync(join(folder, "paths.csv"), "utf8")], [["paths.csv"], "old"]);
 });
+
+test("a large NumPy matrix, which is solved where it was read, gives the known answers", () => {
+  // Each state stays or jumps uniformly, so its share is in proportion to how long it stays.
+  const size = 401;
+  const leaving = (state) => 2 ** -(state % 4);
+  const values = Float64Array.from({ length: size * size }, (_, at) => {
+    const [from, to] = [Math.floor(at / size), at % size];
+    return leaving(from) / size + (from === to ? 1 - leaving(from) : 0);
+  });
+  const header =
+    `\x93NUMPY\x01\x00\x76\x00{'descr': '<f8', 'fortran_order': False, 'shape': (${size}, ${size}), }`.padEnd(127);
+  const file = join(
+    folderWith({ "chain.npy": Buffer.concat([Buffer.from(`${header}\n`, "latin1"), Buffer.from(values.buffer)]) }),
+    "chain.npy",
+  );
+  const shares = Array.from({ length: size }, (_, state) => 1 / leaving(state) / 1501);
+  assertClose(ergodicJson(["analyze", file, "--tolerance", "1e-13"]).distributions, [shares]);
+  assertClose(ergodicJson(["evolve", file, "--from", "0", "--steps", "300"]).distribution, shares, 1e-9);
+});

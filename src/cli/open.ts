@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Open } from "../commands/command.js";
 import { InputError } from "../core/errors.js";
 import type { Source } from "../io/source.js";
+import { lastingBytes } from "../kernels/arena.js";
 import { isSameFile, openFile } from "../node/files.js";
 
 /** Opens a command's inputs, and refuses one that any of `outputs` would overwrite. */
@@ -20,13 +21,18 @@ export function opener(outputs: (string | undefined)[]): Open {
     }
     if (isTypedMatrix(argument))
       return { name: "the typed matrix", bytes: new TextEncoder().encode(asLines(argument)) };
-    const source = guarded(openFile(argument));
+    const source = guarded(openFile(argument, argument.endsWith(".npy") ? besideKernels : undefined));
     const beside = async (extension: string) => {
       const other = await source.beside?.(extension);
       return other && guarded(other);
     };
     return { ...source, beside, disposable: true };
   };
+}
+
+/** A large dense matrix is used just as it lies in its file, so it is read straight into the kernels' memory. */
+function besideKernels(size: number): Uint8Array | undefined {
+  return size > 2 ** 20 && size < 2 ** 31 ? lastingBytes(size) : undefined;
 }
 
 function isTypedMatrix(argument: string): boolean {

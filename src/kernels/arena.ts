@@ -31,6 +31,21 @@ export function withArena<T>(work: (arena: Arena) => T): T {
   }
 }
 
+const lastingBuffers = new WeakSet<ArrayBufferLike>();
+
+/**
+ * Bytes in the kernels' memory that are never released, for a process with one model: what is read into them needs no
+ * copying in. Only shared memory will do, as only its views outlive its growth.
+ */
+export function lastingBytes(length: number): Uint8Array {
+  assert(innermost === undefined, "lasting bytes lie below every arena");
+  const bytes = withArena((arena) => arena.bytes(length)).view();
+  assert(!(bytes.buffer instanceof ArrayBuffer), "the memory is shared");
+  top += Math.ceil(length / ALIGNMENT) * ALIGNMENT;
+  lastingBuffers.add(bytes.buffer);
+  return bytes;
+}
+
 /** Scratch in the kernels' memory. Every array starts as zeros, and all are released when `withArena` returns. */
 export class Arena {
   doubles(length: number): Doubles {
@@ -62,6 +77,12 @@ export class Arena {
     if (pages > SHORT / 8) runBands("touchPages", evenBands(0, pages, SYSTEM_PAGE / 2), fresh, SYSTEM_PAGE);
     span.view().set(source);
     return span;
+  }
+
+  /** For an array that the kernels only read: a copy, unless it lies in `lastingBytes`. */
+  borrow<T extends Elements>(source: T): Span<T> {
+    if (!lastingBuffers.has(source.buffer)) return this.copy(source);
+    return new Span(engine().pool.memory, source.constructor as ElementsOf<T>, source.byteOffset, source.length);
   }
 
   /** Fills one of the kernels' record classes. */

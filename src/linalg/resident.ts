@@ -33,7 +33,7 @@ export function loadMatrix(arena: Arena, matrix: Matrix, valued = true): Residen
     matrix.kind === "dense",
     arena.copy(starts),
     arena.copy(indices),
-    valued ? arena.copy(matrix.values) : arena.doubles(0),
+    matrix.kind === "dense" ? arena.borrow(matrix.values) : valued ? arena.copy(matrix.values) : arena.doubles(0),
   );
 }
 

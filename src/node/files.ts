@@ -4,6 +4,7 @@ import {
   fsyncSync,
   openSync,
   readFileSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -24,11 +25,11 @@ const REASONS: Record<string, [problem: string, mend: string]> = {
   ERR_FS_FILE_TOO_LARGE: ["The file is larger than the limit of 2 GiB.", "Save the model as .npz or .parquet."],
 };
 
-/** A file as the readers take it. */
-export function openFile(path: string): Source {
+/** A file as the readers take it. `allocate` may give the bytes to read a plain file of that size into. */
+export function openFile(path: string, allocate?: (size: number) => Uint8Array | undefined): Source {
   return {
     name: path,
-    bytes: explained(path, () => readFileSync(path)),
+    bytes: explained(path, () => readWhole(path, allocate)),
     async beside(extension) {
       const other = format({ ...parse(path.replace(/\.gz$/i, "")), base: undefined, ext: extension });
       return existsSync(other) ? openFile(other) : undefined;
@@ -79,6 +80,20 @@ export function* batched(chunks: Chunks): Generator<string | Uint8Array> {
 export function isSameFile(first: string, second: string): boolean {
   const [a, b] = [first, second].map((path) => (existsSync(path) ? statSync(path, { bigint: true }) : undefined));
   return a?.isFile() === true && a.ino === b?.ino && a.dev === b.dev;
+}
+
+function readWhole(path: string, allocate?: (size: number) => Uint8Array | undefined): Uint8Array {
+  const bytes = allocate?.(statSync(path).size);
+  if (!bytes) return readFileSync(path);
+  const descriptor = openSync(path, "r");
+  try {
+    let length = 0;
+    for (let read = 1; read > 0 && length < bytes.length; length += read)
+      read = readSync(descriptor, bytes.subarray(length));
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function explained<T>(file: string, act: () => T): T {
