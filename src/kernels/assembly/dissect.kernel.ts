@@ -21,6 +21,8 @@ export class Dissection {
 const TAKEN: i32 = i32.MAX_VALUE;
 /** A piece this small is cheaper as one dense front. */
 const LEAF: i32 = 16;
+/** A piece this small is split by the levels of the search that found it, which began at an end of its separator. */
+const SMALL: i32 = 4000;
 
 /** Splits the pieces in `[first, last)` until none is above `size`, or until a front is above `largestFront`. */
 export function splitPieces(_band: i32, first: i32, last: i32, graph: Dissection, size: i32, largestFront: i32): void {
@@ -34,25 +36,35 @@ export function splitPieces(_band: i32, first: i32, last: i32, graph: Dissection
 /** Turns the segment `[first, last)` into connected pieces. */
 export function findPieces(graph: Dissection, first: i32, last: i32): void {
   for (let at = first; at < last; at++) graph.queue[at] = graph.order[at];
-  gatherPieces(graph, first, last, 0, LEAF);
+  for (let at = first, start = first; at < last; at++) start = addPiece(graph, start, graph.queue[at], 1, LEAF);
 }
 
 /** Moves a separator of a connected piece to its end, and returns its size. */
 function split(graph: Dissection, first: i32, last: i32): i32 {
-  const marks = graph.marks;
   // The last vertex that an earlier search met lies at the rim, which gives many narrow levels.
   const root = graph.order[last - 1];
-  const mark = marks[root] + 2;
-  const levels = search(graph, graph.queue, first, root, mark - 1);
+  const mark = graph.marks[root] + 2;
+  let levels = 1;
+  if (last - first > SMALL) levels = search(graph, graph.queue, first, root, mark);
+  else {
+    for (let at = first; at < last; at++) graph.queue[at] = graph.order[at];
+    while (graph.levelEnds[first + levels - 1] < last) levels++;
+  }
   let taken = takeHubs(graph, first, last);
   if (taken === 0 && levels < 3) {
     graph.ends[first] = -last;
     return last - first;
   }
-  if (taken === 0) taken = takeLevel(graph, first, last, bestLevel(graph, first, last, levels), mark);
+  if (taken === 0) taken = takeLevel(graph, first, last, bestLevel(graph, first, last, levels), mark - 1);
   graph.ends[last - taken] = -last;
   // Along a path, large leaves would add fill and save nothing.
-  gatherPieces(graph, first, last, mark, taken === 1 ? LEAF / 2 : LEAF);
+  const leaf = taken === 1 ? LEAF / 2 : LEAF;
+  for (let at = last - 1, start = first; start < last - taken; at--) {
+    const vertex = graph.order[at];
+    for (let edge = graph.neighbourStarts[vertex]; edge < graph.neighbourStarts[vertex + 1]; edge++) {
+      start = addPiece(graph, start, graph.neighbours[edge], mark + 1, leaf);
+    }
+  }
   return taken;
 }
 
@@ -100,17 +112,17 @@ function bestLevel(graph: Dissection, first: i32, last: i32, levels: i32): i32 {
   return best;
 }
 
-/** Takes the vertices of a level that touch the next one. */
+/** Takes the vertices of a level that touch the next one, which it tells by giving that one `mark`. */
 function takeLevel(graph: Dissection, first: i32, last: i32, level: i32, mark: i32): i32 {
   const marks = graph.marks;
   const queue = graph.queue;
   const ends = graph.levelEnds.from(first + level);
-  for (let at = ends[0]; at < ends[1]; at++) marks[queue[at]] = mark - 2;
+  for (let at = ends[0]; at < ends[1]; at++) marks[queue[at]] = mark;
   let taken = 0;
   for (let at = ends[-1]; at < ends[0]; at++) {
     const vertex = queue[at];
     for (let edge = graph.neighbourStarts[vertex]; edge < graph.neighbourStarts[vertex + 1]; edge++) {
-      if (marks[graph.neighbours[edge]] !== mark - 2) continue;
+      if (marks[graph.neighbours[edge]] !== mark) continue;
       marks[vertex] = TAKEN;
       graph.order[last - ++taken] = vertex;
       break;
@@ -133,13 +145,10 @@ function takeHubs(graph: Dissection, first: i32, last: i32): i32 {
   return taken;
 }
 
-/** Writes the connected parts of what is left in `queue[first, last)` to `order`, from `first` on. */
-function gatherPieces(graph: Dissection, first: i32, last: i32, mark: i32, leaf: i32): void {
-  for (let at = first, start = first; at < last; at++) {
-    const vertex = graph.queue[at];
-    if (graph.marks[vertex] > mark) continue;
-    const end = graph.levelEnds[start + search(graph, graph.order, start, vertex, mark + 1) - 1];
-    graph.ends[start] = end - start > leaf ? end : -end;
-    start = end;
-  }
+/** Unless `root` has the mark already, lists its connected piece in `order` from `start`. Returns where the next piece starts. */
+function addPiece(graph: Dissection, start: i32, root: i32, mark: i32, leaf: i32): i32 {
+  if (graph.marks[root] >= mark) return start;
+  const end = graph.levelEnds[start + search(graph, graph.order, start, root, mark) - 1];
+  graph.ends[start] = end - start > leaf ? end : -end;
+  return end;
 }
