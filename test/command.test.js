@@ -66,6 +66,10 @@ for (const [args, status, message] of [
   });
 }
 
+test("a typed matrix may start with a minus", () => {
+  assert.deepEqual(ergodicJson(["stationary", "-1 1; 2 -2", "--exact"]).distributions, [["2/3", "1/3"]]);
+});
+
 test("--timing adds one last line on standard error", () => {
   const { stdout, stderr } = ergodic(["stationary", WEATHER, "--json", "--timing"]);
   assert.ok(JSON.parse(stdout).errorBound > 0);

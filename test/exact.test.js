@@ -28,6 +28,7 @@ import { assertClose, assertRefuses, seeded } from "./support.js";
 import {
   approximately,
   closedClasses,
+  exactly,
   minus,
   ONE,
   over,
@@ -372,6 +373,41 @@ test("derivatives agree with exact difference quotients", () => {
   );
 });
 
+test("the derivatives of a time to failure of 1e19 keep their digits", () => {
+  const rows = [
+    [0, 8e-6, 0, 0, 0],
+    [0.5, 0, 7e-6, 0, 0],
+    [0, 0.5, 0, 6e-6, 0],
+    [0, 0, 0.5, 0, 5e-6],
+    [0, 0, 0, 0, 0],
+  ];
+  const time = (rates) => trueHit(rates, [4], [], ZERO).meanTime[0];
+  const { transitions } = sensitivity(chain(rows, { continuous: true }), { of: "time", from: 0, to: 4 });
+  assert.equal(transitions.length, 7);
+  for (const { from, to, weight, derivative } of transitions) {
+    const step = ratio(1n, 10n ** 40n);
+    const moved = rows.with(from, rows[from].with(to, plus(exactly(weight), step)));
+    assertClose(derivative, approximately(over(minus(time(moved), time(rows)), step)), 1e-9);
+  }
+});
+
+test("options of the wrong type are refused, never taken for nothing", () => {
+  const rows = [
+    [0.9, 0.1],
+    [0.5, 0.5],
+  ];
+  for (const act of [
+    () => reward(rows, { rewards: 5, average: true }),
+    () => reward(rows, { rewards: [1, 0], discount: {} }),
+    () => hit(rows, { to: null }),
+    () => lump(rows, { groups: "0" }),
+    () => stationary(rows, { onProgress: true }),
+    () => damp(rows, null),
+  ])
+    assertRefuses(act, "bad-option");
+  assert.deepEqual([...reward(rows, { rewards: [1, 0], discount: 1 }).value], [Infinity, Infinity]);
+});
+
 test("a damped sparse chain gives the answers of its matrix written out", () => {
   const edges = Array.from({ length: 120 }, (_, at) => [
     [at, (at * 7 + 1) % 120],
@@ -393,7 +429,10 @@ test("a damped sparse chain gives the answers of its matrix written out", () => 
     (model) => toRows(transitionMatrix(reverse(model))),
     (model) => toRows(transitionMatrix(watch(model, { on: [1, 2, 3] }).chain)),
     (model) => toRows(passageTimes(model).meanTime),
-    (model) => sensitivity(model, { to: 4, top: 1 }).value,
+    (model) =>
+      [{}, { of: "time", from: 9 }].map((how) =>
+        sensitivity(model, { to: 4, top: 6, ...how }).transitions.map(({ derivative }) => derivative),
+      ),
     classify,
   ];
   for (const ask of questions) assertClose(ask(damped), ask(whole), 1e-11, 1e-14);

@@ -202,6 +202,25 @@ test("tiny probabilities are right relative to their size after an iteration", (
   assertProved(result, Math.abs(result.probability[width] / (8 / (9 ** layers - 1)) - 1) - 1e-15);
 });
 
+test("rare states beside a large, fast chain get their digits", () => {
+  const { model, shares } = shape("random", 5000);
+  const { starts, indices, values } = model.moves;
+  const withLoop = sparseChain(5002, (put) => {
+    for (const state of range(5000))
+      for (let at = starts[state]; at < starts[state + 1]; at++) put(state, indices[at], values[at]);
+    for (const move of [
+      [0, 5000, 1e-30],
+      [5000, 0, 1e-4],
+      [5000, 5001, 1],
+      [5001, 5000, 2],
+    ])
+      put(...move);
+  });
+  const { distribution, method } = stationary(withLoop);
+  assert.match(method, /sweeps|GMRES/);
+  assertClose(distribution.subarray(5000), [1e-26 * shares[0], 0.5e-26 * shares[0]], 1e-8);
+});
+
 test("a tolerance that cannot be proved is an error that tells the bound reached", () => {
   const { model } = shape("clusters", 1200, 2 ** -80);
   assert.throws(() => stationary(model, { method: "iterate" }), AccuracyError);

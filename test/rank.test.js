@@ -55,6 +55,19 @@ test("sweeps and elimination agree on a graph of communities", () => {
   assert.ok(apart <= swept.errorBound + eliminated.errorBound);
 });
 
+test("rank takes a transition matrix as a chain, not as edges", () => {
+  assertClose(
+    rank(
+      [
+        [0.9, 0.1],
+        [0.5, 0.5],
+      ],
+      { damping: 1 },
+    ).scores,
+    [5 / 6, 1 / 6],
+  );
+});
+
 test("rank refuses a damping above 1 and negative jumps", () => {
   assertRefuses(() => rank([[0, 1]], { damping: 1.5 }), "bad-option", /damping/, /1\.5/);
   assertRefuses(() => rank([[0, 1]], { from: { 0: -1, 1: 2 } }), "bad-option", /negative/);

@@ -49,6 +49,7 @@ export function analyze<N extends Scalar = number>(model: Model<N>, options: Sol
     ...distributionsOf(chain, shares.x),
     errorBound: shares.errorBound,
     method: shares.method,
+    entrywise: shares.entrywise,
     ...recurrenceOf(chain, shares),
     ...convergence,
     passageTime: passage?.meanTime ?? null,

@@ -1,4 +1,5 @@
 import { numberFrom } from "../core/options.js";
+import { isFraction } from "../exact/fraction.js";
 import { type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { forEachInRow, sparseFromRows, toSparse } from "../linalg/matrix.js";
 import { asChain, type Model } from "./build.js";
@@ -16,7 +17,7 @@ const LARGEST_WHOLE = 100;
  */
 export function damp<N extends Scalar = number>(model: Model<N>, damping: Scalar): Chain<N> {
   const chain = asChain(model);
-  numberFrom(typeof damping === "object" ? toNumber(damping) : damping, "damping", 0, 1);
+  numberFrom(isFraction(damping) ? toNumber(damping) : damping, "damping", 0, 1);
   requireDiscrete(chain, "`damping`");
   const field = fieldOf(chain);
   const { size } = chain.states;

@@ -74,7 +74,8 @@ export function explore<S>(options: ExploreOptions<S>): Explored<S> {
   for (let from = visit(options.start); from < values.length; from++) {
     if (from % 1024 === 0) progress(options, "exploring", from);
     const first = moves.count;
-    for (const move of next(values[from]) ?? []) {
+    const given = next(values[from]) ?? [];
+    for (const move of Symbol.iterator in Object(given) ? given : [given]) {
       if (!Array.isArray(move) || typeof move[1] !== "number" || !(move[1] >= 0 && move[1] < Infinity)) {
         const problem = "`next` gave something other than a state and a finite number of 0 or more.";
         throw new InputError("bad-number", problem, "Give [state, number] for each move.", { row: names[from] });

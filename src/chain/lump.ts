@@ -1,6 +1,6 @@
 import { InputError } from "../core/errors.js";
 import { labelOf, labelsOf, type Selection, select } from "../core/labels.js";
-import { checkKeys } from "../core/options.js";
+import { badValue, checkKeys } from "../core/options.js";
 import { grouped, quote } from "../core/words.js";
 import { groupAt, groupCount, type Partition, partitionBy } from "../graph/graph.js";
 import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
@@ -51,6 +51,8 @@ export function lump<N extends Scalar = number>(model: Model<N>, options: LumpOp
   if (options.groups && options.apart) {
     throw new InputError("bad-option", "`group` checks a partition and `apart` seeks one.", "Give one of them.");
   }
+  const stray = Object.entries(options).find(([, sets]) => sets !== undefined && !Array.isArray(sets));
+  if (stray) throw badValue(stray[1], stray[0], "a list of sets of states");
   const asked = options.groups ? given(chain, options.groups) : keptApart(chain, options.apart);
   // The restart, if there is one, is a group of its own.
   const groupOf = new Int32Array(networkOf(chain).rows).fill(groupCount(asked));

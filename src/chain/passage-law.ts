@@ -59,7 +59,7 @@ export function passageLaw<N extends Scalar>(
   const longest = Math.min(LONGEST_HORIZON, Math.floor(MOST_WORK / stepWork(plain)));
   if (options.horizon !== undefined) wholeNumber(options.horizon, "horizon", 0, longest);
   const last = lastArrival(plain, stops, shares);
-  const quantiles = (options.quantiles ?? LEVELS).map((given) => {
+  const quantiles = [options.quantiles ?? LEVELS].flat().map((given) => {
     const level = numberFrom(given, "quantiles", 0, 1);
     const isAll = level === 1 || (chance < 1 && Math.abs(level - chance) <= EVER_TIE * chance);
     if (level === 0 || level > chance * (1 + EVER_TIE)) return { level, steps: level === 0 ? 0 : Infinity };

@@ -81,7 +81,7 @@ export function requireFinite<N extends Scalar>(chain: Chain<N>, values: Vector<
   const state = values instanceof Float64Array ? values.indexOf(Infinity) : -1;
   if (state < 0) return;
   const problem = `The ${what} from ${quote(labelOf(chain.states, state))} is finite, but above 1e308, the largest double.`;
-  throw new InputError("too-large", problem, "Use `exact`, or ask about a nearer target.");
+  throw new InputError("too-large", problem, "Use `exact`, which has no such limit.");
 }
 
 /** `value` at each state that takes time and will surely arrive, else 0. */

@@ -8,10 +8,11 @@ import { checkedGoal } from "../linalg/solver/attempts.js";
 import { LARGEST_PLAIN } from "../linalg/solver/choose.js";
 import { dampedBalance } from "../linalg/solver/damped.js";
 import { type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { asChain, type Model } from "./build.js";
 import type { Edge } from "./edges.js";
 import { limit } from "./limit.js";
 import { type Links, linksFromEdges } from "./links.js";
-import { type Chain, chainOfMatrix, requireDiscrete, transitionMatrix } from "./model.js";
+import { type Chain, chainOfMatrix, inDoubles, requireDiscrete, transitionMatrix } from "./model.js";
 import { perState, type Start } from "./start.js";
 
 export interface RankOptions extends SolveOptions {
@@ -35,7 +36,7 @@ export interface Ranks extends Proof {
  *
  * @throws {AccuracyError} if the error cannot be proved to be within `tolerance`.
  */
-export function rank(graph: Links | Chain | Iterable<Edge>, options: RankOptions = {}): Ranks {
+export function rank(graph: Links | Model | Iterable<Edge>, options: RankOptions = {}): Ranks {
   checkKeys("rank", options, ["damping", "from", ...SOLVE_KEYS]);
   const { damping = 0.85, from, ...settings } = options;
   numberFrom(damping, "damping", 0, 1);
@@ -58,11 +59,21 @@ export function rank(graph: Links | Chain | Iterable<Edge>, options: RankOptions
   return { states, scores: distribution, errorBound: bound, method };
 }
 
-function asLinks(graph: Links | Chain | Iterable<Edge>): Links {
-  if (typeof graph !== "object" || graph === null || !("states" in graph)) return linksFromEdges(graph);
-  if ("links" in graph) return graph;
-  requireDiscrete(graph, "PageRank");
-  return { states: graph.states, links: toSparse(transitionMatrix(graph)) };
+function asLinks(graph: Links | Model | Iterable<Edge>): Links {
+  const isObject = typeof graph === "object" && graph !== null;
+  if (isObject && "links" in graph && "states" in graph) return graph as Links;
+  if (!isObject || (Symbol.iterator in graph && !(graph instanceof Map) && !isSquareOfChances(graph)))
+    return linksFromEdges(graph as Iterable<Edge>);
+  const chain = inDoubles(asChain(graph as Model));
+  requireDiscrete(chain, "PageRank");
+  return { states: chain.states, links: toSparse(transitionMatrix(chain)) };
+}
+
+/** Edges are short and start with labels, so rows that are long or start with a fraction of 1 are a matrix. */
+function isSquareOfChances(rows: object): boolean {
+  const isFraction = (cell: unknown) => typeof cell === "number" && !Number.isInteger(cell);
+  if (!Array.isArray(rows) || !rows.every((row) => row?.length === rows.length)) return false;
+  return rows.length > 3 || rows.some((row) => isFraction(row[0]) || isFraction(row[1]));
 }
 
 function jumpOf(states: Labels, from: Start | undefined): Float64Array {

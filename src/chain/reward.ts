@@ -2,6 +2,7 @@ import { demand, goalOf, ROUNDOFF } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, maskOf, type Selection, select } from "../core/labels.js";
 import { checkKeys, numberFrom, required } from "../core/options.js";
+import { isFraction } from "../exact/fraction.js";
 import { groupAt, groupCount } from "../graph/graph.js";
 import { type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { countEntries, forEachInRow, type Matrix, sparseFromRows } from "../linalg/matrix.js";
@@ -58,7 +59,7 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
     true,
   );
   const { to, discount = 1 } = options;
-  const isDiscounted = numberFrom(typeof discount === "object" ? toNumber(discount) : discount, "discount", 0, 1) < 1;
+  const isDiscounted = numberFrom(isFraction(discount) ? toNumber(discount) : discount, "discount", 0, 1) < 1;
   if (options.average && (to !== undefined || isDiscounted)) {
     throw new InputError(
       "bad-option",
@@ -66,14 +67,15 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
       "Choose one.",
     );
   }
-  const ends = to === undefined ? undefined : select(chain.states, to, "to");
+  const runsToClosed = to === undefined && options.discount === undefined;
+  const ends = runsToClosed ? structureOf(chain).closed.members : select(chain.states, to ?? [], "to");
   const kind = options.average ? "average" : isDiscounted ? "discounted" : "total";
   // A value rests on up to two solves, and on a few roundings beside them.
   const tighter = { ...options, tolerance: options.tolerance && options.tolerance / 2.5 };
   const found = {
     average: () => average(chain, rewards, tighter),
-    discounted: () => discounted(chain, rewards, ends ?? [], discount, tighter),
-    total: () => total(chain, rewards, ends ?? structureOf(chain).closed.members, tighter),
+    discounted: () => discounted(chain, rewards, ends, discount, tighter),
+    total: () => total(chain, rewards, ends, tighter),
   }[kind]();
   demand(goalOf(options.tolerance), found.errorBound, "The reward could not be proved accurate enough.", found.value);
   return { states: chain.states, kind, ...found };

@@ -1,19 +1,15 @@
-import { InputError } from "../core/errors.js";
-import { labelOf, maskOf, select } from "../core/labels.js";
-import { checkKeys, oneOf, required, wholeNumber } from "../core/options.js";
-import { Ranking } from "../core/ranking.js";
-import { groupCount } from "../graph/graph.js";
+import { demand, goalOf } from "../core/accuracy.js";
+import { labelOf } from "../core/labels.js";
+import { checkKeys, oneOf, wholeNumber } from "../core/options.js";
+import { largest, Ranking } from "../core/ranking.js";
 import { dot, type Scalar } from "../linalg/arithmetic.js";
 import { forEachInRow } from "../linalg/matrix.js";
-import { withSolver } from "../linalg/solver/solve.js";
-import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { ofPassage, ofShare } from "./adjoint.js";
 import { asChain, type Model } from "./build.js";
 import { type Chain, inDoubles, stepProbability } from "./model.js";
-import { networkOf, overNetwork } from "./network.js";
-import { finiteMeans, hitProbabilities, isOpen, isSure, onTheWay, passageOf, type TargetOptions } from "./passage.js";
-import { type Start, startOf } from "./start.js";
-import { sharesWithinClasses } from "./stationary.js";
-import { structureOf } from "./structure.js";
+import type { TargetOptions } from "./passage.js";
+import type { Start } from "./start.js";
 
 export const ANSWERS = ["share", "probability", "time"] as const;
 
@@ -30,7 +26,10 @@ export interface Influence {
   to: string;
   /** The transition's probability or rate. */
   weight: number;
-  /** The change in the answer for each unit added to the weight. The rest of a row of probabilities shrinks in proportion. */
+  /**
+   * The change in the answer for each unit added to the weight. The rest of a row of probabilities shrinks in
+   * proportion. It is NaN where it is lost in the rounding of far larger values.
+   */
   derivative: number;
   /** The per cent change in the answer for one per cent more weight. */
   elasticity: number;
@@ -42,20 +41,8 @@ export interface Sensitivity extends Proof {
   value: number;
   /** By falling size of the derivative. */
   transitions: Influence[];
-  /** About the largest absolute error in a listed derivative. */
+  /** About the largest absolute error in a derivative. It is held to the tolerance, as a share of the largest one. */
   errorEstimate: number;
-}
-
-/**
- * An answer changes by `visits_i · (worth_j - worth_k)` for each unit of state `i`'s moves that goes to `j` in
- * place of `k` (Schweitzer 1968). So two solves give the derivatives for all transitions.
- */
-interface Adjoint extends Proof {
-  value: number;
-  visits: Float64Array;
-  worth: Float64Array;
-  /** About the absolute error in a state's worth. */
-  doubt(state: number): number;
 }
 
 /**
@@ -70,22 +57,27 @@ export function sensitivity(model: Model<Scalar>, options: SensitivityOptions): 
   checkKeys("sensitivity", options, ["of", "to", "avoid", "from", "top", ...SOLVE_KEYS]);
   const chain = inDoubles(asChain(model));
   const of = oneOf(options.of ?? "share", "of", ANSWERS);
-  const ranking = new Ranking<[from: number, to: number, derivative: number]>(wholeNumber(options.top ?? 10, "top", 1));
-  const adjoint = of === "share" ? ofShare(chain, options) : ofPassage(chain, of, options);
-  const { value, visits, doubt, errorBound, method } = adjoint;
+  const top = wholeNumber(options.top ?? 10, "top", 1);
+  const { value, visits, worth, doubt, errorBound, method } =
+    of === "share" ? ofShare(chain, options) : ofPassage(chain, of, options);
+  const goal = goalOf(options.tolerance);
+  const ranking = new Ranking<[from: number, to: number, derivative: number]>(top);
+  const forEachSlope = slopesOf(chain, worth, top);
+  let errorEstimate = 0;
   for (let from = 0; from < chain.states.size; from++) {
     if (visits[from] === 0) continue;
-    forEachSlope(chain, from, adjoint.worth, (to, slope) => {
+    forEachSlope(from, (to, slope) => {
       const derivative = visits[from] * slope;
+      errorEstimate = Math.max(
+        errorEstimate,
+        visits[from] * (doubt[from] + doubt[to]) + errorBound * Math.abs(derivative),
+      );
       if (!(Math.abs(derivative) <= ranking.floor)) ranking.offer([from, to, derivative], Math.abs(derivative));
     });
   }
-  let errorEstimate = 0;
-  const transitions = ranking.largest().map(([from, to, derivative]) => {
-    errorEstimate = Math.max(
-      errorEstimate,
-      visits[from] * (doubt(from) + doubt(to)) + errorBound * Math.abs(derivative),
-    );
+  const transitions = ranking.largest().map(([from, to, found]) => {
+    const noise = visits[from] * (doubt[from] + doubt[to]);
+    const derivative = Math.abs(found) >= noise ? found : noise <= goal.aim * value ? 0 : Number.NaN;
     const weight = stepProbability(chain, from, to);
     return {
       from: labelOf(chain.states, from),
@@ -95,109 +87,56 @@ export function sensitivity(model: Model<Scalar>, options: SensitivityOptions): 
       elasticity: (derivative * weight) / value,
     };
   });
+  const scale = Math.max(Math.abs(transitions[0]?.derivative ?? 0), value);
+  demand(
+    goal,
+    errorEstimate === 0 ? 0 : errorEstimate / scale,
+    "The derivatives are small differences of huge values.",
+    transitions,
+  );
   return { of, value, transitions, errorBound, errorEstimate, method };
 }
 
-/** For each transition from a state, what it gains in worth over the transitions that would give way to it. */
-function forEachSlope(
-  chain: Chain,
-  from: number,
-  worth: Float64Array,
-  visit: (to: number, slope: number) => void,
-): void {
-  const gain = (to: number) => worth[to] - worth[from];
-  const { stay } = chain;
-  if (!stay) {
-    forEachInRow(chain.moves, from, (to) => visit(to, gain(to)));
-    return;
-  }
-  const forEachStep = (each: (to: number, chance: number) => void) => {
-    forEachInRow(networkOf(chain), from, each);
-    if (stay[from] > 0) each(from, stay[from]);
-  };
-  const others = (but: number) => {
-    let [mass, gained] = [0, 0];
-    forEachStep((to, chance) => {
-      if (to === but) return;
-      mass += chance;
-      gained += chance * gain(to);
-    });
-    return { mass, gained };
-  };
-  const all = others(-1);
-  forEachStep((to, chance) => {
-    // Taking a row's main transition from the whole would leave only rounding, so the rest is then added up afresh.
-    const rest = chance > 0.5 ? others(to) : { mass: all.mass - chance, gained: all.gained - chance * gain(to) };
-    if (to < chain.states.size && rest.mass > 0) visit(to, gain(to) - rest.gained / rest.mass);
-  });
-}
+type Visit = (to: number, slope: number) => void;
 
-function ofShare(chain: Chain, options: SensitivityOptions): Adjoint {
-  if (options.from !== undefined || options.avoid !== undefined) {
-    throw new InputError(
-      "bad-option",
-      "The long-run share takes neither `from` nor `avoid`.",
-      "Add `of: probability` or `of: time`.",
-    );
-  }
-  if (groupCount(structureOf(chain).closed) > 1) {
-    const problem = "The chain has several closed classes, so its long-run share depends on the start.";
-    throw new InputError("not-applicable", problem, "Ask for `of: probability` of reaching one of them, with `from`.");
-  }
-  const chosen = maskOf(
-    chain.states.size,
-    select(chain.states, required(options.to, "to", "the states whose share is wanted"), "to"),
-  );
-  const shares = sharesWithinClasses(chain, options);
-  const [value, rest] = [1, 0].map((side) =>
-    dot(
-      shares.x,
-      Float64Array.from(chosen, (mark) => Number(mark === side)),
-    ),
-  );
-  // The worth of a state is the excess time that the chain spends in the set before it reaches its likeliest state.
-  const anchor = shares.x.reduce((best, share, state) => (share > shares.x[best] ? state : best), 0);
-  const passage = passageOf(chain, { to: labelOf(chain.states, anchor) });
-  const [within, without] = withSolver(passage.systemWhere(isSure), options, (solver) =>
-    [1, 0].map((side) =>
-      solver.right(
-        onTheWay(passage, (state) => Number(chosen[state] === side)),
-        "most",
-      ),
-    ),
-  );
-  const relative = Math.max(within.errorBound, without.errorBound) + (shares.entrywise ? 0 : shares.errorBound);
-  return {
-    ...jointProof([shares]),
-    value,
-    visits: shares.x,
-    worth: within.x.map((time, state) => rest * time - value * without.x[state]),
-    doubt: (state) => relative * (rest * within.x[state] + value * without.x[state]),
-  };
-}
+/** Gives, for each transition from a state, what it gains in worth over the transitions that would give way to it. */
+function slopesOf(chain: Chain, worth: Float64Array, top: number): (from: number, visit: Visit) => void {
+  const { moves, stay, restart, states } = chain;
+  if (!stay) return (from, visit) => forEachInRow(moves, from, (to) => visit(to, worth[to] - worth[from]));
+  // A restart leads everywhere, but only its jumps to the states of most and of least worth can be among the top.
+  const extremes = restart ? [1, -1].flatMap((sign) => largest(states.size, top, (state) => sign * worth[state])) : [];
+  const afterJump = restart ? dot(restart.to, worth.subarray(0, states.size)) : 0;
 
-function ofPassage(chain: Chain, of: "probability" | "time", options: SensitivityOptions): Adjoint {
-  const passage = passageOf(chain, options);
-  const start = overNetwork(chain, startOf(chain, options.from));
-  if (of === "time" && start.some((chance, state) => chance > 0 && !isSure(passage.marks[state]))) {
-    throw new InputError(
-      "not-applicable",
-      "The target may be missed from this start, so the mean time is infinite.",
-      "Ask for `of: probability`.",
-    );
-  }
-  const system = passage.systemWhere(of === "time" ? isSure : isOpen);
-  const [worth, flow] = withSolver(system, options, (solver) => [
-    of === "time" ? finiteMeans(passage, solver, "most") : hitProbabilities(passage, options, "most"),
-    solver.left(start),
-  ]);
-  const visits = new Float64Array(start.length);
-  for (const state of system.blocks.members) visits[state] = flow.x[state];
-  return {
-    ...jointProof([worth]),
-    value: dot(start, worth.x),
-    visits,
-    worth: worth.x,
-    doubt: (state) => worth.errorBound * worth.x[state],
+  return (from, visit) => {
+    const gain = (to: number) => worth[to] - worth[from];
+    const forEachStep = (each: (to: number, chance: number) => void) => {
+      forEachInRow(moves, from, each);
+      if (stay[from] > 0) each(from, stay[from]);
+    };
+    const others = (but: number) => {
+      const [jump, jumpThere] = restart
+        ? [restart.chance[from], restart.chance[from] * (restart.to[but] ?? 0)]
+        : [0, 0];
+      const rest = {
+        mass: jump - jumpThere,
+        gained: jump * (afterJump - worth[from]) - (jumpThere && jumpThere * gain(but)),
+      };
+      forEachStep((to, chance) => {
+        if (to === but) return;
+        rest.mass += chance;
+        rest.gained += chance * gain(to);
+      });
+      return rest;
+    };
+    const all = others(-1);
+    const offer = (to: number, chance: number) => {
+      // Taking a row's main transition from the whole would leave only rounding, so the rest is then added up afresh.
+      const rest = chance > 0.5 ? others(to) : { mass: all.mass - chance, gained: all.gained - chance * gain(to) };
+      if (chance > 0 && rest.mass > 0) visit(to, gain(to) - rest.gained / rest.mass);
+    };
+    if (!restart) return forEachStep(offer);
+    const targets = new Set(extremes);
+    forEachStep((to) => targets.add(to));
+    for (const to of targets) offer(to, stepProbability(chain, from, to));
   };
 }

@@ -1,6 +1,6 @@
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf, resolve, type State, selectOne } from "../core/labels.js";
-import { required } from "../core/options.js";
+import { badValue, required } from "../core/options.js";
 import { counted, quote } from "../core/words.js";
 import { isFraction, parseFraction } from "../exact/fraction.js";
 import { type Arithmetic, type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
@@ -56,6 +56,8 @@ export function perState<N extends Scalar>(
     const problem = `\`${option}\` has ${counted(list.length, "value")}, and the chain has ${counted(size, "state")}.`;
     throw new InputError("bad-shape", problem, "Give one value for each state, or name the states.");
   }
+  if (typeof values !== "object")
+    throw badValue(values, option, "a value for each state, or an object or Map by label");
   const vector = field.zeros(size);
   for (const [label, amount] of values instanceof Map ? values : Object.entries(values)) {
     for (const state of sets ? resolve(states, label, option) : [selectOne(states, label, option)]) {

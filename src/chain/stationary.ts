@@ -17,6 +17,8 @@ export interface Stationary<N extends Scalar = number> extends Proof {
   distribution: Vector<N> | null;
   /** A row for each closed class, in the order of their first states. Every mixture of the rows is stationary. */
   distributions: Matrix<N>;
+  /** Found by elimination, so that even a share below `errorBound` is proved right relative to its own size. */
+  entrywise: boolean;
 }
 
 /**
@@ -31,8 +33,8 @@ export interface Stationary<N extends Scalar = number> extends Proof {
 export function stationary<N extends Scalar = number>(model: Model<N>, options: SolveOptions = {}): Stationary<N> {
   checkKeys("stationary", options, SOLVE_KEYS);
   const chain = asChain(model);
-  const { x, errorBound, method } = sharesWithinClasses(chain, options);
-  return { states: chain.states, ...distributionsOf(chain, x), errorBound, method };
+  const { x, errorBound, method, entrywise } = sharesWithinClasses(chain, options);
+  return { states: chain.states, ...distributionsOf(chain, x), errorBound, method, entrywise };
 }
 
 /** Each state's stationary probability within its own closed class; 0 for a transient state. */

@@ -147,10 +147,8 @@ export function pathsBetween(
     rate: flux / doubles.sum(sinceFrom),
     meanDuration: underWay / flux,
     routes: routesOf(net, from, isTo, most, options).map(({ vertices, width }) => ({
-      states: labelsOf(
-        states,
-        vertices.filter((state) => state < states.size),
-      ),
+      // All of a sparse chain's jumps pass through one place, which stands for every pair of states.
+      states: Array.from(vertices, (state) => (state < states.size ? labelOf(states, state) : "(any jump)")),
       share: Math.min(1, width / flux),
     })),
     ...proof,

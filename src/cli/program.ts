@@ -31,7 +31,11 @@ export async function runProgram(args: string[]): Promise<void> {
     if (name === args[0] || !commands.has(args[0])) define(program.command(name), (await load()).default);
   }
   if (!commands.has(args[0])) (await import("./studio.js")).defineStudio(program);
-  await program.parseAsync(args, { from: "user" });
+  // A typed matrix of rates starts with a minus, and a space before it keeps it from being taken for a flag.
+  await program.parseAsync(
+    args.map((word) => (/^-[\d.].*[\s;]/.test(word) ? ` ${word}` : word)),
+    { from: "user" },
+  );
 }
 
 function define(program: Program, command: Command): void {

@@ -43,10 +43,10 @@ export default command({
       !isAbsorbing &&
         section("Where it settles", [
           draw?.stationaryFigure(result),
-          ...stationaryBlocks(states, result.distributions, result.meanReturnTime),
+          ...stationaryBlocks(result, result.meanReturnTime),
           isUnique &&
             entropyRate &&
-            note("A step then brings ", amount(entropyRate[0]), " bits of surprise on average (the entropy rate)."),
+            note("The entropy rate, the mean surprise of a step in bits, is ", amount(entropyRate[0]), "."),
           accuracy(result, "in all"),
         ]),
       setSection(result.sets),

@@ -40,7 +40,7 @@ export default command({
   run: ({ model, rewards }, options) => reward(model, { ...options, rewards }),
   describe(result, { model }, { to, discount }, draw) {
     const step = model.time === "discrete" ? "step" : "unit of time";
-    const until = to ? ` before reaching ${listed(to)}` : result.kind === "total" && " before entering a closed class";
+    const until = to ? ` before reaching ${listed(to)}` : discount === undefined && " before entering a closed class";
     return [
       result.kind === "average"
         ? note(`The long-run reward per ${step}, from each start:`)

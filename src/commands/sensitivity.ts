@@ -59,7 +59,7 @@ export default command({
           bound(result.errorEstimate),
           ".",
         ),
-      accuracy(result, "for the answer itself"),
+      accuracy(result, result.of === "share" ? "in the share itself" : "of the answer itself"),
     ];
   },
 });

@@ -27,7 +27,7 @@ export default command({
     draw?.overview(model),
     workedSection(result),
     draw?.stationaryFigure(result),
-    ...stationaryBlocks(result.states, result.distributions),
+    ...stationaryBlocks(result),
     setSection(result.sets),
     accuracy(result, "in all"),
   ],

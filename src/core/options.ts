@@ -6,8 +6,13 @@ export function checkKeys(call: string, options: object, known: readonly string[
   if (typeof options !== "object" || options === null) {
     throw new InputError("bad-option", `The options of ${call}() must be an object.`, `They are ${listed(known, 20)}.`);
   }
-  for (const key of Object.keys(options)) {
-    if (known.includes(key)) continue;
+  for (const [key, value] of Object.entries(options)) {
+    if (known.includes(key)) {
+      if (value === null) throw badValue(value, key, "a value, or leave it out");
+      if (key === "onProgress" && value !== undefined && typeof value !== "function")
+        throw badValue(value, key, "a function");
+      continue;
+    }
     const near = nearest(key, known);
     const mend = near ? `Did you mean ${quote(near)}?` : `Its options are ${listed(known, 20)}.`;
     throw new InputError("bad-option", `${call}() has no option ${quote(key)}.`, mend);
@@ -21,7 +26,11 @@ export function required<T>(value: T | undefined, option: string, meaning: strin
 
 export function wholeNumber(value: unknown, option: string, least = 0, most = Number.MAX_SAFE_INTEGER): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= most) return value;
-  throw badValue(value, option, `a whole number from ${grouped(least)} to ${grouped(most)}`);
+  throw badValue(
+    value,
+    option,
+    `a whole number from ${grouped(least)}${most < Number.MAX_SAFE_INTEGER || (value as number) > most ? ` to ${grouped(most)}` : " up"}`,
+  );
 }
 
 /** A number from `least` to `most`, both allowed. */

@@ -3,6 +3,7 @@ import {
   countEntries,
   dense,
   forEachEntry,
+  forEachInRow,
   type Matrix,
   type Sparse,
   sparseFromRows,
@@ -97,6 +98,18 @@ export function collect<N extends Scalar>(
     entries.values[count++] = value;
   });
   return sparseFromTriplets(rows, columns, entries);
+}
+
+/** The entries among `states`, with one more row and column, numbered last, that stands for all the others. */
+export function movesAmong(moves: Matrix, states: Int32Array): Matrix {
+  const placeOf = new Map(Array.from(states, (state, place) => [state, place]));
+  const size = states.length + 1;
+  const local = collect(moves.values, size, size, (put) => {
+    for (const [state, place] of placeOf) {
+      forEachInRow(moves, state, (next, rate) => put(place, placeOf.get(next) ?? size - 1, rate));
+    }
+  });
+  return moves.kind === "dense" ? compact(local) : local;
 }
 
 /** The same matrix in the storage that suits how full it is. */

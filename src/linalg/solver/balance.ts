@@ -7,22 +7,19 @@ import { arithmeticOf, type Scalar, type Vector, vectorOf } from "../arithmetic.
 import { forEachInRow, type Matrix } from "../matrix.js";
 import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
 import { certifyBalance } from "./certify.js";
-import { type Choice, FEW_MOVES, isLong, LARGEST_PLAIN, methodsFor } from "./choose.js";
+import { isLong, LARGEST_PLAIN, methodsFor } from "./choose.js";
 import { EXACT_PROOF, solveExactly } from "./exact.js";
 import { creditOf, type Method } from "./method.js";
 import { loadOperator, type Operator } from "./operator.js";
 import { busiestStates, firstStates, pinned, walkedPins } from "./pins.js";
+import { rareAmong, withRareStatesResolved } from "./rare.js";
 import { DEEPEST_REDUCTION, twofold } from "./refine.js";
 import { settle } from "./settle.js";
 import { narrowInto } from "./substitution.js";
 import { BY_GRAPH, type Solution, type SolveOptions, type System } from "./system.js";
 
-/** A share this far below the average may have few right digits, or none, after an iteration. */
-const TINY_SHARE = 1e-4;
-/** Elimination takes some 5 s on a dense chain of this many states. */
-const LARGEST_DENSE = 6000;
-/** Multiply-adds that take about a second. */
-const AFFORDABLE_WORK = 1e10;
+/** Elimination takes at most some 5 s on a dense chain of this many states, and 1 s on a sparse one. */
+const AFFORDABLE = { dense: 6000, sparse: 3000 };
 
 /**
  * The stationary distribution of each closed class, all in one vector, with a bound in the 1-norm that holds for
@@ -52,21 +49,20 @@ export function balance<N extends Scalar>(moves: Matrix<N>, classes: Partition, 
 }
 
 function balanceInDoubles(moves: Matrix, classes: Partition, goal: Goal, options: SolveOptions): Solution {
-  const solve = (settings: SolveOptions, mostWork?: number) =>
+  const solve = (settings: SolveOptions) =>
     withArena((arena) => {
       const operator = loadOperator(arena, moves);
-      return (
-        bySweeps(operator, classes, goal, settings) ??
-        byPinning(arena, operator, classes, goal, { ...settings, mostWork })
-      );
+      return bySweeps(operator, classes, goal, settings) ?? byPinning(arena, operator, classes, goal, settings);
     });
   const found = accepted(solve(options), goal);
-  const isAffordable = moves.kind === "dense" ? moves.rows <= LARGEST_DENSE : moves.values.length <= FEW_MOVES;
-  if (found.entrywise || options.method === "iterate" || !isAffordable) return found;
-  if (!classes.members.some((state) => found.x[state] * classes.members.length < TINY_SHARE)) return found;
-  // Rare states are often the very ones of interest, so where elimination is affordable they get all their digits.
-  const eliminated = solve({ ...options, method: "eliminate" }, moves.kind === "dense" ? undefined : AFFORDABLE_WORK);
-  return eliminated && eliminated.errorBound <= goal.limit ? eliminated : found;
+  const rare = found.entrywise ? undefined : rareAmong(classes.members, found.x);
+  if (!rare?.length) return found;
+  // Rare states are often the very ones of interest.
+  const isAffordable = moves.rows <= AFFORDABLE[moves.kind] && options.method !== "iterate";
+  const better = isAffordable
+    ? solve({ ...options, method: "eliminate" })
+    : withRareStatesResolved(moves, found, rare, options);
+  return better && better.errorBound <= goal.limit ? better : found;
 }
 
 /** The cheapest way, for one large sparse class that mixes fast. */
@@ -87,7 +83,7 @@ function byPinning(
   operator: Operator,
   classes: Partition,
   goal: Goal,
-  options: Choice,
+  options: SolveOptions,
 ): Solution | undefined {
   let pins = classes.members.length > LARGEST_PLAIN ? walkedPins(operator.matrix, classes) : firstStates(classes);
   let best: Solution | undefined;

@@ -28,11 +28,6 @@ const LONG_WAY = 64;
 const [IMPATIENT, PATIENT] = [1e-3, 0.9];
 const MANY_SWEEPS = 10;
 
-export interface Choice extends SolveOptions {
-  /** An elimination of more multiply-adds than this is left undone, without an error. */
-  mostWork?: number;
-}
-
 /**
  * The methods for a system, from the one likely to be cheapest to the last resort. Each is built only when those
  * before it have failed.
@@ -41,18 +36,18 @@ export function* methodsFor(
   arena: Arena,
   system: Loaded,
   operator: Operator,
-  options: Choice,
+  options: SolveOptions,
 ): Generator<Method | undefined> {
   const { moves, blocks } = system;
   const least = { auto: LARGEST_PLAIN, iterate: 1, eliminate: Infinity }[options.method ?? "auto"];
   const isIterated = (block: number) => lengthAt(blocks, block) > least;
   const fitting = (plan: Plan | undefined) => (plan && 8 * plan.length <= arena.available() ? plan : undefined);
-  const everything = () => planElimination(system, options.mostWork ?? ALL_WORK, true);
+  const everything = () => planElimination(system, ALL_WORK, true);
 
   if (!blocks.starts.subarray(1).some((_, block) => isIterated(block))) {
     const plan = everything();
-    if (!plan && !options.mostWork) arena.require(8 * Math.cbrt(3 * ALL_WORK) ** 2, "Eliminating this model");
-    return yield* eliminations(arena, system, options.mostWork ? fitting(plan) : plan, options);
+    if (!plan) arena.require(8 * Math.cbrt(3 * ALL_WORK) ** 2, "Eliminating this model");
+    return yield* eliminations(arena, system, plan, options);
   }
 
   const iterate = (patience: number, forSparse: (region: Region) => Preconditioner | undefined) => {
@@ -73,7 +68,7 @@ export function* methodsFor(
   if (mayEliminate) yield* eliminations(arena, system, fitting(everything()), options);
 }
 
-function* eliminations(arena: Arena, system: Loaded, plan: Plan | undefined, options: Choice): Generator<Method> {
+function* eliminations(arena: Arena, system: Loaded, plan: Plan | undefined, options: SolveOptions): Generator<Method> {
   if (!plan) return;
   const plain = elimination(arena, system, plan, false, options);
   const underflowed = plain.direct?.relativeError === Infinity;

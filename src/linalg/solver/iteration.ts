@@ -3,8 +3,8 @@ import { groupAt, groupCount, groupsWhere } from "../../graph/graph.js";
 import type { Arena } from "../../kernels/arena.js";
 import { kernels } from "../../kernels/engine.js";
 import type { Doubles } from "../../kernels/span.js";
-import { forEachInRow } from "../matrix.js";
-import { collect, compact } from "../rearrange.js";
+
+import { movesAmong } from "../rearrange.js";
 import { markInto } from "../vectors.js";
 import type { Preconditioner, Region } from "./cycles.js";
 import { elimination, type Loaded } from "./elimination.js";
@@ -66,7 +66,7 @@ function iteratedStage(arena: Arena, system: Loaded, whole: Operator, block: num
   const states = groupAt(system.blocks, block);
   // A block that is most of the chain is solved where it lies; a smaller one is copied out, lest it cost as much.
   const inPlace = 2 * states.length > system.moves.rows;
-  const operator = inPlace ? whole : loadOperator(arena, extract(system, states));
+  const operator = inPlace ? whole : loadOperator(arena, movesAmong(system.moves, states));
   const places = inPlace ? states : states.map((_, at) => at);
   const [mask, local, localSizes] = Array.from({ length: 3 }, () => arena.doubles(operator.matrix.rows));
   const gather = (into: Doubles, from: Doubles, others: number) => {
@@ -96,16 +96,4 @@ function iteratedStage(arena: Arena, system: Loaded, whole: Operator, block: num
     return true;
   };
   return { stage, name: preconditioner.name };
-}
-
-/** The moves among `states`, with one more state, numbered last, for all the others. */
-function extract({ moves }: Loaded, states: Int32Array) {
-  const placeOf = new Map(Array.from(states, (state, place) => [state, place]));
-  const size = states.length + 1;
-  const local = collect(moves.values, size, size, (put) => {
-    for (const [state, place] of placeOf) {
-      forEachInRow(moves, state, (next, rate) => put(place, placeOf.get(next) ?? size - 1, rate));
-    }
-  });
-  return moves.kind === "dense" ? compact(local) : local;
 }
