@@ -14,8 +14,8 @@ export interface Row {
 
 const [FEED, RETURN] = [10, 13];
 
-/** Text is split about this many bytes at a time, so that no copy of a whole file is made. */
-const WINDOW = 2 ** 15;
+/** Text is split about this many bytes at a time, so that its rows die young and no copy of a whole file is made. */
+const WINDOW = 2 ** 12;
 const LONGEST_CELL = 2 ** 20;
 
 /** No string can be longer than 512 MiB. */
@@ -59,7 +59,7 @@ export function* splitRows(bytes: Uint8Array, separator: string): Generator<Row>
     while (end < bytes.length && bytes[end - 1] !== FEED && (bytes[end - 1] !== RETURN || bytes[end] === FEED)) end++;
     const rows: Row[] = [];
     rest = splitInto(rows, rest.text + evened(decode(bytes.subarray(start, end)), separator), separator, rest.line);
-    yield* rows;
+    for (let at = 0; at < rows.length; at++) yield rows[at];
   }
   if (rest.text === "") return;
   const problem = `A quotation mark is never closed in ${quote(rest.text.split("\n", 1)[0])}.`;
@@ -75,16 +75,20 @@ function evened(text: string, separator: string): string {
 
 /** Adds the rows of whole lines. Returns the text from the row whose quotes are still open, and its line. */
 function splitInto(rows: Row[], whole: string, separator: string, firstLine: number): { text: string; line: number } {
+  const parser = new Papa.Parser({ delimiter: separator, newline: "\n", fastMode: false });
   let [text, line] = [whole, firstLine];
   while (text !== "") {
-    const { data, errors } = Papa.parse<string[]>(text, { delimiter: separator, newline: "\n", fastMode: false });
+    const { data, errors } = parser.parse(text, 0, false) as Papa.ParseResult<string[]>;
     const [start, hasQuotes] = [line, text.includes('"')];
     const lines = lazy(() => text.split("\n"));
     const add = (parts: string[]) => {
-      const cells = (separator === " " ? parts.filter(Boolean) : parts).map((cell) => cell.trim());
-      const marked = /^[#%]/.test(cells[0]) && !(hasQuotes && /^\s*"/.test(lines()[line - start]));
-      if (cells.some(Boolean)) rows.push({ cells, line, marked });
-      line += hasQuotes ? parts.join("").split("\n").length : 1;
+      const height = hasQuotes ? parts.join("").split("\n").length : 1;
+      const cells = separator === " " ? parts.filter(Boolean) : parts;
+      for (let at = 0; at < cells.length; at++) cells[at] = cells[at].trim();
+      const isMark = cells[0]?.[0] === "#" || cells[0]?.[0] === "%";
+      const marked = isMark && !(hasQuotes && /^\s*"/.test(lines()[line - start]));
+      if (cells[0] || cells.some(Boolean)) rows.push({ cells, line, marked });
+      line += height;
     };
     for (let row = 0; row < (errors[0]?.row ?? data.length - 1); row++) add(data[row]);
     const [odd = "", ...after] = errors.length > 0 ? lines().slice(line - start) : [];

@@ -8,7 +8,7 @@ import { type Sparse, sparseFromRows } from "../matrix.js";
 import type { Operator } from "./operator.js";
 
 /** A move is strong if it has this share of the largest from its state. */
-const STRONG = 0.02;
+const STRONG = 0.01;
 /** With more than this share of a row's moves strong, they are no longer few. */
 const MOST_KEPT = 1 / 8;
 /** This share of a state's rate is added to its way out, so that the thin system is never singular. */
