@@ -19,7 +19,7 @@ export interface Tiled {
 
 /** Two stretches of this many doubles fill a second-level cache. */
 const MOST_SHIFT = 15;
-const MOST_BANDS = 64;
+const MOST_BANDS = 32;
 const LEAST_BAND_ENTRIES = 100_000;
 
 /** Rearranges a sparse matrix in place. Of its rows, only `starts` keeps its meaning. */

@@ -1,4 +1,5 @@
 import { Doubles, Integers, Shorts } from "./span";
+import { Lanes } from "./twofold";
 
 /**
  * A sparse matrix in square tiles of `2^shift` states a side. A product then reads and writes two short stretches
@@ -56,9 +57,30 @@ export function addTileProduct(sums: Doubles, tiles: Tiles, tile: Integers, left
   const targets = Tile.targets(tiles, left);
   const sources = Tile.sources(tiles, left);
   const values = tiles.values;
+  const valued = tiles.valued;
   const end = tile[1];
-  if (tiles.valued) for (let at = tile[0]; at < end; at++) sums[targets[2 * at]] += values[at] * x[sources[2 * at]];
-  else for (let at = tile[0]; at < end; at++) sums[targets[2 * at]] += x[sources[2 * at]];
+  let at = tile[0];
+  // Reading four sources before any sum is written lets their cache misses overlap.
+  for (; at + 4 <= end; at += 4) {
+    const from = sources.address(2 * at);
+    const to = targets.address(2 * at);
+    let former = Lanes.of(x[load<u16>(from)], x[load<u16>(from, 4)]);
+    let latter = Lanes.of(x[load<u16>(from, 8)], x[load<u16>(from, 12)]);
+    if (valued) {
+      former = f64x2.mul(former, values.lanes(at));
+      latter = f64x2.mul(latter, v128.load(values.address(at), 16));
+    }
+    addTo(sums, load<u16>(to), Lanes.first(former));
+    addTo(sums, load<u16>(to, 4), Lanes.second(former));
+    addTo(sums, load<u16>(to, 8), Lanes.first(latter));
+    addTo(sums, load<u16>(to, 12), Lanes.second(latter));
+  }
+  for (; at < end; at++) addTo(sums, targets[2 * at], valued ? values[at] * x[sources[2 * at]] : x[sources[2 * at]]);
+}
+
+function addTo(sums: Doubles, at: i32, term: f64): void {
+  const address = sums.address(at);
+  store<f64>(address, load<f64>(address) + term);
 }
 
 /** Adds all of a band's product but its two triangles. */
