@@ -14,6 +14,8 @@ export interface Eigenvalue extends Estimate {
 
 /** From an eigenvalue of `P - I`, or of the matrix of rates. */
 export function eigenvalueOf({ re, im, error }: Estimate, time: Chain["time"]): Eigenvalue {
+  // No eigenvalue lies to the right of 0 here, whatever rounding says.
+  if (re > 0) return eigenvalueOf({ re: 0, im, error }, time);
   if (time === "continuous") return { re, im, gap: Math.max(0, -re), error };
   const length = Math.hypot(1 + re, im);
   const gap = re > -0.5 ? -(re * (2 + re) + im * im) / (1 + length) : 1 - length;
@@ -53,5 +55,5 @@ export function leadingOf(all: readonly Eigenvalue[], count: number): { values: 
 /** Of two whose gaps agree but for rounding, the one further right comes first, and then the one further up. */
 function slowerFirst(a: Eigenvalue, b: Eigenvalue): number {
   const isTie = Math.abs(a.gap - b.gap) <= Math.min(a.error + b.error, 1e-11 * a.gap);
-  return isTie ? b.re - a.re || b.im - a.im : a.gap - b.gap;
+  return isTie ? b.re - a.re || b.im - a.im || a.error - b.error : a.gap - b.gap;
 }

@@ -37,5 +37,11 @@ export function search<T>(part: Part, count: number, ways: Ways<T>, budget: Budg
   if (quick) return quick;
   const inverse = ways.invert();
   const sooner = inverse && inverse.work(count) > 2 * trial ? bySteps(inverse.work(count)) : undefined;
-  return sooner ?? (inverse && ways.byInverse(inverse)) ?? bySteps(Infinity);
+  if (sooner) return sooner;
+  // The inverse spends from the whole budget, so what another way may need is held back from it.
+  const held = Math.max(0, budget.work - 2 * most);
+  budget.work -= held;
+  const found = inverse && ways.byInverse(inverse);
+  budget.work = Math.max(0, budget.work) + held;
+  return found ?? bySteps(Infinity);
 }
