@@ -27,7 +27,8 @@ export function outlookOf<N extends Scalar>(
 ): Outlook<N> {
   const classes = componentsOf(moves, stops);
   const { starts, members } = classes;
-  const marks = own.map((mark, state) => (stops[state] ? mark | SETTLED : mark));
+  const marks = own.slice();
+  for (let state = 0; state < marks.length; state++) if (stops[state]) marks[state] |= SETTLED;
   for (let group = 0; group < groupCount(classes); group++) {
     let found = marksAhead(moves, classes, group, marks) | marks[members[starts[group]]];
     if (!(found & SETTLED)) found |= trapped(found) | SETTLED;

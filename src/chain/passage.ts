@@ -27,7 +27,8 @@ const [MAY_HIT, MAY_MISS] = [1, 2];
 
 export function passageOf<N extends Scalar>(chain: Chain<N>, { to, avoid: shunned = [] }: TargetOptions): Passage<N> {
   const network = networkOf(chain);
-  const avoid = maskOf(network.rows, select(chain.states, shunned, "avoid"));
+  const avoided = select(chain.states, shunned, "avoid");
+  const avoid = maskOf(network.rows, avoided);
   const isWanted = (state: number) => state < chain.states.size && !avoid[state];
   const targets =
     to === undefined ? structureOf(chain).closed.members.filter(isWanted) : select(chain.states, to, "to");
@@ -37,8 +38,13 @@ export function passageOf<N extends Scalar>(chain: Chain<N>, { to, avoid: shunne
     throw new InputError("bad-option", problem, "Take it out of one of them.");
   }
   const target = maskOf(network.rows, targets);
-  const own = target.map((isTarget, state) => (isTarget ? MAY_HIT : avoid[state] * MAY_MISS));
-  return { chain, target, avoid, ...outlookOf(network, own.map(Math.sign), own, () => MAY_MISS) };
+  const [stops, own] = [avoid.slice(), new Uint8Array(network.rows)];
+  for (const state of avoided) own[state] = MAY_MISS;
+  for (const state of targets) {
+    stops[state] = 1;
+    own[state] = MAY_HIT;
+  }
+  return { chain, target, avoid, ...outlookOf(network, stops, own, () => MAY_MISS) };
 }
 
 export const isSure = (marks: number): boolean => marks === MAY_HIT;
@@ -53,9 +59,10 @@ export function hitProbabilities<N extends Scalar>(
   const field = fieldOf(passage.chain);
   const { marks } = passage;
   const known = vectorOf(field, marks.length, (state) => (isSure(marks[state]) ? field.one : field.zero));
-  const solution = withSolver(passage.systemWhere(isOpen), options, (solver) => solver.right(known, effort));
-  for (let state = 0; state < marks.length; state++)
-    if (!field.exact && field.toNumber(solution.x[state]) > 1) solution.x[state] = field.one;
+  const system = passage.systemWhere(isOpen);
+  const solution = withSolver(system, options, (solver) => solver.right(known, effort));
+  for (const state of field.exact ? [] : system.blocks.members)
+    if (field.toNumber(solution.x[state]) > 1) solution.x[state] = field.one;
   return solution;
 }
 

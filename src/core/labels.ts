@@ -67,13 +67,9 @@ export function selectOne(states: Labels, state: State, option: string): number 
 
 /** The rising indices of the selected states, each once. `option` is named in the error. */
 export function select(states: Labels, selection: Selection, option: string): Int32Array {
-  const chosen = new Uint8Array(states.size);
-  for (const state of typeof selection === "object" && Symbol.iterator in selection
-    ? selection
-    : [selection as State]) {
-    for (const index of resolve(states, state, option)) chosen[index] = 1;
-  }
-  return indicesWhere(states.size, (index) => chosen[index] === 1);
+  const given = typeof selection === "object" && Symbol.iterator in selection ? selection : [selection as State];
+  const chosen = Int32Array.from([...given].flatMap((state) => Array.from(resolve(states, state, option)))).sort();
+  return chosen.filter((index, at) => index !== chosen[at - 1]);
 }
 
 /** 1 at each of `indices`, else 0. */

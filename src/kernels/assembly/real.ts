@@ -45,7 +45,10 @@ export function addScaled<Y, X>(y: Span<Y>, scale: Y, x: Span<X>, count: i32): v
   let at = 0;
   if (!isVector<Y>()) {
     const both = f64x2.splat(scale);
-    for (; at + 1 < count; at += 2) y.setLanes(at, f64x2.add(y.lanes(at), f64x2.mul(both, x.lanes(at))));
+    for (let to = y.address(0), from = x.address(0); at + 3 < count; at += 4, to += 32, from += 32) {
+      v128.store(to, f64x2.add(v128.load(to), f64x2.mul(both, v128.load(from))));
+      v128.store(to, f64x2.add(v128.load(to, 16), f64x2.mul(both, v128.load(from, 16))), 16);
+    }
   }
   for (; at < count; at++) y[at] = Real.add<Y>(y[at], Real.multiply<Y>(scale, Real.from<Y, X>(x[at])));
 }
@@ -56,9 +59,9 @@ export function dot<Y, X>(y: Span<Y>, x: Span<X>, count: i32): Y {
   if (!isVector<Y>()) {
     let even = f64x2.splat(0);
     let odd = even;
-    for (; at + 3 < count; at += 4) {
-      even = f64x2.add(even, f64x2.mul(y.lanes(at), x.lanes(at)));
-      odd = f64x2.add(odd, f64x2.mul(y.lanes(at + 2), x.lanes(at + 2)));
+    for (let a = y.address(0), b = x.address(0); at + 3 < count; at += 4, a += 32, b += 32) {
+      even = f64x2.add(even, f64x2.mul(v128.load(a), v128.load(b)));
+      odd = f64x2.add(odd, f64x2.mul(v128.load(a, 16), v128.load(b, 16)));
     }
     sum = Lanes.total(f64x2.add(even, odd));
   }

@@ -1,7 +1,7 @@
 import { ROUNDOFF, TINY } from "../../core/accuracy.js";
 import type { Watched } from "../../core/progress.js";
 import { withArena } from "../../kernels/arena.js";
-import { runBands } from "../../kernels/bands.js";
+import { expectWork, runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import type { Sparse } from "../matrix.js";
@@ -34,6 +34,7 @@ export function dampedBalance(
   options: Watched,
 ): Solution | undefined {
   const size = links.rows;
+  expectWork(20 * links.values.length);
   return withArena((arena) => {
     const valued = !hasEvenRows(links);
     const tiles = intoTiles(arena, loadMatrix(arena, links, valued));
