@@ -32,7 +32,7 @@ const MOST_PASSES = 12;
 export const DEEPEST_REDUCTION = 1e-13;
 const SHALLOWEST_REDUCTION = 1e-2;
 /** Far more than a test vector needs where the error is spread evenly, which it seldom is. */
-const TEST_REDUCTION = 1e-4;
+const TEST_REDUCTION = 1e-5;
 
 /** Iterative refinement in twice the precision, while it helps. Returns the measure of the solution as it is left. */
 export function refineInto(solution: Twofold, bench: Bench, task: Refinement): number {
