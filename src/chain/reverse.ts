@@ -6,7 +6,7 @@ import { quote } from "../core/words.js";
 import { dot, type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { forEachEntry, rowSums } from "../linalg/matrix.js";
 import { collect, compact } from "../linalg/rearrange.js";
-import { SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { SOLVE_KEYS, type Solution, type SolveOptions } from "../linalg/solver/system.js";
 import { asChain, type Model } from "./build.js";
 import { type Chain, fieldOf } from "./model.js";
 import { networkOf } from "./network.js";
@@ -33,10 +33,15 @@ export function reverse<N extends Scalar = number>(model: Model<N>, options: Sol
     const problem = `The state ${quote(labelOf(chain.states, transient))} is transient: the stationary chain is never there, so it has no past.`;
     throw new InputError("not-applicable", problem, "Keep only the closed classes, for instance with watch and `on`.");
   }
+  return reversalOf(chain, options);
+}
+
+/** For a chain with no transient state. `known` is its stationary distribution, if that has been found. */
+export function reversalOf<N extends Scalar>(chain: Chain<N>, options: SolveOptions, known?: Solution<N>): Chain<N> {
   if (isReversible(chain)) return chain;
 
   const goal = goalOf(options.tolerance);
-  const shares = sharesWithinClasses(chain, options);
+  const shares = known ?? sharesWithinClasses(chain, options);
   let reversed = reversedBy(chain, shares.x);
   // An iteration is right only in the sum of its errors, which can leave a rare state's row far off.
   if (!shares.entrywise && options.method !== "iterate" && !(mismatch(chain, reversed) <= goal.limit)) {

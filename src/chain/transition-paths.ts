@@ -7,15 +7,14 @@ import { counted, quote } from "../core/words.js";
 import { groupCount } from "../graph/graph.js";
 import { widestPath } from "../graph/widest.js";
 import { dot, doubles, type Scalar } from "../linalg/arithmetic.js";
-import { entryAt, type Matrix, type Sparse, toSparse } from "../linalg/matrix.js";
+import { entryAt, type Matrix, rescaled, type Sparse, toSparse } from "../linalg/matrix.js";
 import { componentsOf } from "../linalg/pattern.js";
 import { withSolver } from "../linalg/solver/solve.js";
 import { jointProof, type Proof, SOLVE_KEYS, type Solution, type SolveOptions } from "../linalg/solver/system.js";
 import { asChain, type Model } from "./build.js";
 import { type Chain, inDoubles } from "./model.js";
 import { networkOf, overStates } from "./network.js";
-import { reverse } from "./reverse.js";
-import { rescaled } from "./spectral/part.js";
+import { reversalOf } from "./reverse.js";
 import { sharesWithinClasses } from "./stationary.js";
 import { structureOf } from "./structure.js";
 
@@ -82,7 +81,7 @@ export function pathsBetween(
   known?: Solution,
 ): TransitionPaths {
   const { states } = chain;
-  const { tolerance, method, onProgress } = options;
+
   const most = wholeNumber(options.routes ?? 5, "routes", 0, 1000);
   const from = select(names, required(options.from, "from", "the states that a passage starts in"), "from");
   const to = select(names, required(options.to, "to", "the states that a passage ends in"), "to");
@@ -98,7 +97,7 @@ export function pathsBetween(
   }
 
   const stationary = known ?? sharesWithinClasses(chain, options);
-  const reversed = reverse(chain, { tolerance, method, onProgress });
+  const reversed = reversalOf(chain, options, stationary);
   const stops = isFrom.map((marked, state) => marked | isTo[state]);
   const committors = (moves: Matrix, targets: Uint8Array[]) =>
     withSolver({ moves, blocks: componentsOf(moves, stops) }, options, (solver) =>
@@ -133,7 +132,11 @@ export function pathsBetween(
   const flux = doubles.sum(leaving);
   const proof = jointProof([forward, backward], true);
   const errorEstimate = Math.abs(doubles.sum(arriving) / flux - 1) + 2 * proof.errorBound + stationary.errorBound;
-  demand(goalOf(tolerance), errorEstimate, "The passages between the two sets are too rare to be measured well.");
+  demand(
+    goalOf(options.tolerance),
+    errorEstimate,
+    "The passages between the two sets are too rare to be measured well.",
+  );
 
   const sinceFrom = stationary.x.map((share, state) => share * behind[state]);
   const underWay = doubles.sum(sinceFrom.map((share, state) => share * ahead[state]));

@@ -105,3 +105,15 @@ export function dot<N extends Scalar>(a: Vector<N>, b: Vector<N>): N {
   const field = arithmeticOf(a);
   return field.sum(vectorOf(field, a.length, (at) => field.multiply(a[at], b[at])));
 }
+
+export function largestOf(values: Float64Array): number {
+  let largest = -Infinity;
+  for (let at = 0; at < values.length; at++) if (values[at] > largest) largest = values[at];
+  return largest;
+}
+
+export function smallestOf(values: Float64Array): number {
+  let smallest = Infinity;
+  for (let at = 0; at < values.length; at++) if (values[at] < smallest) smallest = values[at];
+  return smallest;
+}

@@ -164,3 +164,15 @@ export function sparseFromRows<N extends Scalar>(
   const kept = { indices: indices.slice(0, count), values: values.slice(0, count) as Vector<N> };
   return { kind: "sparse", rows, columns, starts, ...kept };
 }
+
+/** The same pattern, with other values where there were any. */
+export function rescaled(moves: Matrix, change: (row: number, column: number, value: number) => number): Matrix {
+  const values = new Float64Array(moves.values.length);
+  for (let row = 0; row < moves.rows; row++) {
+    for (let first = rowStart(moves, row), at = first, last = rowStart(moves, row + 1); at < last; at++) {
+      const column = moves.kind === "dense" ? at - first : moves.indices[at];
+      if (moves.values[at] !== 0) values[at] = change(row, column, moves.values[at]);
+    }
+  }
+  return { ...moves, values };
+}
