@@ -5,7 +5,7 @@ import { grouped } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import type { Doubles } from "../kernels/span.js";
-import type { Scalar, Vector } from "../linalg/arithmetic.js";
+import { largestOf, type Scalar, type Vector } from "../linalg/arithmetic.js";
 import { BY_FRACTIONS, exactSteps } from "./exact-steps.js";
 import { type Chain, fieldOf, transitionMatrix } from "./model.js";
 import { type Pace, paceFor, persistence, rowDefect } from "./pace.js";
@@ -148,7 +148,7 @@ function loadRounding(arena: Arena, chain: Chain): (y: Doubles) => number {
   if (moves.kind === "dense") return () => errorOf(moves.rows);
   const counts = new Float64Array(moves.rows);
   for (let move = 0; move < moves.indices.length; move++) counts[moves.indices[move]]++;
-  const most = counts.reduce((a, b) => Math.max(a, b));
+  const most = largestOf(counts);
   if (most <= FEW_MOVES) return () => errorOf(most);
   const terms = arena.copy(counts);
   return (y) => errorOf(weigh(y, terms));

@@ -1,10 +1,10 @@
 import { labelOf } from "../core/labels.js";
 import { counted, grouped } from "../core/words.js";
+import { largestOf } from "../linalg/arithmetic.js";
 import { type Budget, withinBudget } from "../linalg/eigen/budget.js";
-import { rowSums } from "../linalg/matrix.js";
+import { rescaled, rowSums } from "../linalg/matrix.js";
 import { bySquaring, byStarts, type Curve, EVERY_STEP, stepByStep } from "./distance.js";
 import type { Chain } from "./model.js";
-import { largestOf, rescaled } from "./spectral/part.js";
 import { squaringWork } from "./squaring.js";
 import { sharesWithinClasses } from "./stationary.js";
 import { stepWork } from "./step.js";

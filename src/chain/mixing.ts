@@ -2,7 +2,7 @@ import { type Goal, goalOf } from "../core/accuracy.js";
 import { AccuracyError, InputError } from "../core/errors.js";
 import { checkKeys, numberBetween } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
-import { doubles, type Scalar } from "../linalg/arithmetic.js";
+import { doubles, type Scalar, smallestOf } from "../linalg/arithmetic.js";
 import type { Budget } from "../linalg/eigen/budget.js";
 import { asChain, type Model } from "./build.js";
 import { type MixingTime, mixingTimeOf } from "./mixing-time.js";
@@ -10,7 +10,7 @@ import { type Chain, inDoubles, transitionMatrix } from "./model.js";
 import { isReversible } from "./reversibility.js";
 import { type Gap, gapOf, SENSITIVE, UNKNOWN_GAP } from "./spectral/gap.js";
 import { eigenvaluesOf } from "./spectral/leading.js";
-import { largestOf, logWeightsOf } from "./spectral/part.js";
+import { logWeightsOf } from "./spectral/part.js";
 import { listOfEigenvalues } from "./spectrum.js";
 
 export interface MixingOptions extends Watched {
@@ -131,7 +131,7 @@ function boundsOf(chain: Chain, { relaxationTime }: Gap, epsilon: number) {
   const moves = isReversible(chain) && (chain.restart ? unlessOutOfReach(() => transitionMatrix(chain)) : chain.moves);
   if (!moves) return { spectralLowerBound, spectralUpperBound: null };
   const logWeights = logWeightsOf(moves);
-  const logOfRarest = -largestOf(logWeights.map((weight) => -weight)) - Math.log(doubles.sum(logWeights.map(Math.exp)));
+  const logOfRarest = smallestOf(logWeights) - Math.log(doubles.sum(logWeights.map(Math.exp)));
   const upper = relaxationTime * (-Math.log(epsilon) - logOfRarest);
   return { spectralLowerBound, spectralUpperBound: isDiscrete ? Math.ceil(upper) : upper };
 }

@@ -1,4 +1,4 @@
-import { ROUNDOFF } from "../core/accuracy.js";
+import { ROUNDOFF, SMALLEST_BOUNDED } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
 import { resolve, type Selection, select } from "../core/labels.js";
 import { checkKeys } from "../core/options.js";
@@ -34,7 +34,6 @@ interface Position<N extends Scalar> {
   shares: Vector<N>;
 }
 
-const SMALLEST_BOUNDED = 1e-290;
 /** A chance that is this many times its absolute error has a logarithm worth giving. */
 const LEAST_RATIO = 1e6;
 

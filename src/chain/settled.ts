@@ -1,6 +1,5 @@
-import { type Goal, ROUNDOFF } from "../core/accuracy.js";
+import { type Goal, ROUNDOFF, unlessInaccurate } from "../core/accuracy.js";
 import { lazy } from "../core/cache.js";
-import { AccuracyError } from "../core/errors.js";
 import type { Watched } from "../core/progress.js";
 import { groupAt, groupCount, type Partition, partitionBy } from "../graph/graph.js";
 import { doubles, vectorOf } from "../linalg/arithmetic.js";
@@ -37,7 +36,7 @@ export function settler(chain: Chain, goal: Goal, watched: Watched): (x: Float64
     return vectorOf(doubles, groups, (group) => doubles.sum(sorted, classes.starts[group], classes.starts[group + 1]));
   };
   const shapes = lazy(() => {
-    const solve = (tolerance?: number) => orNothing(() => sharesWithinClasses(chain, { ...watched, tolerance }));
+    const solve = (tolerance?: number) => unlessInaccurate(() => sharesWithinClasses(chain, { ...watched, tolerance }));
     const shares = solve(Math.max(FINEST, goal.aim / (8 * Math.max(1, longest)))) ?? solve();
     return shares && { ...shares, masses: massesOf(shares.x) };
   });
@@ -73,7 +72,7 @@ export function absorbed(chain: Chain, x: Float64Array, steps: number, watched: 
   const system = transientSystem(chain);
   const onItsWay = new Float64Array(system.moves.rows);
   for (const state of system.blocks.members) onItsWay[state] = 1;
-  const solved = orNothing(() =>
+  const solved = unlessInaccurate(() =>
     withSolver(system, watched, (solver) => [solver.right(onItsWay), solver.left(overNetwork(chain, x))]),
   );
   if (!solved) return undefined;
@@ -107,14 +106,4 @@ function cyclicClasses(chain: Chain): {
   }
   const later = (group: number, steps: number) => firsts[group] + ((group - firsts[group] + steps) % periods[group]);
   return { classes: partitionBy(groupOf, firsts.length), later, longest };
-}
-
-/** A solve that fails only closes this short cut. */
-function orNothing<T>(solve: () => T): T | undefined {
-  try {
-    return solve();
-  } catch (error) {
-    if (error instanceof AccuracyError) return undefined;
-    throw error;
-  }
 }

@@ -1,4 +1,4 @@
-import { demand, type Goal, goalOf, ROUNDOFF } from "../core/accuracy.js";
+import { demand, type Goal, goalOf, ROUNDOFF, SMALLEST_BOUNDED } from "../core/accuracy.js";
 import { progress } from "../core/progress.js";
 import type { Fraction } from "../exact/fraction.js";
 import { withArena } from "../kernels/arena.js";
@@ -21,8 +21,6 @@ export interface Stops {
 export interface Within<N extends Scalar = number> extends Proof {
   probability: Vector<N>;
 }
-
-const SMALLEST_BOUNDED = 1e-290;
 
 /**
  * From each state, the probability of reaching the target in at most `within` steps, before any state to avoid.

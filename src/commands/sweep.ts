@@ -1,5 +1,6 @@
 import { sweep } from "../chain/sweep.js";
 import { labelOf } from "../core/labels.js";
+import { largest } from "../core/ranking.js";
 import { counted } from "../core/words.js";
 import { amounts, counts, note, section, shares, table } from "../report/blocks.js";
 import { chainFile } from "./chain-input.js";
@@ -31,8 +32,8 @@ export default command({
     const peaks = new Float64Array(states.size).map((_, state) =>
       Math.max(...columnOf(state).map((share) => share || 0)),
     );
-    const all = new Int32Array(states.size).map((_, state) => state);
-    const shown = states.size > MOST_STATES ? all.sort((a, b) => peaks[b] - peaks[a]).subarray(0, MOST_STATES) : all;
+    const shown =
+      states.size > MOST_STATES ? largest(states.size, MOST_STATES, (state) => peaks[state]) : [...peaks.keys()];
     return [
       note(
         "With the damping factor L, the chain follows its own moves with probability L, and otherwise jumps to any state alike.",

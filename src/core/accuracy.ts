@@ -7,6 +7,9 @@ export const ROUNDOFF = 2 ** -53;
 /** The smallest double with full precision. An operation that underflows is off by less than this. */
 export const TINY = 2 ** -1022;
 
+/** Relative bounds hold down to this. Smaller values are held to the absolute error that this one would have. */
+export const SMALLEST_BOUNDED = 1e-290;
+
 /** Work goes on until the error is within `aim`, and an answer is given if it is within `limit`. */
 export interface Goal {
   aim: number;
@@ -23,4 +26,14 @@ export function goalOf(tolerance: number | undefined): Goal {
 export function demand(goal: Goal, reached: number, cause: string, best?: unknown): void {
   if (reached <= goal.limit) return;
   throw new AccuracyError(cause, { asked: goal.limit, reached: Number.isNaN(reached) ? Infinity : reached, best });
+}
+
+/** `undefined` in place of an `AccuracyError`, for a short cut or a refinement that the answer can do without. */
+export function unlessInaccurate<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof AccuracyError) return undefined;
+    throw error;
+  }
 }

@@ -229,8 +229,6 @@ export function sweepFigures(result: Sweep, mark?: number): [distribution: Serie
   ];
 }
 
-export { largest };
-
 function upTo(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }

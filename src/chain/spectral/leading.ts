@@ -1,14 +1,14 @@
 import { groupCount } from "../../graph/graph.js";
-import { doubles } from "../../linalg/arithmetic.js";
+import { doubles, smallestOf } from "../../linalg/arithmetic.js";
 import type { Budget } from "../../linalg/eigen/budget.js";
-import { dense, rowStart } from "../../linalg/matrix.js";
+import { dense, rescaled, rowStart } from "../../linalg/matrix.js";
 import { lengthAt } from "../../linalg/solver/plan.js";
 import { type Chain, chainOfMatrix, stepProbability, transitionMatrix } from "../model.js";
 import { isReversible } from "../reversibility.js";
 import { structureOf } from "../structure.js";
 import { type Eigenvalue, leadingOf, unitRoots } from "./eigenvalue.js";
 import { eigenvaluesOfPart } from "./methods.js";
-import { largestOf, partsOf, rescaled } from "./part.js";
+import { partsOf } from "./part.js";
 
 /** Cutting out a class, and looking at it, takes about this many nanoseconds. */
 const PART_WORK = 30_000;
@@ -30,9 +30,10 @@ export function eigenvaluesOf(chain: Chain, count: number, aim: number, budget: 
   const add = (values: Eigenvalue[]) => {
     for (const value of values) if (value.gap - value.error <= widestGap) found.push(value);
     if (found.length < (widestGap === Infinity ? count : 2 * count + 64)) return;
-    widestGap = leadingOf(found, count).values[count - 1].gap;
-    const [known, kept] = [new Set(leadingOf(found, count).values), found];
-    found = kept.filter((value) => known.has(value) || value.gap - value.error < widestGap);
+    const leading = leadingOf(found, count).values;
+    widestGap = leading[count - 1].gap;
+    const known = new Set(leading);
+    found = found.filter((value) => known.has(value) || value.gap - value.error < widestGap);
   };
 
   // Single states cost nothing, and closed classes hold the largest, so both go before what they may rule out.
@@ -49,7 +50,7 @@ export function eigenvaluesOf(chain: Chain, count: number, aim: number, budget: 
     budget.work -= PART_WORK;
     const part = partAt(group);
     // No eigenvalue of a class decays more slowly than the class is left from its least leaky state.
-    if (!part.closed && !part.restart && -largestOf(part.exit().map((exit) => -exit)) > widestGap) continue;
+    if (!part.closed && !part.restart && smallestOf(part.exit()) > widestGap) continue;
     const own = Math.min(part.size, Math.max(1, count - closedCount + isClosed[group]));
     const values = budget.work > 0 ? eigenvaluesOfPart(part, { count: own, widestGap, aim }, budget) : undefined;
     if (!values) return undefined;

@@ -1,12 +1,13 @@
+import { unlessInaccurate } from "../../core/accuracy.js";
 import { lazy } from "../../core/cache.js";
-import { AccuracyError } from "../../core/errors.js";
+import { smallestOf } from "../../linalg/arithmetic.js";
 import { type Budget, spend } from "../../linalg/eigen/budget.js";
 import { denseWork, generalEigenvalues, symmetricEigenvalues } from "../../linalg/eigen/dense.js";
 import type { Estimate } from "../../linalg/eigen/schur.js";
 import { BISECTION_WORK, outerEigenvalues } from "../../linalg/eigen/tridiagonal.js";
 import { entryAt, type Matrix } from "../../linalg/matrix.js";
 import { type Eigenvalue, eigenvalueOf, leadingOf, unitRoots } from "./eigenvalue.js";
-import { generatorOf, largestOf, type Part, type Scaling, symmetrized, unscaled, weighted } from "./part.js";
+import { generatorOf, type Part, type Scaling, symmetrized, unscaled, weighted } from "./part.js";
 import { type Inverse, inverseOf, usualShift } from "./resolvent.js";
 import { LARGEST_WHOLE_CLASS, search, type Ways } from "./search.js";
 import { apart, nearestTo, sharpenInto } from "./sharpen.js";
@@ -48,13 +49,8 @@ export function eigenvaluesOfPart(part: Part, request: Request, budget: Budget):
   const first = solveIn(unscaled(part));
   if (errorOf(first) <= request.aim || part.restart || !spend(budget, WEIGHING_WORK * part.moves.values.length))
     return first;
-  try {
-    const second = solveIn(weighted(part));
-    return errorOf(second) < errorOf(first) ? second : first;
-  } catch (error) {
-    if (error instanceof AccuracyError) return first;
-    throw error;
-  }
+  const second = unlessInaccurate(() => solveIn(weighted(part)));
+  return errorOf(second) < errorOf(first) ? second : first;
 }
 
 function solve(job: Job): Eigenvalue[] | undefined {
@@ -110,7 +106,7 @@ function fromBothEnds(job: Job, inverse: Inverse): Eigenvalue[] | undefined {
   // Past the middle, both ends would list the same eigenvalues.
   if (!(reach < END)) return undefined;
   // By Gershgorin's theorem, no eigenvalue is nearer to -1 than twice the smallest self-loop.
-  const isAlone = part.period === 2 || -2 * largestOf(part.stay.map((stay) => -stay)) >= reach;
+  const isAlone = part.period === 2 || 2 * smallestOf(part.stay) >= reach;
   const far = isAlone ? [] : job.invertMirrored()?.slowest(usualShift(part), wanted, reach)?.values;
   return (
     far &&

@@ -5,11 +5,12 @@ import {
   type Dense,
   dense,
   entryAt,
-  forEachEntry,
   forEachInRow,
   type Matrix,
+  rescaled,
   rowStart,
   sparseFromRows,
+  toDense,
 } from "../../linalg/matrix.js";
 import { submatrix } from "../../linalg/rearrange.js";
 import { balance } from "../../linalg/solver/balance.js";
@@ -101,12 +102,7 @@ export function partsOf(chain: Chain): (group: number) => Part {
 /** `P - I`, or the matrix of rates. Its eigenvalues near 0 are not blurred by the rounding of a 1. */
 export function generatorOf(part: Part, { moves }: Scaling): Dense {
   const { size, restart } = part;
-  const values = moves.kind === "dense" ? moves.values.slice() : new Float64Array(size * size);
-  if (moves.kind === "sparse") {
-    forEachEntry(moves, (row, column, value) => {
-      values[row * size + column] = value;
-    });
-  }
+  const values = moves.kind === "dense" ? moves.values.slice() : toDense(moves).values;
   for (let row = 0, leaving = part.leaving(); row < size; row++) {
     values[row * (size + 1)] = -leaving[row];
     for (let column = 0; restart && column < size; column++) {
@@ -156,22 +152,4 @@ export function logWeightsOf(moves: Matrix): Float64Array {
     forEachInRow(moves, from, visit);
   }
   return logarithms.map((logarithm) => logarithm - largest);
-}
-
-/** The same pattern, with other values where there were any. */
-export function rescaled(moves: Matrix, change: (row: number, column: number, value: number) => number): Matrix {
-  const values = new Float64Array(moves.values.length);
-  for (let row = 0; row < moves.rows; row++) {
-    for (let first = rowStart(moves, row), at = first, last = rowStart(moves, row + 1); at < last; at++) {
-      const column = moves.kind === "dense" ? at - first : moves.indices[at];
-      if (moves.values[at] !== 0) values[at] = change(row, column, moves.values[at]);
-    }
-  }
-  return { ...moves, values };
-}
-
-export function largestOf(values: Float64Array): number {
-  let largest = -Infinity;
-  for (let at = 0; at < values.length; at++) if (values[at] > largest) largest = values[at];
-  return largest;
 }

@@ -1,5 +1,5 @@
 import { withArena } from "../../kernels/arena.js";
-import { doubles } from "../../linalg/arithmetic.js";
+import { doubles, largestOf } from "../../linalg/arithmetic.js";
 import { type Budget, spend } from "../../linalg/eigen/budget.js";
 import { type Dominant, dominantEigenvalues } from "../../linalg/eigen/dominant.js";
 import type { LinearMap } from "../../linalg/eigen/map.js";
@@ -10,7 +10,7 @@ import { FEW_MOVES } from "../../linalg/solver/choose.js";
 import { elimination } from "../../linalg/solver/elimination.js";
 import { loadOperator } from "../../linalg/solver/operator.js";
 import { planElimination } from "../../linalg/solver/plan.js";
-import { LIGHTEST, largestOf, type Part, type Scaling } from "./part.js";
+import { LIGHTEST, type Part, type Scaling } from "./part.js";
 import type { Wanted } from "./stepping.js";
 
 // Shift and invert. `σ (σ I - G)⁻¹` is where the chain is after a random time of mean 1/σ. Elimination without

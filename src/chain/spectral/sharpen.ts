@@ -1,5 +1,6 @@
+import { largestOf } from "../../linalg/arithmetic.js";
 import { type Complex, type Estimate, modulus } from "../../linalg/eigen/schur.js";
-import { largestOf, type Part } from "./part.js";
+import type { Part } from "./part.js";
 import type { Inverse } from "./resolvent.js";
 
 /** How many of the slowest eigenvalues are sharpened at most. */

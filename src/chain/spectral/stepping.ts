@@ -1,15 +1,17 @@
 import { ROUNDOFF } from "../../core/accuracy.js";
 import { indicesWhere } from "../../core/labels.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
+import { largestOf } from "../../linalg/arithmetic.js";
 import type { Budget } from "../../linalg/eigen/budget.js";
 import { type Dominant, dominantEigenvalues, type Search } from "../../linalg/eigen/dominant.js";
 import { type LinearMap, sparseProducts } from "../../linalg/eigen/map.js";
 import { type Estimate, modulus } from "../../linalg/eigen/schur.js";
 import { listOf } from "../../linalg/eigen/small.js";
+import { rescaled } from "../../linalg/matrix.js";
 import type { Chain } from "../model.js";
 import { loadStep, stepWork } from "../step.js";
 import { onCircle } from "./eigenvalue.js";
-import { largestOf, type Part, rescaled, type Scaling } from "./part.js";
+import type { Part, Scaling } from "./part.js";
 
 // Eigenvalues of a large part from products with its matrix. Like all in this folder, they are those of `P - I`.
 

@@ -1,4 +1,4 @@
-import { ROUNDOFF } from "../../core/accuracy.js";
+import { ROUNDOFF, SMALLEST_BOUNDED } from "../../core/accuracy.js";
 import { groupCount, type Partition } from "../../graph/graph.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
@@ -9,8 +9,6 @@ import { type Bench, correctInto, DEEPEST_REDUCTION, refineInto, testVector } fr
 // Error bounds that trust no method: each rests on `A⁻¹ ≥ 0` and a residual whose own error is bounded.
 // Each function also refines the solution until its bound meets `aim`. docs/accuracy.md has the proofs.
 
-/** Smaller values are held to the absolute error that this one would have. */
-const LEAST_RELATIVE = 1e-290;
 /** Covers the roundings in forming a bound, of which there are fewer than 2^30. */
 const MARGIN = 1 + 2 ** -20;
 
@@ -55,15 +53,15 @@ export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, st
     )
       return Infinity;
     floor = Math.min(floor, largestRatio(solution.x, inside, states)) * REACH_OF_A_PASS;
-    if (floor < LEAST_RELATIVE * REACH_OF_A_PASS || 1 / largestRatio(inside, solution.x, states) >= floor) break;
+    if (floor < SMALLEST_BOUNDED * REACH_OF_A_PASS || 1 / largestRatio(inside, solution.x, states) >= floor) break;
   }
-  multiplyEachInto(weights, sizedFrom(LEAST_RELATIVE)(), products.total);
+  multiplyEachInto(weights, sizedFrom(SMALLEST_BOUNDED)(), products.total);
   multiplyEachInto(weights, weights, inside);
   const { v, share } = testVector(bench, weights, sizes);
   if (!(share > 0 && largestRatio(inside, weights, states) < Infinity)) return Infinity;
   const before = arena.copy(sizes.copy());
-  const bound = refine(weights, largestRatio(v.x, before, states) / share, sizedFrom(LEAST_RELATIVE));
-  return bound * Math.max(1, largestRatio(before, sizedFrom(LEAST_RELATIVE)(), states));
+  const bound = refine(weights, largestRatio(v.x, before, states) / share, sizedFrom(SMALLEST_BOUNDED));
+  return bound * Math.max(1, largestRatio(before, sizedFrom(SMALLEST_BOUNDED)(), states));
 }
 
 function worstShare(residual: Float64Array, slack: Float64Array, weights: Float64Array, states: Int32Array): number {

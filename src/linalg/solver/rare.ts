@@ -1,4 +1,4 @@
-import { AccuracyError } from "../../core/errors.js";
+import { unlessInaccurate } from "../../core/accuracy.js";
 import { maskOf } from "../../core/labels.js";
 import { forEachEntry, type Matrix } from "../matrix.js";
 import { componentsOf } from "../pattern.js";
@@ -39,13 +39,10 @@ export function withRareStatesResolved(
   });
   const local = movesAmong(moves, rare);
   const system = { moves: local, blocks: componentsOf(local, maskOf(local.rows, [rare.length])) };
-  let inner: Solution;
-  try {
-    inner = withSolver(system, { onProgress: options.onProgress }, (solver) => solver.left(inflow, "least"));
-  } catch (error) {
-    if (error instanceof AccuracyError) return found;
-    throw error;
-  }
+  const inner = unlessInaccurate(() =>
+    withSolver(system, { onProgress: options.onProgress }, (solver) => solver.left(inflow, "least")),
+  );
+  if (!inner) return found;
   const x = found.x.slice();
   let change = 0;
   for (const [place, state] of rare.entries()) {
