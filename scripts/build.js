@@ -1,6 +1,6 @@
 // Builds dist/: the kernels, the JavaScript of every entry point, the workbench, and the type declarations.
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildKernels } from "./kernels.js";
@@ -9,6 +9,8 @@ import { buildStudio } from "./studio.js";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 await buildKernels();
 rmSync("dist", { recursive: true, force: true });
+const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+const folders = Object.keys(exports).flatMap((path) => /^\.\/(\w+)$/.exec(path)?.[1] ?? []);
 const common = {
   outdir: "dist",
   bundle: true,
@@ -24,9 +26,7 @@ await Promise.all([
     ...common,
     entryPoints: {
       index: "src/index.ts",
-      io: "src/io/index.ts",
-      report: "src/report/index.ts",
-      node: "src/node/index.ts",
+      ...Object.fromEntries(folders.map((name) => [name, `src/${name}/index.ts`])),
     },
     platform: "neutral",
     splitting: true,

@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { assertClose, COMMAND, ergodic, filesIn, folderWith, ROOT, serving } from "./support.js";
 
 const entries = await Promise.all(["", "/io", "/report", "/node"].map((entry) => import(`ergodic${entry}`)));
+const { exports } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 const scope = Object.assign({ assertClose }, ...entries);
 const AsyncFunction = (async () => {}).constructor;
 const read = (file) => readFileSync(join(ROOT, file), "utf8");
@@ -18,12 +19,12 @@ chmodSync(join(folder, "ergodic"), 0o755);
 cpSync(join(ROOT, "examples"), join(folder, "examples"), { recursive: true });
 process.chdir(folder);
 
-function runScript(code) {
+function runScript(code, names = scope) {
   const body = code
     .replace(/^import \{([^}]*)\} from "(ergodic[^"]*)";$/gm, "const {$1} = await load('$2');")
     .replace(/^(\s*)(.+); \/\/ => (.+)$/gm, "$1assertClose($2, $3, 1e-9, 1e-15);");
-  return new AsyncFunction(...Object.keys(scope), "load", "console", `{${body}\n}`)(
-    ...Object.values(scope),
+  return new AsyncFunction(...Object.keys(names), "load", "console", `{${body}\n}`)(
+    ...Object.values(names),
     (name) => import(name),
     { log() {} },
   );
@@ -38,7 +39,10 @@ for (const file of filesIn("src", ".ts")) {
   const examples = [...read(file).matchAll(/^ *\* @example\n((?: *\* (?!@).*\n)+)/gm)];
   if (examples.length === 0) continue;
   test(`examples in ${file}`, async () => {
-    for (const [, lines] of examples) await runScript(lines.replace(/^ *\* /gm, ""));
+    // A family's own names come first, since several say `fit` or `simulate`.
+    const family = `/${file.split("/")[1]}`;
+    const names = { ...scope, ...(`.${family}` in exports && (await import(`ergodic${family}`))) };
+    for (const [, lines] of examples) await runScript(lines.replace(/^ *\* /gm, ""), names);
   });
 }
 
@@ -55,9 +59,17 @@ for (const file of ["README.md", ...filesIn("docs", ".md")]) {
   });
 }
 
-for (const [, name] of ergodic(["--help"]).stdout.matchAll(/^ {2}(?!help )(\w+) \[options\]/gm)) {
+/** The commands that the help lists, with those of each family. */
+function commandsBelow(words) {
+  const lines = ergodic([...words, "--help"]).stdout.split("Commands:")[1];
+  return [...lines.matchAll(/^ {2}(?!help )([\w-]+)( \[options\])?/gm)].flatMap(([, word, hasOptions]) =>
+    hasOptions ? [...words, word].join(" ") : commandsBelow([...words, word]),
+  );
+}
+
+for (const name of commandsBelow([])) {
   test(`examples in the help of ${name}`, async () => {
-    const examples = [...ergodic([name, "--help"]).stdout.matchAll(/^ {2}(ergodic .*)$/gm)];
+    const examples = [...ergodic([...name.split(" "), "--help"]).stdout.matchAll(/^ {2}(ergodic .*)$/gm)];
     assert.ok(examples.length > 0);
     for (const [, example] of examples) {
       // A server never ends, so it passes once it has printed its address.

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Command, Open } from "../commands/command.js";
+import { picked } from "../commands/option.js";
 import { wholeNumber } from "../core/options.js";
 import { listed, printable } from "../core/words.js";
 import type { Chunks } from "../io/source.js";
@@ -45,11 +46,11 @@ export async function execute(command: Command, words: string[][], given: Given,
   }
 
   const loaded = performance.now();
-  const options = Object.fromEntries(Object.entries(given).filter(([name]) => name in command.options));
+  const options = picked(given, command.options);
   const { onProgress, clear } = statusLine();
   let result: { notes?: string[] };
   try {
-    result = command.run(inputs, { ...options, onProgress });
+    result = await command.run(inputs, { ...options, onProgress });
   } finally {
     clear();
   }

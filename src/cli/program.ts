@@ -1,7 +1,7 @@
 import { Option as Flag, Command as Program } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { allOptions, type Command } from "../commands/command.js";
-import { commands } from "../commands/index.js";
+import { commands, families } from "../commands/index.js";
 import { flag, number, type Option, text } from "../commands/option.js";
 import { InputError } from "../core/errors.js";
 import { execute } from "./execute.js";
@@ -27,10 +27,12 @@ export async function runProgram(args: string[]): Promise<void> {
       outputError: (message, write) => write(message.replace(/^error:/, "ergodic:").replace("\n(", " (")),
     })
     .exitOverride();
+  // Only help and slips need every command.
+  const wanted = [args.slice(0, 2).join(" "), args[0]].find((name) => commands.has(name));
   for (const [name, load] of commands) {
-    if (name === args[0] || !commands.has(args[0])) define(program.command(name), (await load()).default);
+    if (name === (wanted ?? name)) define(placeFor(program, name), name, (await load()).default);
   }
-  if (!commands.has(args[0])) (await import("./studio.js")).defineStudio(program);
+  if (wanted === undefined) (await import("./studio.js")).defineStudio(program);
   // A typed matrix of rates starts with a minus, and a space before it keeps it from being taken for a flag.
   await program.parseAsync(
     args.map((word) => (/^-[\d.].*[\s;]/.test(word) ? ` ${word}` : word)),
@@ -38,7 +40,14 @@ export async function runProgram(args: string[]): Promise<void> {
   );
 }
 
-function define(program: Program, command: Command): void {
+function placeFor(program: Program, name: string): Program {
+  const [first, second] = name.split(" ");
+  if (second === undefined) return program.command(first);
+  const family = program.commands.find((each) => each.name() === first);
+  return (family ?? program.command(first).description(families.get(first) ?? "")).command(second);
+}
+
+function define(program: Program, name: string, command: Command): void {
   const examples = command.examples.map((example) => `  ergodic ${example}`).join("\n");
   program.description(command.summary).addHelpText("after", `\nExamples:\n${examples}`);
   for (const [name, { help, many }] of Object.entries(command.inputs)) {
@@ -59,7 +68,7 @@ function define(program: Program, command: Command): void {
     const flags = given
       .filter(([name]) => !DELIVERY.includes(name))
       .flatMap(([name, texts]) => (texts === true ? flagOf(name) : texts.flatMap((each) => [flagOf(name), each])));
-    return execute(command, words, Object.fromEntries(values), [program.name(), ...words.flat(), ...flags]);
+    return execute(command, words, Object.fromEntries(values), [...name.split(" "), ...words.flat(), ...flags]);
   });
 }
 

@@ -5,16 +5,15 @@ import type { Fraction } from "../exact/fraction.js";
 import { readChain, readLinks } from "../io/read.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import type { Input } from "./command.js";
-import { choice, exactNumber, flag, list, type Options, text } from "./option.js";
+import { choice, exactNumber, flag, list, picked, text } from "./option.js";
+import { tableOptions } from "./table-input.js";
 
 const fileOptions = {
   undirected: flag("each edge leads both ways"),
   weight: text("the column that holds the edges' values, or none", "COLUMN"),
   labels: choice("for labels that differ only in case, width or a final full stop", ["keep", "merge"]),
   layout: choice("what a table without a header is", ["matrix", "edges"]),
-  sheet: text("the sheet of a workbook, by name or position", "SHEET"),
-  decimal: choice("the decimal mark, where 1.200 could be thousands", ["point", "comma"]),
-  encoding: text("the encoding of the text (default: UTF-8)", "NAME"),
+  ...tableOptions,
 };
 
 const ruleOptions = {
@@ -55,7 +54,3 @@ export const linksFile: Input<Links> = {
     return { value: links, notes };
   },
 };
-
-function picked(given: Record<string, unknown>, options: Options): object {
-  return Object.fromEntries(Object.entries(given).filter(([name]) => name in options));
-}

@@ -1,8 +1,7 @@
 import type { Chain } from "../chain/model.js";
 import type { Labels } from "../core/labels.js";
-import { endingOf } from "../io/source.js";
 import { type Format, formatOf, writeChain } from "../io/write.js";
-import { writeMatrix } from "../io/write-csv.js";
+import { separatorFor, writeMatrix } from "../io/write-csv.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import type { Matrix } from "../linalg/matrix.js";
 
@@ -27,7 +26,7 @@ export function matrixOutput<Result>(
     help: `write ${what} to a .csv or .tsv file`,
     write(result: Result, file: string) {
       const { matrix, rows, columns, corner } = partsOf(result);
-      return writeMatrix(matrix, rows, columns, { corner, separator: endingOf(file) === "tsv" ? "\t" : "," });
+      return writeMatrix(matrix, rows, columns, { corner, separator: separatorFor(file) });
     },
   };
 }

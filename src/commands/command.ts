@@ -31,7 +31,7 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
   inputs: I;
   options: O;
   /** The result is what `--json` prints. Its `notes`, if any, join those of the inputs. */
-  run(inputs: InputValues<I>, options: ValuesOf<O> & Watched): Result;
+  run(inputs: InputValues<I>, options: ValuesOf<O> & Watched): Result | Promise<Result>;
   /** `draw` is given only for an HTML report, so that `draw?.overview(model)` costs nothing otherwise. */
   describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>, draw?: Pictures): Blocks;
   /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */

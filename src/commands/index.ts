@@ -1,5 +1,15 @@
 import type { Command } from "./command.js";
 
+/** What the commands that share a first word are for. */
+export const families = new Map([
+  ["text", "n-gram models of words or characters"],
+  ["poisson", "Poisson processes: counts, simulated arrivals, rates and tests"],
+  ["hmm", "hidden Markov models: fit, decode, smooth, tag"],
+  ["kalman", "linear dynamical systems: filter, smooth, fit"],
+  ["mdp", "decision processes: solve, evaluate, learn"],
+  ["field", "Ising and Potts models on grids and graphs"],
+]);
+
 /** Every command, in the order of the help. Each is loaded only when it is wanted. */
 export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["analyze", () => import("./analyze.js")],
@@ -19,11 +29,25 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["lump", () => import("./lump.js")],
   ["watch", () => import("./watch.js")],
   ["reverse", () => import("./reverse.js")],
-
   ["plot", () => import("./plot.js")],
   ["convert", () => import("./convert.js")],
   ["mixing", () => import("./mixing.js")],
   ["spectrum", () => import("./spectrum.js")],
   ["sweep", () => import("./sweep.js")],
   ["metastable", () => import("./metastable.js")],
+  // From data
+
+  // Uncertainty and checks
+
+  // Attribution and text
+
+  // Continuous time
+
+  // Queues and changing time
+
+  // Hidden states
+
+  // Decisions
+
+  // Sampling and fields
 ]) as Map<string, () => Promise<{ default: Command }>>;

@@ -78,6 +78,11 @@ export function assignments(given: string[], option: string, form: string): Map<
   return pairs;
 }
 
+/** Those of the `given` values that belong to `options`. */
+export function picked<O extends Options>(given: Record<string, unknown>, options: O): ValuesOf<O> {
+  return Object.fromEntries(Object.entries(given).filter(([name]) => name in options)) as ValuesOf<O>;
+}
+
 function readExact(given: string, name: string): Fraction {
   const value = parseFraction(given);
   if (!value) throw badValue(given, name, "a number such as 100, 0.25, 1e-6 or 1/3");

@@ -1,7 +1,8 @@
 export type { Settled } from "../chain/settle.js";
 export { type ReadOptions, readChain, readLinks } from "./read.js";
 export type { FileOptions } from "./reading.js";
+export { type Records, readRecords, type TableOptions } from "./records.js";
 export type { Chunks, Source } from "./source.js";
 export { type Format, writeChain } from "./write.js";
-export { writeMatrix } from "./write-csv.js";
+export { writeMatrix, writeRecords } from "./write-csv.js";
 export { writePaths } from "./write-paths.js";

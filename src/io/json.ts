@@ -2,19 +2,14 @@ import { exactAmount, readAmount } from "../chain/amount.js";
 import { type Draft, placed, requireSize } from "../chain/draft.js";
 import { labelled, mergeTwins } from "../chain/names.js";
 import { draftOfRows, ofCells, type Put, type Rows } from "../chain/rows.js";
-import { InputError } from "../core/errors.js";
 import { type Labels, labelsOf } from "../core/labels.js";
-import { quote } from "../core/words.js";
 import { type Arithmetic, type Scalar, vectorOf } from "../linalg/arithmetic.js";
 import type { Reading } from "./reading.js";
+import { badMember, gridOf, isObject, type Members, parseJson, requireKind } from "./saved.js";
 import { gridTable } from "./table/cells.js";
 import { textTable } from "./table/separator.js";
 import { readTable } from "./table/table.js";
 import { decode } from "./text.js";
-
-export const FORMAT = "ergodic/1";
-
-type Members = Record<string, unknown>;
 
 /**
  * The project's own format, or a table as programs print it: rows, records or nested objects.
@@ -30,25 +25,16 @@ export function readJson<N extends Scalar>(bytes: Uint8Array, reading: Reading<N
   }
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = parseJson(text);
   } catch (error) {
     if (!mustBe && text.startsWith("[")) return undefined;
-    const problem = text ? `The JSON is not valid: ${quote((error as Error).message)}.` : "The file is empty.";
-    throw new InputError("bad-file", problem, "Mend it, or save it again.");
+    throw error;
   }
   if (Array.isArray(value)) return readTable(gridTable(gridOf(value)), reading);
   if (isObject(value) && (typeof value.format === "string" || Array.isArray(value.states))) {
     return readSaved(value, reading.field);
   }
   return readNested(value, reading);
-}
-
-function gridOf(items: unknown[]): unknown[][] {
-  if (items.every(Array.isArray)) return items.map((row) => row.map((cell) => cell ?? "null"));
-  if (!items.every(isObject)) throw badMember("The list", "rows, or records with the keys from and to");
-  const keys = new Set<string>();
-  for (const item of items) for (const key of Object.keys(item)) keys.add(key);
-  return [[...keys], ...items.map((item) => [...keys].map((key) => (Object.hasOwn(item, key) ? item[key] : "")))];
 }
 
 function readNested<N extends Scalar>(value: unknown, { field, twins }: Reading<N>): Draft<N> {
@@ -59,14 +45,8 @@ function readNested<N extends Scalar>(value: unknown, { field, twins }: Reading<
 }
 
 function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>): Draft<N> {
-  const { format = FORMAT, kind = "chain", transition = saved.matrix, rates, sets, restart } = saved;
-  if (format !== FORMAT) {
-    const mend = /^"ergodic\/\d+"$/.test(shown(format)) ? "Update ergodic to open it." : `Give a file in ${FORMAT}.`;
-    throw new InputError("bad-file", `The format is ${shown(format)}, and this version reads ${FORMAT}.`, mend);
-  }
-  if (kind !== "chain") {
-    throw new InputError("not-applicable", `The model's kind is ${shown(kind)}.`, 'Give one of kind "chain".');
-  }
+  const { transition = saved.matrix, rates, sets, restart } = saved;
+  requireKind(saved, ["chain"]);
   if ((transition === undefined) === (rates === undefined))
     throw badMember("A chain", 'either "transition" or "rates"');
   const states = readStates(saved.states);
@@ -132,16 +112,4 @@ function readRestart<N extends Scalar>(restart: unknown, size: number, field: Ar
 function areIndices(list: unknown, size: number, length?: number): boolean {
   const isIndex = (index: number) => Number.isInteger(index) && index >= 0 && index < size;
   return Array.isArray(list) && list.length === (length ?? list.length) && list.every(isIndex);
-}
-
-function isObject(value: unknown): value is Members {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function shown(value: unknown): string {
-  return typeof value === "string" ? quote(value) : "not text";
-}
-
-function badMember(name: string, wanted: string): InputError {
-  return new InputError("bad-shape", `${name} does not have the right form.`, `Give ${wanted}.`);
 }

@@ -1,15 +1,13 @@
-import { type Draft, requireSize } from "../chain/draft.js";
+import { requireSize } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
-import type { Scalar } from "../linalg/arithmetic.js";
-import { damaged, decoding, type Reading } from "./reading.js";
-import { cellText } from "./table/cells.js";
-import { readTable } from "./table/table.js";
+import { damaged, decoding } from "./reading.js";
+import { cellText, type Table } from "./table/cells.js";
 import type { Row } from "./text.js";
 
 /** Every cell is held at once, as a JavaScript value. */
 const MOST_CELLS = 200_000_000;
 
-export async function readParquet<N extends Scalar>(bytes: Uint8Array, reading: Reading<N>): Promise<Draft<N>> {
+export async function parquetTable(bytes: Uint8Array): Promise<Table> {
   const isWhole = bytes.length === bytes.buffer.byteLength;
   const file = (isWhole ? bytes : new Uint8Array(bytes)).buffer as ArrayBuffer;
   const { fields, columns, count } = await decoding("Parquet file", () => readColumns(file));
@@ -22,8 +20,7 @@ export async function readParquet<N extends Scalar>(bytes: Uint8Array, reading: 
     };
     for (let line = 1; line <= count; line++) yield { cells: cursors.map(next), line, marked: false };
   }
-  const draft = readTable({ rows, expected: count }, reading);
-  return fields.some(({ type }) => type === "FLOAT") ? { ...draft, precision: "single" } : draft;
+  return { rows, expected: count, isHeaded: true, isSingle: fields.some(({ type }) => type === "FLOAT") };
 }
 
 async function readColumns(file: ArrayBuffer) {

@@ -1,4 +1,4 @@
-import { type Draft, placed } from "../chain/draft.js";
+import type { Draft } from "../chain/draft.js";
 import { bothWays } from "../chain/edge-list.js";
 import { type Links, linksOf } from "../chain/links.js";
 import { type Ends, RULE_KEYS, type Rules, type Settled, settle } from "../chain/settle.js";
@@ -6,10 +6,11 @@ import { InputError } from "../core/errors.js";
 import { checkKeys, oneOf } from "../core/options.js";
 import type { Fraction } from "../exact/fraction.js";
 import { type Arithmetic, doubles, rationals, type Scalar } from "../linalg/arithmetic.js";
+import { expanded, isParquet, isZip, opened, startOf } from "./opening.js";
 import { FILE_KEYS, type FileOptions, type Reading } from "./reading.js";
 import { endingOf, type Source } from "./source.js";
 import { textTable } from "./table/separator.js";
-import { readTable } from "./table/table.js";
+import { holdsModel, readTable } from "./table/table.js";
 import { toUtf8 } from "./text.js";
 
 export interface ReadOptions extends FileOptions, Rules, Ends {
@@ -51,37 +52,27 @@ export async function readLinks(source: Source, options: FileOptions = {}): Prom
 }
 
 async function read<N extends Scalar, T>(source: Source, reading: Reading<N>, finish: (draft: Draft<N>) => T) {
-  if (!(source?.bytes instanceof Uint8Array) || typeof source.name !== "string") {
-    throw new InputError("bad-file", "This is not a source of bytes.", "Give { name, bytes }, with a Uint8Array.");
-  }
   if (reading.labels !== undefined) oneOf(reading.labels, "labels", ["keep", "merge"]);
   if (reading.layout !== undefined) oneOf(reading.layout, "layout", ["matrix", "edges"]);
   if (reading.decimal !== undefined) oneOf(reading.decimal, "decimal", ["point", "comma"]);
-  try {
-    const draft = await draftOf(await expanded(source), reading);
+  return opened(source, async (whole) => {
+    const draft = await draftOf(whole, reading);
     if (reading.weight !== undefined && draft.layout !== "edges") {
       throw new InputError("bad-option", "`weight` names a column of edges, and this is a matrix.", "Leave it out.");
     }
     return finish(reading.undirected ? bothWays(draft) : draft);
-  } catch (error) {
-    throw placed(error, { file: source.name });
-  }
-}
-
-async function expanded(source: Source): Promise<Source> {
-  if (!startOf(source.bytes).startsWith("\x1f\x8b")) return source;
-  return { ...source, bytes: await (await import("./archive.js")).gunzip(source.bytes), disposable: true };
+  });
 }
 
 async function draftOf<N extends Scalar>(source: Source, reading: Reading<N>): Promise<Draft<N>> {
-  const magic = startOf(source.bytes);
-  if (magic.startsWith("\x93NUMPY")) return (await import("./numpy.js")).readNpy(source, reading);
-  if (magic.startsWith("PAR1\x15")) return (await import("./parquet.js")).readParquet(source.bytes, reading);
-  if (magic.startsWith("PK\x03\x04")) {
+  if (startOf(source.bytes).startsWith("\x93NUMPY")) return (await import("./numpy.js")).readNpy(source, reading);
+  if (isParquet(source.bytes))
+    return readTable(await (await import("./parquet.js")).parquetTable(source.bytes), reading);
+  if (isZip(source.bytes)) {
     const members = await (await import("./archive.js")).unzip(source);
     const isNumPy = members.length > 0 && members.every(({ name }) => name.endsWith(".npy"));
     if (isNumPy) return (await import("./numpy.js")).readNpz(members, reading);
-    return (await import("./workbook.js")).readWorkbook(members, reading);
+    return readTable(await (await import("./workbook.js")).workbookTable(members, reading.sheet, holdsModel), reading);
   }
 
   const bytes = await toUtf8(source.bytes, reading.encoding);
@@ -98,8 +89,4 @@ async function draftOf<N extends Scalar>(source: Source, reading: Reading<N>): P
     if (draft) return draft;
   }
   return readTable(textTable(bytes), reading);
-}
-
-function startOf(bytes: Uint8Array): string {
-  return String.fromCharCode(...bytes.subarray(0, 200));
 }

@@ -1,20 +1,21 @@
-import type { Draft } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
-import type { Scalar } from "../linalg/arithmetic.js";
-import { decoding, type Reading } from "./reading.js";
+import { decoding } from "./reading.js";
 import type { Source } from "./source.js";
-import { gridTable, headOf, isNumeric, type Table } from "./table/cells.js";
-import { findEdgeHeader } from "./table/edge-columns.js";
-import { readTable } from "./table/table.js";
-import { decode } from "./text.js";
+import { gridTable, headOf, type Table } from "./table/cells.js";
+import { decode, type Row } from "./text.js";
 
 /** A sheet is held whole, with its empty cells: this allows 3,000 by 3,000, or all rows of ten columns. */
 const MOST_CELLS = 11_000_000;
 
 const FORMULA_WITHOUT_VALUE = /<c (r="\w+")[^<>]*><f\b(?:[^<>]*\/>|[^<>]*>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g;
 
-export async function readWorkbook<N extends Scalar>(members: Source[], reading: Reading<N>): Promise<Draft<N>> {
+/** The sheet that is `wanted`, or the only one whose first rows `suit`. */
+export async function workbookTable(
+  members: Source[],
+  wanted: string | number | undefined,
+  suit: (head: Row[]) => boolean,
+): Promise<Table> {
   if (!members.some(({ name }) => name === "xl/workbook.xml")) {
     const mend = "Unpack it, or save the table as .xlsx or .csv.";
     throw new InputError("bad-file", "This zip file is neither an .xlsx workbook nor a NumPy archive.", mend);
@@ -26,10 +27,9 @@ export async function readWorkbook<N extends Scalar>(members: Source[], reading:
     return readSheets(zipSync(Object.fromEntries(parts), { level: 0 }).buffer as ArrayBuffer, { parseNumber });
   });
   const tables = new Map(sheets.map(({ sheet, data }) => [sheet, gridTable(data)]));
-  const name = chooseSheet(tables, reading.sheet);
-  const draft = readTable(tables.get(name) as Table, reading);
-  if (tables.size > 1 && reading.sheet === undefined) draft.notes?.unshift(`Read the sheet ${quote(name)}.`);
-  return draft;
+  const name = wanted === undefined ? onlySheet(tables, suit) : namedSheet([...tables.keys()], wanted);
+  const notes = tables.size > 1 && wanted === undefined ? [`Read the sheet ${quote(name)}.`] : [];
+  return { ...(tables.get(name) as Table), notes };
 }
 
 /** A spreadsheet shows 15 digits, so its 0.9053000000000001 is the 0.9053 that was typed. */
@@ -60,26 +60,20 @@ function checkExtent(xml: string): void {
   throw new InputError("too-large", problem, "Delete the cells beyond the table, or save it as .csv.");
 }
 
-function chooseSheet(tables: Map<string, Table>, wanted: string | number | undefined): string {
-  const names = [...tables.keys()];
-  if (wanted !== undefined) {
-    const name = names.find((each) => each.toLowerCase() === String(wanted).toLowerCase()) ?? names[Number(wanted) - 1];
-    if (name !== undefined) return name;
-    const mend = `The sheets are ${listed(names.map(quote), 12)}.`;
-    throw new InputError("bad-option", `\`sheet\` names ${quote(String(wanted))}, which is not a sheet.`, mend);
-  }
-  const heads = new Map([...tables].map(([name, table]) => [name, headOf(table)]));
-  const models = [...heads].filter(
-    ([, head]) => findEdgeHeader(head) || head.filter(({ cells }) => cells.some(isNumeric)).length > head.length / 2,
-  );
-  if (models.length > 1) {
-    const problem = `The sheets ${listed(
-      models.map(([name]) => quote(name)),
-      12,
-    )} each hold a table.`;
+function namedSheet(names: string[], wanted: string | number): string {
+  const name = names.find((each) => each.toLowerCase() === String(wanted).toLowerCase()) ?? names[Number(wanted) - 1];
+  if (name !== undefined) return name;
+  const mend = `The sheets are ${listed(names.map(quote), 12)}.`;
+  throw new InputError("bad-option", `\`sheet\` names ${quote(String(wanted))}, which is not a sheet.`, mend);
+}
+
+function onlySheet(tables: Map<string, Table>, suit: (head: Row[]) => boolean): string {
+  const filled = [...tables].map(([name, table]) => ({ name, head: headOf(table) })).filter(({ head }) => head.length);
+  const suited = filled.filter(({ head }) => suit(head)).map(({ name }) => name);
+  if (suited.length > 1) {
+    const problem = `The sheets ${listed(suited.map(quote), 12)} each hold a table.`;
     throw new InputError("ambiguous", problem, "Name one with `sheet`.");
   }
-  const chosen = models[0]?.[0] ?? names.find((name) => heads.get(name)?.length);
-  if (chosen === undefined) throw new InputError("bad-file", "The workbook is empty.", "Give a matrix or edges.");
-  return chosen;
+  if (filled.length === 0) throw new InputError("bad-file", "The workbook is empty.", "Give one with a table.");
+  return suited[0] ?? filled[0].name;
 }

@@ -3,6 +3,7 @@ import { type Labels, labelOf, labelsOf } from "../core/labels.js";
 import { formatFraction } from "../exact/fraction.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
 import { countEntries, forEachInRow, type Matrix, rowOf } from "../linalg/matrix.js";
+import { endingOf } from "./source.js";
 import { isTotal } from "./table/cells.js";
 
 /** Up to this size a sparse chain is still written as a matrix. */
@@ -26,6 +27,28 @@ export function* writeMatrix(
     const cells = Array.from(rowOf(matrix, row) as Entries<Scalar>, numberCell);
     yield `${labelCell(labelOf(rows, row))}${separator}${cells.join(separator)}\n`;
   }
+}
+
+/**
+ * A table with a header, as CSV in pieces. Text stays text in a spreadsheet, and NaN and null are left empty.
+ *
+ * @example
+ * [...writeRecords(["state", "visits"], [["=A1", 2]])]; // => ["state,visits\n", "'=A1,2\n"]
+ */
+export function* writeRecords(
+  names: readonly string[],
+  rows: Iterable<ArrayLike<string | number | null>>,
+  separator: "," | "\t" = ",",
+): Generator<string> {
+  const cell = (value: string | number | null) =>
+    typeof value === "number" ? numberCell(value) : labelCell(value ?? "");
+  yield `${names.map(labelCell).join(separator)}\n`;
+  for (const row of rows) yield `${Array.from(row, cell).join(separator)}\n`;
+}
+
+/** The separator that a file's name asks for. */
+export function separatorFor(file: string): "," | "\t" {
+  return endingOf(file) === "tsv" ? "\t" : ",";
 }
 
 /** A chain as a matrix table, or as an edge table where that is shorter, or safer to read back. */

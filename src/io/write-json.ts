@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.js";
 import { formatFraction } from "../exact/fraction.js";
 import { arithmeticOf, type Entries, type Scalar } from "../linalg/arithmetic.js";
 import { forEachInRow, rowOf } from "../linalg/matrix.js";
-import { FORMAT } from "./json.js";
+import { FORMAT } from "./saved.js";
 import { LONGEST_TEXT } from "./text.js";
 
 /** Up to this size a sparse chain is still written as rows. */

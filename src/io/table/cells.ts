@@ -10,6 +10,12 @@ export interface Table {
   separator?: string;
   /** A guess at the number of rows, for which to set memory aside. */
   expected?: number;
+  /** The format itself names the columns, in the first row. */
+  isHeaded?: boolean;
+  /** Some numbers were stored in single precision. */
+  isSingle?: boolean;
+  /** What was assumed in finding the table. */
+  notes?: string[];
 }
 
 /** The layout is told from this many rows, comments aside. */
@@ -23,8 +29,8 @@ const TOTAL =
   /^((row|column|grand)[ _]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|all|σ|∑|итого|всего|合计|总计|合計|總計|합계)[:.]?$/i;
 
 /** A table of values, such as a sheet. */
-export function gridTable(grid: readonly (readonly unknown[])[]): Table {
-  const rows = grid.map((values, at) => ({ cells: values.map(cellText), line: at + 1, marked: false }));
+export function gridTable(grid: readonly (readonly unknown[])[], firstLine = 1): Table {
+  const rows = grid.map((values, at) => ({ cells: values.map(cellText), line: firstLine + at, marked: false }));
   return { rows: () => rows.filter(({ cells }) => cells.some(Boolean)) };
 }
 
@@ -90,6 +96,14 @@ export function usedWidth(cells: string[]): number {
 /** A label, without the apostrophe that kept a spreadsheet from running it as a formula. */
 export function labelIn(cell: unknown): string {
   return cleanLabel(cell).replace(/^'(?='*[-+=@])/, "");
+}
+
+/** A column's name without its letter case, spaces and joining marks. */
+export function simplified(name: string): string {
+  return name
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/[\s_.-]/g, "");
 }
 
 export function ragged({ cells, line }: Row, width: number): InputError {

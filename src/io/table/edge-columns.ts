@@ -4,7 +4,7 @@ import { InputError } from "../../core/errors.js";
 import { listed, quote } from "../../core/words.js";
 import type { Reading } from "../reading.js";
 import type { Row } from "../text.js";
-import { isComment, isNumeric, isText, skipped, unmarked, usedWidth } from "./cells.js";
+import { isComment, isNumeric, isText, simplified, skipped, unmarked, usedWidth } from "./cells.js";
 
 export interface EdgeHeader {
   row: Row;
@@ -36,7 +36,6 @@ const ENDS = [
   [/^(state|current|currentstate)$/, /^next(state)?$/],
 ];
 
-const simplified = (name: string) => name.toLowerCase().replace(/[\s_.-]/g, "");
 const kindOf = (name: string) =>
   KIND_BY_NAME.get(
     simplified(name)

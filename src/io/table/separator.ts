@@ -11,14 +11,14 @@ const SAMPLE_BYTES = 2 ** 16;
 const SAMPLE_CELLS = 12;
 
 /** UTF-8 text as a table, split at the separator that makes most sense of it. */
-export function textTable(bytes: Uint8Array): Table {
+export function textTable(bytes: Uint8Array, given?: string): Table {
   const stated = /^"?sep=([\t;,| ])"?[\r\n]/i.exec(String.fromCharCode(...bytes.subarray(0, 8)))?.[1];
   // The sample ends between two characters.
   let end = SAMPLE_BYTES;
   while (bytes[end] >> 6 === 2) end++;
   const sample = bytes.subarray(0, end);
   const scores = SEPARATORS.map((each) => (sample.includes(each.charCodeAt(0)) ? score(sample, each) : 0));
-  const separator = stated ?? SEPARATORS[scores.indexOf(Math.max(...scores))];
+  const separator = stated ?? given ?? SEPARATORS[scores.indexOf(Math.max(...scores))];
   // The line end of a dropped first line stays, and keeps the numbers of the others.
   const text = stated ? bytes.subarray(bytes.findIndex((byte) => byte === 10 || byte === 13)) : bytes;
   const lines = sample.reduce((count, byte) => count + Number(byte === 10), 1);

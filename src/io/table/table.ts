@@ -4,7 +4,7 @@ import { listed, quote } from "../../core/words.js";
 import type { Scalar } from "../../linalg/arithmetic.js";
 import type { Reading } from "../reading.js";
 import type { Row } from "../text.js";
-import { headOf, isComment, isText, type Table, usedWidth } from "./cells.js";
+import { headOf, isComment, isNumeric, isText, type Table, usedWidth } from "./cells.js";
 import { edgeColumns, findEdgeHeader, guessEdgeHeader } from "./edge-columns.js";
 import { readEdgeTable } from "./edge-table.js";
 import { findFrame } from "./matrix-frame.js";
@@ -12,6 +12,17 @@ import { readMatrixTable } from "./matrix-table.js";
 
 /** A matrix table or an edge table, whichever the first rows show it to be. */
 export function readTable<N extends Scalar>(table: Table, reading: Reading<N>): Draft<N> {
+  const draft = readLayout(table, reading);
+  const notes = [...(table.notes ?? []), ...(draft.notes ?? [])];
+  return { ...draft, notes, ...(table.isSingle && { precision: "single" }) };
+}
+
+/** Whether a sheet with these first rows looks like a matrix or edges. */
+export function holdsModel(head: Row[]): boolean {
+  return Boolean(findEdgeHeader(head)) || head.filter(({ cells }) => cells.some(isNumeric)).length > head.length / 2;
+}
+
+function readLayout<N extends Scalar>(table: Table, reading: Reading<N>): Draft<N> {
   const head = headOf(table);
   if (head.every(isComment)) {
     throw new InputError("bad-file", "The file is empty: it holds no table.", "Give a matrix, or edges as from,to.");
