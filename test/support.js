@@ -95,3 +95,18 @@ export function uniforms(seed) {
     return ((mixed ^ (mixed >>> 16)) >>> 0) / 2 ** 32;
   };
 }
+
+/** A module below the public entries, such as `stats/special`. */
+export async function internal(path) {
+  const { build } = await import("esbuild");
+  const { outputFiles } = await build({
+    entryPoints: [join(ROOT, `src/${path}.ts`)],
+    alias: { "#pool": join(ROOT, "src/kernels/pool-browser.ts") },
+    loader: { ".wasm": "binary" },
+    bundle: true,
+    format: "esm",
+    target: "es2023",
+    write: false,
+  });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+}
