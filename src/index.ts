@@ -4,6 +4,7 @@ export { type ChainOptions, chain, exactChain, type Model, type Rows } from "./c
 export { type Class, type Classification, canonicalForm, classify } from "./chain/classify.js";
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
+export type { Estimator } from "./chain/estimator.js";
 export { type Evolution, type EvolveOptions, evolve } from "./chain/evolve.js";
 export { explain, type Step } from "./chain/explain.js";
 export { type Explored, type ExploreOptions, explore } from "./chain/explore.js";
@@ -45,6 +46,9 @@ export { type WatchedChain, type WatchOptions, watch } from "./chain/watch.js";
 export { AccuracyError, InputError } from "./core/errors.js";
 export { byState, type Labels, labelsOf, type Selection, type State } from "./core/labels.js";
 export type { Progress } from "./core/progress.js";
+export { type Fit, type FitOptions, fit } from "./estimate/fit.js";
+export type { Log } from "./estimate/log.js";
+export type { Observations } from "./estimate/observations.js";
 export { type Fraction, formatFraction } from "./exact/fraction.js";
 export { setThreads } from "./kernels/bands.js";
 export type { Scalar, Vector } from "./linalg/arithmetic.js";

@@ -115,7 +115,8 @@ export function bothWays<N extends Scalar>(draft: Draft<N>): Draft<N> {
     if (row !== column) entries.add(column, row, value);
   });
   const kind = draft.kind === "rate" ? "rate" : "weight";
-  return { states, matrix: isSymmetric ? matrix : entries.finish(states.size).matrix, kind, layout: "edges", notes };
+  const both = isSymmetric ? matrix : entries.finish(states.size).matrix;
+  return { states, matrix: both, kind, layout: "edges", areCounts: false, notes };
 }
 
 /** The whole number that a label is, or is the usual spelling of; otherwise -1. */

@@ -65,7 +65,8 @@ export function draftOfEdges<N extends Scalar>(field: Arithmetic<N>, edges: Iter
       throw placed(error, { row: count });
     }
   }
-  return list.draft(form ? KIND_BY_NAME.get(form) : "weight");
+  const draft = list.draft(form ? KIND_BY_NAME.get(form) : "weight");
+  return form === "value" ? draft : { ...draft, areCounts: form === "count" };
 }
 
 function partsOf(edge: Edge): { from: unknown; to: unknown; value: unknown; key: string } {

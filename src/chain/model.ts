@@ -13,6 +13,7 @@ import {
   sparseFromRows,
 } from "../linalg/matrix.js";
 import { collect, compact } from "../linalg/rearrange.js";
+import type { Estimator } from "./estimator.js";
 
 /** A Markov chain: plain data that no function changes. */
 export interface Chain<N extends Scalar = number> {
@@ -24,6 +25,10 @@ export interface Chain<N extends Scalar = number> {
   readonly stay?: Vector<N>;
   /** A further move from `i` to `j` with probability `chance[i] · to[j]`, which keeps a damped chain sparse. */
   readonly restart?: { readonly chance: Vector<N>; readonly to: Vector<N> };
+  /** How often each move was seen, self-loops included, if the chain was fitted or read from a table of counts. */
+  readonly counts?: Matrix;
+  /** How the chain follows from `counts`. Without it, each row is divided by its sum, and an empty one is absorbing. */
+  readonly estimator?: Estimator;
 }
 
 /** The most entries that a dense result may have: 5,000 by 5,000. */
@@ -94,11 +99,10 @@ export function stepProbability<N extends Scalar>(chain: Chain<N>, from: number,
 
 /** The chain in doubles, for the analyses that have no exact form. */
 export const inDoubles = cached((chain: Chain<Scalar>): Chain => {
-  const { time, states, moves, stay, restart } = chain;
+  const { moves, stay, restart } = chain;
   if (!fieldOf(chain).exact) return chain as Chain;
   return {
-    time,
-    states,
+    ...(chain as Chain),
     moves: rounded(moves),
     ...(stay && { stay: toDoubles(stay) }),
     ...(restart && { restart: { chance: toDoubles(restart.chance), to: toDoubles(restart.to) } }),

@@ -7,6 +7,7 @@ import { arithmeticOf, type Scalar } from "../linalg/arithmetic.js";
 import { entryAt, type Matrix, rounded, rowStart } from "../linalg/matrix.js";
 import { compact, transpose } from "../linalg/rearrange.js";
 import { checkEntries, type Draft } from "./draft.js";
+import { evidenceOf } from "./evidence.js";
 import type { Chain } from "./model.js";
 import { badSum, bestFit, type Direction, type Fit, sumsOf } from "./sums.js";
 import { splitDiagonal } from "./tidy.js";
@@ -69,6 +70,7 @@ export function settle<N extends Scalar>(draft: Draft<N>, rules: Rules & Ends): 
     if (kind !== "weight" && !rules.normalize) checkDeadEnds(draft, deadEnds as Int32Array, rules);
     notes.push(`Took ${some(states, deadEnds)} as absorbing, having no way out.`);
   }
+  const evidence = evidenceOf(draft, matrix, Boolean(rules.normalize) && fit.target === 1, stopped);
   divideRows(matrix, draft, fit.sums);
   const { moves, diagonal: stay } = splitDiagonal(matrix, stopped);
   const { restart } = draft;
@@ -76,7 +78,8 @@ export function settle<N extends Scalar>(draft: Draft<N>, rules: Rules & Ends): 
     stay[state] = field.one;
     if (restart) restart.chance[state] = field.zero;
   }
-  return { chain: { time: "discrete", states, moves: compact(moves), stay, ...(restart && { restart }) }, notes };
+  const chain: Chain<N> = { time: "discrete", states, moves: compact(moves), stay, ...(restart && { restart }) };
+  return { chain: { ...chain, ...evidence }, notes };
 }
 
 function fitProbabilities(draft: Draft<Scalar>, matrix: Matrix, rules: Rules, notes: string[]): Fit {

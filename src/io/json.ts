@@ -3,9 +3,10 @@ import { type Draft, placed, requireSize } from "../chain/draft.js";
 import { labelled, mergeTwins } from "../chain/names.js";
 import { draftOfRows, ofCells, type Put, type Rows } from "../chain/rows.js";
 import { type Labels, labelsOf } from "../core/labels.js";
-import { type Arithmetic, type Scalar, vectorOf } from "../linalg/arithmetic.js";
+import { type Arithmetic, doubles, type Scalar, vectorOf } from "../linalg/arithmetic.js";
 import type { Reading } from "./reading.js";
-import { badMember, gridOf, isObject, type Members, parseJson, requireKind } from "./saved.js";
+import { areIndices, badMember, gridOf, isObject, type Members, parseJson, requireKind } from "./saved.js";
+import { readEvidence } from "./saved-counts.js";
 import { gridTable } from "./table/cells.js";
 import { textTable } from "./table/separator.js";
 import { readTable } from "./table/table.js";
@@ -50,12 +51,11 @@ function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>): Draf
   if ((transition === undefined) === (rates === undefined))
     throw badMember("A chain", 'either "transition" or "rates"');
   const states = readStates(saved.states);
-  const matrix = transition ?? rates;
-  const draft = Array.isArray(matrix)
-    ? draftOfRows(field, matrix, labelsOf(states))
-    : readEntries(matrix, states, field, rates ? '"rates"' : '"transition"');
+  const draft = readMatrix(transition ?? rates, states, field, rates ? '"rates"' : '"transition"');
+  const readCounts = (counts: unknown) => readMatrix(counts, states, doubles, '"counts"').matrix;
   return {
     ...draft,
+    ...(!rates && saved.counts != null && readEvidence(saved, draft, readCounts(saved.counts))),
     states: sets === undefined ? states : { ...states, sets: readSets(sets, states.size) },
     kind: rates ? "rate" : "probability",
     layout: saved.format ? "edges" : draft.layout,
@@ -70,7 +70,8 @@ function readStates(states: unknown): Labels {
   return Array.isArray(states) ? labelled(states) : { size: states as number };
 }
 
-function readEntries<N extends Scalar>(matrix: unknown, states: Labels, field: Arithmetic<N>, name: string): Draft<N> {
+function readMatrix<N extends Scalar>(matrix: unknown, states: Labels, field: Arithmetic<N>, name: string): Draft<N> {
+  if (Array.isArray(matrix)) return draftOfRows(field, matrix, labelsOf(states));
   const { from, to, values } = isObject(matrix) ? matrix : ({} as Members);
   const isSound = Array.isArray(values) && [from, to].every((each) => areIndices(each, states.size, values.length));
   if (!isSound) throw badMember(name, `rows, or the equally long lists "from", "to" and "values", with states from 0`);
@@ -107,9 +108,4 @@ function readRestart<N extends Scalar>(restart: unknown, size: number, field: Ar
   const canStay = chance.some((each, state) => field.sign(each as N) > 0 && field.sign(to[state]) > 0);
   if (!canStay || Math.abs(field.toNumber(total) - 1) > 1e-12) throw bad();
   return { chance, to: field.exact ? vectorOf(field, size, (state) => field.divide(to[state], total)) : to };
-}
-
-function areIndices(list: unknown, size: number, length?: number): boolean {
-  const isIndex = (index: number) => Number.isInteger(index) && index >= 0 && index < size;
-  return Array.isArray(list) && list.length === (length ?? list.length) && list.every(isIndex);
 }

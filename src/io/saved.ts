@@ -54,6 +54,11 @@ export function isObject(value: unknown): value is Members {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export function areIndices(list: unknown, size: number, length?: number): boolean {
+  const isIndex = (index: number) => Number.isInteger(index) && index >= 0 && index < size;
+  return Array.isArray(list) && list.length === (length ?? list.length) && list.every(isIndex);
+}
+
 export function badMember(name: string, wanted: string): InputError {
   return new InputError("bad-shape", `${name} does not have the right form.`, `Give ${wanted}.`);
 }

@@ -4,6 +4,7 @@ import { formatFraction } from "../exact/fraction.js";
 import { arithmeticOf, type Entries, type Scalar } from "../linalg/arithmetic.js";
 import { forEachInRow, rowOf } from "../linalg/matrix.js";
 import { FORMAT } from "./saved.js";
+import { savedEstimator } from "./saved-counts.js";
 import { LONGEST_TEXT } from "./text.js";
 
 /** Up to this size a sparse chain is still written as rows. */
@@ -23,10 +24,16 @@ export function* writeJson(chain: Chain<Scalar>): Generator<string> {
 }
 
 function* members(chain: Chain<Scalar>): Generator<string> {
-  const { states, restart } = chain;
+  const { states, restart, counts, estimator } = chain;
   yield `{\n  "format": "${FORMAT}",\n  "kind": "chain",\n  "states": ${JSON.stringify(states.names ?? states.size)}`;
   yield `,\n  "${chain.time === "discrete" ? "transition" : "rates"}": `;
-  yield* chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows(chain) : entries(chain);
+  const written = chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows : entries;
+  yield* written(chain);
+  if (counts) {
+    yield ',\n  "counts": ';
+    yield* written({ moves: counts });
+  }
+  if (estimator) yield `,\n  "estimator": ${JSON.stringify(savedEstimator(estimator))}`;
   if (restart) yield `,\n  "restart": {\n    "chance": ${list(restart.chance)},\n    "to": ${list(restart.to)}\n  }`;
   if (states.sets) {
     const sets = [...states.sets].map(
@@ -37,7 +44,7 @@ function* members(chain: Chain<Scalar>): Generator<string> {
   yield "\n}\n";
 }
 
-function* rows({ moves, stay }: Chain<Scalar>): Generator<string> {
+function* rows({ moves, stay }: Pick<Chain<Scalar>, "moves" | "stay">): Generator<string> {
   for (let state = 0; state < moves.rows; state++) {
     const row = rowOf(moves, state);
     if (stay) row[state] = stay[state];
@@ -46,7 +53,7 @@ function* rows({ moves, stay }: Chain<Scalar>): Generator<string> {
   yield "\n  ]";
 }
 
-function* entries({ moves, stay }: Chain<Scalar>): Generator<string> {
+function* entries({ moves, stay }: Pick<Chain<Scalar>, "moves" | "stay">): Generator<string> {
   const { sign } = arithmeticOf(moves.values);
   for (const [part, name] of ["from", "to", "values"].entries()) {
     yield `${part === 0 ? "{" : ","}\n    "${name}": [`;

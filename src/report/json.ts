@@ -22,8 +22,9 @@ export function* renderJson(value: unknown): Generator<string> {
 
 /** A chain shows its whole `matrix`, or `null` where full rows would be too many. */
 function withMatrix(chain: Chain<Scalar>): object {
-  const matrix = chain.states.size ** 2 <= MOST_DENSE_ENTRIES ? transitionMatrix(chain) : null;
-  return { ...chain, moves: undefined, stay: undefined, restart: undefined, matrix };
+  const fits = chain.states.size ** 2 <= MOST_DENSE_ENTRIES;
+  const whole = fits ? { matrix: transitionMatrix(chain) } : { matrix: null, counts: chain.counts && null };
+  return { ...chain, moves: undefined, stay: undefined, restart: undefined, ...whole };
 }
 
 function* members(value: object): Generator<string> {

@@ -50,7 +50,8 @@ export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColum
     throw unsure(first);
   if (comments > 0) notes.push(`Passed over ${counted(comments, "comment")} among the edges.`);
   const draft = list.draft(columns.kind, reading.twins);
-  return { ...draft, notes: [...notes, ...skipped(footer), ...(draft.notes ?? [])] };
+  const areCounts = /^counts?$/i.test(header?.names[value] ?? "");
+  return { ...draft, areCounts, notes: [...notes, ...skipped(footer), ...(draft.notes ?? [])] };
 }
 
 function* valuesIn(table: Table, { after, value }: EdgeColumns): Generator<string> {

@@ -1,0 +1,38 @@
+import { widened } from "../chain/entry-list.js";
+import { TextIndex } from "../chain/text-index.js";
+import type { Coded } from "./log.js";
+
+/** Numbers a column's texts as they come. Empty text is -1. */
+export class Coder {
+  readonly names: string[] = [];
+  length = 0;
+  private codes = new Int32Array(64);
+  private readonly index = new TextIndex();
+
+  /** `clean` is called once for each spelling, and spellings that it makes alike share a code. */
+  constructor(private readonly clean: (text: string) => string = (text) => text.trim().normalize("NFC")) {}
+
+  add(text: string): void {
+    if (this.length === this.codes.length) this.codes = widened(this.codes, 2 * this.length);
+    this.codes[this.length++] = this.codeOf(text);
+  }
+
+  finish(): Coded {
+    return { labels: { size: this.names.length, names: this.names }, codes: this.codes.subarray(0, this.length) };
+  }
+
+  private codeOf(text: string): number {
+    if (text === "") return -1;
+    let code = this.index.get(text);
+    if (code >= 0) return code;
+    const name = this.clean(text);
+    if (name === "") return -1;
+    code = name === text ? -1 : this.index.get(name);
+    if (code < 0) {
+      code = this.names.push(name) - 1;
+      if (name !== text) this.index.add(name, code);
+    }
+    this.index.add(text, code);
+    return code;
+  }
+}

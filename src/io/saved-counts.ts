@@ -1,0 +1,63 @@
+import { checkEntries, type Draft } from "../chain/draft.js";
+import { type Estimator, SHAPING_KEYS, type Shaping } from "../chain/estimator.js";
+import { transitionMatrix } from "../chain/model.js";
+import { labelled } from "../chain/names.js";
+import { labelsOf } from "../core/labels.js";
+import { countsOf, estimate } from "../estimate/estimate.js";
+import type { Scalar } from "../linalg/arithmetic.js";
+import { entryAt, forEachEntry, type Matrix, rounded } from "../linalg/matrix.js";
+import { areIndices, badMember, isObject, type Members } from "./saved.js";
+
+/** The format is set out in docs/fitting.md. */
+export function savedEstimator({ history, ...rest }: Estimator): object {
+  return { ...rest, history: history && { states: labelsOf(history.states), contexts: [...history.contexts] } };
+}
+
+/** A saved chain's counts. If its probabilities were edited since, the counts no longer say how sure they are. */
+export function readEvidence(saved: Members, draft: Draft<Scalar>, counts: Matrix): Pick<Draft, "evidence" | "notes"> {
+  const { states } = draft;
+  checkEntries(counts, states, false);
+  const estimator = saved.estimator === undefined ? undefined : readEstimator(saved.estimator, states.size);
+  const remade = transitionMatrix(estimate(countsOf({ states, counts, estimator }), estimator));
+  const written = rounded(draft.matrix);
+  let agrees = remade.rows === states.size;
+  forEachEntry(remade, (from, to, share) => {
+    agrees &&= Math.abs(entryAt(written, from, to) - share) <= 1e-6 * share;
+  });
+  if (agrees) return { evidence: { counts, estimator } };
+  return { notes: ["Left out the model's counts, since its probabilities do not follow from them."] };
+}
+
+function readEstimator(saved: unknown, size: number): Estimator {
+  const {
+    order = 1,
+    lag = 1,
+    prior = 0,
+    reversible = false,
+    history,
+    shaping,
+  } = isObject(saved) ? saved : { order: 0 };
+  const { states, contexts } = isObject(history) ? history : ({} as Members);
+  const isSound =
+    [order, lag].every((each) => Number.isInteger(each) && (each as number) > 0) &&
+    typeof prior === "number" &&
+    prior >= 0 &&
+    typeof reversible === "boolean" &&
+    (order === 1 || (Array.isArray(states) && areIndices(contexts, states.length, size * (order as number)))) &&
+    (shaping === undefined || isShaping(shaping));
+  if (!isSound) throw badMember('"estimator"', 'what fit saved, or remove it and "counts"');
+  return {
+    ...({ order, lag, prior, reversible } as Estimator),
+    ...(order !== 1 && {
+      history: { states: labelled(states as unknown[]), contexts: Int32Array.from(contexts as number[]) },
+    }),
+    ...(shaping !== undefined && { shaping: shaping as Shaping }),
+  };
+}
+
+function isShaping(value: unknown): boolean {
+  const kinds = { step: "number", timeout: "number", start: "string", end: "string", mergeRepeats: "boolean" };
+  const fits = (key: (typeof SHAPING_KEYS)[number], member: unknown) =>
+    key === "breaks" ? Array.isArray(member) && member.every(Number.isFinite) : typeof member === kinds[key];
+  return isObject(value) && SHAPING_KEYS.every((key) => value[key] === undefined || fits(key, value[key]));
+}
