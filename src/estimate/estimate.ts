@@ -9,6 +9,7 @@ import { doubles } from "../linalg/arithmetic.js";
 import { forEachInRow, type Matrix, rowOf, rowSums, type Sparse, sparseFromRows, toSparse } from "../linalg/matrix.js";
 import { collect } from "../linalg/rearrange.js";
 import { Counter, type Counts, findContext, forEachRun } from "./counts.js";
+import { balanced } from "./reversible.js";
 import { Trie } from "./trie.js";
 
 export interface EstimateOptions {
@@ -28,6 +29,9 @@ export type Estimate = Chain & { readonly counts: Matrix; readonly estimator: Es
  */
 export function estimate(seen: Counts, { prior = 0, reversible = false, shaping }: EstimateOptions = {}): Estimate {
   numberFrom(prior, "prior", 0, 1e15);
+  if (reversible && seen.order > 1) {
+    throw new InputError("bad-option", "`reversible` needs order 1.", "Leave out `order` or `reversible`.");
+  }
   const left = everLeft(seen);
   // Nothing moves into the state that stands before each visit.
   const start = shaping?.start === undefined ? -1 : findState(seen.states, shaping.start);
@@ -38,7 +42,7 @@ export function estimate(seen: Counts, { prior = 0, reversible = false, shaping 
   const weights = prior > 0 ? lifted(counts, withPrior(counts, left, targets, prior)) : backedOff(counts);
   const history = order > 1 && { history: { states: seen.states, contexts } };
   return {
-    ...chainOfMatrix(shares(weights), states, "discrete"),
+    ...chainOfMatrix(shares(reversible ? balanced(weights, states) : weights), states, "discrete"),
     counts: lifted(counts, counts.matrix),
     estimator: { order, lag, prior, reversible, ...history, ...(shaping && { shaping }) },
   };

@@ -1,0 +1,8 @@
+import { labelsOf, toRows } from "ergodic";
+
+/** The counts of a model, or of its JSON, as `{ "from|to": count }`. */
+export function movesOf({ states, counts }) {
+  const [names, rows] = Array.isArray(states) ? [states, counts] : [labelsOf(states), toRows(counts)];
+  const moves = rows.flatMap((row, from) => row.map((count, to) => [`${names[from]}|${names[to]}`, count]));
+  return Object.fromEntries(moves.filter(([, count]) => count > 0));
+}
