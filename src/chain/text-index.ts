@@ -13,9 +13,9 @@ export class TextIndex {
   private characters = new Uint16Array(32);
   private used = 0;
 
-  /** -1 if the text is not a key. */
-  get(text: string): number {
-    const slot = this.find(text, hashOf(text));
+  /** -1 if the text, or its part from `from` up to `to`, is not a key. */
+  get(text: string, from = 0, to = text.length): number {
+    const slot = this.find(text, from, to, hashOf(text, from, to));
     return this.slots[slot + END] === 0 ? -1 : this.slots[slot + VALUE];
   }
 
@@ -25,7 +25,7 @@ export class TextIndex {
     this.used += text.length;
     if (this.used > this.characters.length) this.characters = widened(this.characters, 2 * this.used);
     for (let at = 0; at < text.length; at++) this.characters[start + at] = text.charCodeAt(at);
-    this.put(hashOf(text), value, start, this.used);
+    this.put(hashOf(text, 0, text.length), value, start, this.used);
     if (2 * SLOT * ++this.size < this.slots.length) return;
     const old = this.slots;
     this.slots = new Int32Array(2 * old.length);
@@ -36,7 +36,7 @@ export class TextIndex {
 
   private put(hash: number, value: number, start: number, end: number): void {
     const { slots } = this;
-    const slot = this.find("", hash);
+    const slot = this.find("", 0, 0, hash);
     slots[slot + HASH] = hash;
     slots[slot + VALUE] = value;
     slots[slot + START] = start;
@@ -44,23 +44,23 @@ export class TextIndex {
   }
 
   /** The text's slot, or the empty one where it belongs, by linear probing. */
-  private find(text: string, hash: number): number {
+  private find(text: string, from: number, to: number, hash: number): number {
     const { slots, characters } = this;
     const mask = slots.length - 1;
     for (let slot = Math.imul(hash, SLOT) & mask; ; slot = (slot + SLOT) & mask) {
       if (slots[slot + END] === 0) return slot;
       const start = slots[slot + START];
-      if (slots[slot + HASH] !== hash || slots[slot + END] - start !== text.length) continue;
-      let at = 0;
-      while (at < text.length && characters[start + at] === text.charCodeAt(at)) at++;
-      if (at === text.length) return slot;
+      if (slots[slot + HASH] !== hash || slots[slot + END] - start !== to - from) continue;
+      let at = from;
+      while (at < to && characters[start + at - from] === text.charCodeAt(at)) at++;
+      if (at === to) return slot;
     }
   }
 }
 
-function hashOf(text: string): number {
+function hashOf(text: string, from: number, to: number): number {
   let hash = SEED;
-  for (let at = 0; at < text.length; at++) {
+  for (let at = from; at < to; at++) {
     hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
     hash ^= hash >>> 15;
   }
