@@ -40,6 +40,10 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   // Uncertainty and checks
 
   // Attribution and text
+  ["text train", () => import("./text/train.js")],
+  ["text generate", () => import("./text/generate.js")],
+  ["text predict", () => import("./text/predict.js")],
+  ["text score", () => import("./text/score.js")],
 
   // Continuous time
 

@@ -43,13 +43,16 @@ export async function writeTextModel(model: TextModel): Promise<Iterable<string>
  * The model that `writeTextModel` wrote.
  *
  * @example
+ * import { trainText } from "ergodic/text";
  * const bytes = new TextEncoder().encode([...(await writeTextModel(trainText("to be or not to be")))].join(""));
  * (await readTextModel({ name: "model.json", bytes })).tokens; // => 7
  */
 export function readTextModel(source: Source): Promise<TextModel> {
   return opened(source, async (whole) => {
     const bytes = await toUtf8(whole.bytes);
-    const opening = /^\s*\{[^\x80-\uffff]*?"data"\s*:\s*\[/.exec(String.fromCharCode(...bytes.subarray(0, LONGEST_HEADER)));
+    const opening = /^\s*\{[^\x80-\uffff]*?"data"\s*:\s*\[/.exec(
+      String.fromCharCode(...bytes.subarray(0, LONGEST_HEADER)),
+    );
     if (!opening) {
       // The general reader says what else the file is.
       return readSavedModel(whole, "text", () => {
@@ -108,7 +111,16 @@ function checked(header: Members, data: Uint8Array): TextModel {
   expect(vocabulary[0] === RESERVED[0] && vocabulary.every(isToken), "tokens");
   expect(levels[0].tokens.length === vocabulary.length - 1, "tokens");
   for (const level of levels) expect(isSound(level, vocabulary.length), "counts");
-  return { kind: "text", unit, split, lowercase: lowercase === true, vocabulary, levels, tokens, passages } as TextModel;
+  return {
+    kind: "text",
+    unit,
+    split,
+    lowercase: lowercase === true,
+    vocabulary,
+    levels,
+    tokens,
+    passages,
+  } as TextModel;
 }
 
 function isSound({ starts, tokens, counts }: Level, vocabularySize: number): boolean {

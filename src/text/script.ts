@@ -1,7 +1,8 @@
 /** What a character does in a word. A `SYMBOL` is a token by itself, and `UNSPACED` scripts put no space between words. */
 export const [SPACE, SYMBOL, UNSPACED, LETTER, DIGIT, MARK] = [1, 2, 3, 4, 5, 6];
 
-export const UNSPACED_LETTER = "[\\p{sc=Han}\\p{sc=Hira}\\p{sc=Kana}ー\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Mymr}]";
+export const UNSPACED_LETTER =
+  "[\\p{sc=Han}\\p{sc=Hira}\\p{sc=Kana}ー\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Mymr}]";
 
 const TESTS: [number, RegExp][] = [
   [SPACE, /[\s\u200b]/],

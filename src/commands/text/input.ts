@@ -9,7 +9,8 @@ export const textFiles: Input<string[]> = {
   many: true,
   options: { encoding: text("the encoding of the text (default: UTF-8)", "NAME") },
   async read(files, { encoding }, open) {
-    if (files.length === 0) throw new InputError("bad-option", "No text is given.", "Name a file, or - for standard input.");
+    if (files.length === 0)
+      throw new InputError("bad-option", "No text is given.", "Name a file, or - for standard input.");
     const value: string[] = [];
     for (const file of files) value.push(await readText(await open(file), { encoding: encoding as string }));
     return { value };

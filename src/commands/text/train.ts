@@ -56,7 +56,8 @@ export default command({
         { "n-grams": counts(ngrams), "discount of 1": discount(0), "of 2": discount(1), "of 3 or more": discount(2) },
         { head: "length" },
       ),
-      discounts.includes(FALLBACK_DISCOUNTS) && note("Discounts of 0.5, 1 and 1.5 stand in where the counts give no estimate."),
+      discounts.includes(FALLBACK_DISCOUNTS) &&
+        note("Discounts of 0.5, 1 and 1.5 stand in where the counts give no estimate."),
     ];
   },
   output: {
