@@ -40,7 +40,7 @@ export async function execute(command: Command, words: string[][], given: Given,
   const inputs: Record<string, unknown> = {};
   const notes: string[] = [];
   for (const [at, [name, input]] of Object.entries(command.inputs).entries()) {
-    const read = await input.read(words[at], given, open);
+    const read = await input.read(words[at], given, open, inputs);
     inputs[name] = read.value;
     notes.push(...(read.notes ?? []));
   }

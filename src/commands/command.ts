@@ -15,8 +15,13 @@ export interface Input<Value> {
   /** Takes all the remaining arguments, perhaps none. */
   many?: boolean;
   options?: Options;
-  /** `options` holds all that were given, the command's own too. `notes` says what was assumed. */
-  read(words: string[], options: Record<string, unknown>, open: Open): Promise<{ value: Value; notes?: string[] }>;
+  /** `options` holds all that were given, the command's own too. `earlier` holds the inputs before this one. */
+  read(
+    words: string[],
+    options: Record<string, unknown>,
+    open: Open,
+    earlier: Record<string, unknown>,
+  ): Promise<{ value: Value; notes?: string[] }>;
 }
 
 type Inputs = Record<string, Input<unknown>>;

@@ -1,4 +1,5 @@
 export type { Settled } from "../chain/settle.js";
+export { type ObservationOptions, readObservations } from "./observations.js";
 export { type ReadOptions, readChain, readLinks } from "./read.js";
 export type { FileOptions } from "./reading.js";
 export { type Records, readRecords, type TableOptions } from "./records.js";

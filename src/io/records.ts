@@ -10,7 +10,7 @@ import { endingOf, type Source } from "./source.js";
 import { gridTable, isDecoration, ragged, simplified, type Table, usedWidth } from "./table/cells.js";
 import { findHeader, type IsHeader, isRemark, textRecords } from "./table/header.js";
 import { numberSpeller } from "./table/numbers.js";
-import { decode, type Row, toUtf8 } from "./text.js";
+import { type Blanks, decode, type Row, toUtf8 } from "./text.js";
 
 export type TableOptions = Pick<FileOptions, "encoding" | "sheet" | "decimal">;
 
@@ -23,6 +23,8 @@ export interface Records {
   headerLine?: number;
   /** What parts the cells, if the table was text. */
   separator?: string;
+  /** If the table was text. Otherwise every gap in `line` is a row of empty cells. */
+  blanks?: Blanks;
   /** A guess at the number of rows. */
   expected?: number;
   /** The records, each with a cell for every name. Empty lines are left out, and show as gaps in `line`. */
@@ -141,5 +143,6 @@ function recordsOf(table: Table, file: string, { decimal }: TableOptions, isHead
       throw placed(error, { file, line, column: names[column] });
     }
   };
-  return { file, names, headerLine, separator: table.separator, expected: table.expected, rows, number, notes };
+  const { separator, blanks, expected } = table;
+  return { file, names, headerLine, separator, blanks, expected, rows, number, notes };
 }

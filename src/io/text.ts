@@ -12,6 +12,9 @@ export interface Row {
   marked: boolean;
 }
 
+/** The lines read so far that hold nothing, each with its number of empty cells. */
+export type Blanks = Map<number, number>;
+
 const [FEED, RETURN] = [10, 13];
 
 /** Text is split about this many bytes at a time, so that its rows die young and no copy of a whole file is made. */
@@ -52,13 +55,14 @@ export function decode(
 }
 
 /** The lines of UTF-8 text that hold anything, split as in RFC 4180. A space as `separator` stands for any run of spaces and tabs. */
-export function* splitRows(bytes: Uint8Array, separator: string): Generator<Row> {
+export function* splitRows(bytes: Uint8Array, separator: string, blanks?: Blanks): Generator<Row> {
   let rest = { text: "", line: 1 };
   for (let start = 0, end = 0; start < bytes.length && rest.text.length <= LONGEST_CELL; start = end) {
     end = start + WINDOW + rest.text.length;
     while (end < bytes.length && bytes[end - 1] !== FEED && (bytes[end - 1] !== RETURN || bytes[end] === FEED)) end++;
     const rows: Row[] = [];
-    rest = splitInto(rows, rest.text + evened(decode(bytes.subarray(start, end)), separator), separator, rest.line);
+    const text = rest.text + evened(decode(bytes.subarray(start, end)), separator);
+    rest = splitInto(rows, text, separator, rest.line, blanks);
     for (let at = 0; at < rows.length; at++) yield rows[at];
   }
   if (rest.text === "") return;
@@ -74,7 +78,7 @@ function evened(text: string, separator: string): string {
 }
 
 /** Adds the rows of whole lines. Returns the text from the row whose quotes are still open, and its line. */
-function splitInto(rows: Row[], whole: string, separator: string, firstLine: number): { text: string; line: number } {
+function splitInto(rows: Row[], whole: string, separator: string, firstLine: number, blanks?: Blanks) {
   const parser = new Papa.Parser({ delimiter: separator, newline: "\n", fastMode: false });
   let [text, line] = [whole, firstLine];
   while (text !== "") {
@@ -88,6 +92,7 @@ function splitInto(rows: Row[], whole: string, separator: string, firstLine: num
       const isMark = cells[0]?.[0] === "#" || cells[0]?.[0] === "%";
       const marked = isMark && !(hasQuotes && /^\s*"/.test(lines()[line - start]));
       if (cells[0] || cells.some(Boolean)) rows.push({ cells, line, marked });
+      else blanks?.set(line, cells.length);
       line += height;
     };
     for (let row = 0; row < (errors[0]?.row ?? data.length - 1); row++) add(data[row]);

@@ -1,13 +1,14 @@
 import { cleanLabel } from "../../chain/names.js";
 import { InputError } from "../../core/errors.js";
 import { counted, quote } from "../../core/words.js";
-import type { Row } from "../text.js";
+import type { Blanks, Row } from "../text.js";
 
 /** Rows of text from any format. They may be read more than once. */
 export interface Table {
   rows(): Iterable<Row>;
   /** What parts the cells, if the table was text. */
   separator?: string;
+  blanks?: Blanks;
   /** A guess at the number of rows, for which to set memory aside. */
   expected?: number;
   /** The format itself names the columns, in the first row. */

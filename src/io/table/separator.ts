@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.js";
-import { type Row, splitRows } from "../text.js";
+import { type Blanks, type Row, splitRows } from "../text.js";
 import { HEAD_ROWS, isComment, isNumeric, isText, type Table } from "./cells.js";
 import { findEdgeHeader } from "./edge-columns.js";
 
@@ -22,9 +22,11 @@ export function textTable(bytes: Uint8Array, given?: string): Table {
   // The line end of a dropped first line stays, and keeps the numbers of the others.
   const text = stated ? bytes.subarray(bytes.findIndex((byte) => byte === 10 || byte === 13)) : bytes;
   const lines = sample.reduce((count, byte) => count + Number(byte === 10), 1);
+  const blanks: Blanks = new Map();
   return {
     separator,
-    rows: () => splitRows(text, separator),
+    blanks,
+    rows: () => splitRows(text, separator, blanks),
     expected: lines * Math.ceil(bytes.length / SAMPLE_BYTES),
   };
 }
