@@ -5,7 +5,13 @@ export { type Class, type Classification, canonicalForm, classify } from "./chai
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
 export type { Estimator } from "./chain/estimator.js";
-export { type Evolution, type EvolveOptions, evolve } from "./chain/evolve.js";
+export {
+  type Evolution,
+  type EvolveOptions,
+  evolve,
+  type TimedEvolution,
+  type TimedEvolveOptions,
+} from "./chain/evolve.js";
 export { explain, type Step } from "./chain/explain.js";
 export { type Explored, type ExploreOptions, explore } from "./chain/explore.js";
 export { type Hit, type HitOptions, hit } from "./chain/hit.js";
@@ -17,7 +23,7 @@ export { type Mixing, type MixingOptions, mixing } from "./chain/mixing.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
 export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
 export { type PathOptions, type PathProbability, path } from "./chain/path.js";
-export { type Power, type PowerOptions, power } from "./chain/power.js";
+export { type Power, type PowerOptions, power, type TimedPower, type TimedPowerOptions } from "./chain/power.js";
 export { type RankOptions, type Ranks, rank } from "./chain/rank.js";
 export { type Imbalance, type Recurrence, recurrence } from "./chain/recurrence.js";
 export { reverse } from "./chain/reverse.js";

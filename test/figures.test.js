@@ -142,7 +142,7 @@ test("plot names the cause of a refusal", () => {
     [["diagram", TWO, "--steps", "3"], /--steps is for evolution and heatmap, not for diagram/],
     [["diagram", TWO, "--width", "5"], /--width cannot be 5/],
     [["evolution", TWO, "--from", "7"], /--from names "7"/],
-    [["evolution", "[-1 1; 2 -2]"], /rates/],
+    [["evolution", "[-1 1; 2 -2]", "--steps", "3"], /rates/],
   ]) {
     const { status, stderr, stdout } = ergodic(["plot", ...args], { cwd: folderWith() });
     assert.deepEqual([status, stdout], [2, ""]);

@@ -3,15 +3,15 @@ import { lazy } from "../core/cache.js";
 import { progress, type Watched } from "../core/progress.js";
 import { grouped } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
-import { type Arena, withArena } from "../kernels/arena.js";
-import type { Doubles } from "../kernels/span.js";
-import { largestOf, type Scalar, type Vector } from "../linalg/arithmetic.js";
+import { withArena } from "../kernels/arena.js";
+import type { Scalar, Vector } from "../linalg/arithmetic.js";
+import { flow } from "./continuous/flow.js";
 import { BY_FRACTIONS, exactSteps } from "./exact-steps.js";
 import { type Chain, fieldOf, transitionMatrix } from "./model.js";
 import { type Pace, paceFor, persistence, rowDefect } from "./pace.js";
 import { type Precision, powerError, raise, TWOFOLD } from "./precision.js";
 import { absorbed, type Settled, settler } from "./settled.js";
-import { loadStep, stepWork, weigh } from "./step.js";
+import { loadRounding, loadStep, stepWork } from "./step.js";
 
 export interface StepOptions extends Watched {
   /** The largest error to accept. Without it the aim is 1e-9, and 1e-6 is accepted. */
@@ -39,7 +39,7 @@ export interface Moved {
 }
 
 /** Is lent the distribution at `times[index]`, and must copy what it keeps. */
-type Visit<N extends Scalar> = (index: number, x: Vector<N>) => void;
+export type Visit<N extends Scalar> = (index: number, x: Vector<N>) => void;
 
 /** Fewer steps, or less work in nanoseconds, are cheaper to take than the limit is to solve for. */
 const [SETTLING_STEPS, SETTLING_WORK] = [2000, 1e8];
@@ -63,6 +63,8 @@ export function forward<N extends Scalar>(
     return { error: 0, isProved: true, entrywise: true, method: BY_FRACTIONS.method };
   }
   const [plain, shares, show] = [chain as Chain<Scalar> as Chain, start as Float64Array, visit as Visit<Scalar>];
+  if (chain.time === "continuous")
+    return flow({ chain: plain, start: shares, times, goal, watched: { onProgress }, visit: show });
   const last = times[times.length - 1];
   const pace = paceFor(plain, last, goal, { rows: times.length });
   let moved =
@@ -107,7 +109,7 @@ function byStepping(
   const settle = lazy(() => settler(chain, goal, watched));
   const goesOn = persistence(chain, pace, goal);
   return withArena((arena) => {
-    const [stepInto, roundingOf] = [loadStep(arena, chain, "left"), loadRounding(arena, chain)];
+    const [stepInto, roundingOf] = [loadStep(arena, chain, "left"), loadRounding(arena, chain, rowDefect(chain)).after];
     let [x, y] = [arena.copy(start), arena.doubles(start.length)];
     let [index, error, look] = [0, 4 * ROUNDOFF, Math.min(FIRST_LOOK, pace.patience)];
     for (let step = 0; error <= goal.limit; step++) {
@@ -136,20 +138,4 @@ function byStepping(
     }
     return { error: Infinity, isProved: true, entrywise: false, method: "stepping" };
   });
-}
-
-/** Up to this many moves into a state, the worst state may stand for all. */
-const FEW_MOVES = 64;
-
-/** What the step that gave `y` added to the error, at most: each entry is a sum of as many terms as moves lead to it. */
-function loadRounding(arena: Arena, chain: Chain): (y: Doubles) => number {
-  const { moves } = chain;
-  const errorOf = (terms: number) => (terms + 6) * ROUNDOFF + rowDefect(chain);
-  if (moves.kind === "dense") return () => errorOf(moves.rows);
-  const counts = new Float64Array(moves.rows);
-  for (let move = 0; move < moves.indices.length; move++) counts[moves.indices[move]]++;
-  const most = largestOf(counts);
-  if (most <= FEW_MOVES) return () => errorOf(most);
-  const terms = arena.copy(counts);
-  return (y) => errorOf(weigh(y, terms));
 }

@@ -1,9 +1,9 @@
 import { type Goal, ROUNDOFF } from "../core/accuracy.js";
 import { cached } from "../core/cache.js";
-import { InputError } from "../core/errors.js";
 import { wholeNumber } from "../core/options.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { rowSums } from "../linalg/matrix.js";
+import { requireOwnClock } from "./continuous/time.js";
 import { type Chain, MOST_DENSE_ENTRIES } from "./model.js";
 import { type Precision, powerError, SINGLE, TWOFOLD } from "./precision.js";
 import { stepWork } from "./step.js";
@@ -17,9 +17,9 @@ export const MOST_WORK = 600 * SECOND;
 const TRIAL_WORK = 4 * SECOND;
 const TRIAL_STEPS = 240;
 /** Spent on turning an estimate into a proof, or an acceptable bound into a good one. */
-const PROOF_WORK = 10 * SECOND;
+export const PROOF_WORK = 10 * SECOND;
 /** Not worth a trial of anything else. */
-const SLIGHT_WORK = SECOND / 10;
+export const SLIGHT_WORK = SECOND / 10;
 
 const MOST_STEPS = 1e15;
 
@@ -36,10 +36,8 @@ export function stepsOf(chain: Chain<Scalar>, steps: unknown, option = "steps"):
   return wholeNumber(steps, option, 0, MOST_STEPS);
 }
 
-export function requireSteps({ time }: Chain<Scalar>): void {
-  if (time === "discrete") return;
-  const problem = "This chain has rates, so it runs for a length of time, not for a number of steps.";
-  throw new InputError("not-applicable", problem, "Give a matrix of probabilities.");
+export function requireSteps(chain: Chain<Scalar>): void {
+  requireOwnClock(chain, { steps: true });
 }
 
 /** `rows` is how many vectors a squaring carries along. With `mustProve`, an estimate of the error will not do. */

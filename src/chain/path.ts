@@ -1,17 +1,19 @@
 import { ROUNDOFF, SMALLEST_BOUNDED } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
-import { resolve, type Selection, select } from "../core/labels.js";
-import { checkKeys } from "../core/options.js";
+import { maskOf, resolve, type Selection, select } from "../core/labels.js";
+import { checkKeys, required } from "../core/options.js";
 import { counted, grouped, quote } from "../core/words.js";
 import { doubles, type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { asChain, type Model } from "./build.js";
+import { timesOf } from "./continuous/time.js";
 import { type Accuracy, accuracyOf, forward, type Moved, STEP_KEYS, type StepOptions } from "./forward.js";
 import { type Chain, fieldOf, stepProbability } from "./model.js";
-import { requireSteps, rowDefect, stepsOf } from "./pace.js";
+import { outlookOf } from "./outlook.js";
+import { rowDefect, stepsOf } from "./pace.js";
 import { type Start, startOf } from "./start.js";
 
 export interface PathOptions extends StepOptions {
-  /** The step of each state, rising. The default is 0, 1, 2, ... */
+  /** The step of each state, rising. The default is 0, 1, 2, ... For a chain of rates, its time, with no default. */
   at?: readonly number[];
   /** Where the chain is at step 0. With it, the first state is not taken as given. */
   from?: Start;
@@ -22,6 +24,7 @@ export interface PathProbability<N extends Scalar = number> extends Accuracy {
   probability: N;
   /** The natural logarithm, also where `probability` underflows. It is `null` if a gap's chance is too small to know. */
   logProbability: number | null;
+  /** For a chain of rates, the times. */
   steps: number[];
   /** The chance of each state, given those before it. It ends early at a chance of 0. */
   conditional: N[];
@@ -53,9 +56,9 @@ export function path<N extends Scalar = number>(
   checkKeys("path", options, ["at", "from", ...STEP_KEYS]);
   const chain = asChain(model);
   const field = fieldOf(chain);
-  requireSteps(chain);
+  const isDiscrete = chain.time === "discrete";
   const stops = stopsOf(chain, states, options.from !== undefined);
-  const steps = timesOf(chain, stops.length, options.at);
+  const steps = momentsOf(chain, stops.length, options.at);
   let position: Position<N> =
     options.from === undefined
       ? { states: stops[0], shares: vectorOf(field, 1, () => field.one) }
@@ -78,10 +81,13 @@ export function path<N extends Scalar = number>(
       !field.exact &&
       moved.method &&
       toNumber(chance) < floor &&
-      (!moved.entrywise || mayUnderflow(chain, position, gap))
+      (!moved.entrywise ||
+        (isDiscrete ? mayUnderflow(chain, position, gap) : gap > 0 && mayReach(chain, position, stop)))
     ) {
       const size = floor.toPrecision(1);
-      notes.push(`The chance at step ${grouped(steps[at])} is 0 or below ${size}, so the logarithm is not known.`);
+      notes.push(
+        `The chance at ${isDiscrete ? `step ${grouped(steps[at])}` : `time ${steps[at]}`} is 0 or below ${size}, so the logarithm is not known.`,
+      );
     }
     if (field.sign(chance) === 0) break;
     position = { states: stop, shares: vectorOf(field, stop.length, (each) => field.divide(arrived[each], chance)) };
@@ -101,11 +107,13 @@ function leg<N extends Scalar>(
   options: StepOptions,
 ): { arrived: Vector<N>; moved: Moved } {
   const field = fieldOf(chain);
-  if (gap <= 1 && states.length === 1) {
+  const isDiscrete = chain.time === "discrete";
+  if (gap <= Number(isDiscrete) && states.length === 1) {
     const [state] = states;
     const chance = (to: number) => (gap === 1 ? stepProbability(chain, state, to) : field.from(Number(to === state)));
     const arrived = vectorOf(field, stop.length, (at) => chance(stop[at]));
-    const error = field.exact ? 0 : rowDefect(chain as Chain<Scalar> as Chain) * toNumber(field.sum(arrived));
+    const error =
+      field.exact || !isDiscrete ? 0 : rowDefect(chain as Chain<Scalar> as Chain) * toNumber(field.sum(arrived));
     return { arrived, moved: { error, isProved: true, entrywise: true, method: "" } };
   }
   const start = field.zeros(chain.states.size);
@@ -125,6 +133,13 @@ function mayUnderflow({ moves, stay, restart }: Chain<Scalar>, { shares }: Posit
   return least(shares) * move ** gap < SMALLEST_BOUNDED;
 }
 
+/** In continuous time, whatever can be reached at all can be reached in any time above 0. */
+function mayReach({ moves }: Chain<Scalar>, { states, shares }: Position<Scalar>, stop: Int32Array): boolean {
+  const ends = maskOf(moves.rows, stop);
+  const { marks } = outlookOf(moves, ends, ends, () => 0);
+  return states.some((state, at) => marks[state] > 0 && toNumber(shares[at]) > 0);
+}
+
 function logarithm(value: Scalar): number {
   if (typeof value === "number" || value.n === 0n) return Math.log(toNumber(value));
   const shift = Math.max(0, value.d.toString(2).length - value.n.toString(2).length - 1);
@@ -141,12 +156,14 @@ function stopsOf(chain: Chain<Scalar>, states: readonly Selection[], hasStart: b
   throw new InputError("bad-option", problem, "Start in one state, or give the distribution at step 0 as `from`.");
 }
 
-function timesOf(chain: Chain<Scalar>, count: number, at?: readonly number[]): number[] {
-  if (at === undefined) return Array.from({ length: count }, (_, step) => step);
-  const steps = [at].flat().map((step) => stepsOf(chain, step, "at"));
+function momentsOf(chain: Chain<Scalar>, count: number, at?: readonly number[]): number[] {
+  const unit = chain.time === "discrete" ? "step" : "time";
+  if (at === undefined && unit === "step") return Array.from({ length: count }, (_, step) => step);
+  const given = [required(at, "at", "the time of each state, as this chain has rates")].flat();
+  const steps = unit === "step" ? given.map((step) => stepsOf(chain, step, "at")) : timesOf(chain, given, "at");
   if (steps.length !== count) {
-    const problem = `\`at\` gives ${counted(steps.length, "step")}, and the path has ${counted(count, "state")}.`;
-    throw new InputError("bad-shape", problem, "Give one step for each state.");
+    const problem = `\`at\` gives ${counted(steps.length, unit)}, and the path has ${counted(count, "state")}.`;
+    throw new InputError("bad-shape", problem, `Give one ${unit} for each state.`);
   }
   const fall = steps.findIndex((step, index) => step < steps[index - 1]);
   if (fall < 0) return steps;

@@ -15,9 +15,16 @@ export function loadTransitions(arena: Arena, chain: Chain): Table {
 
 /** `product = left · right`, where the rows of both are distributions. `product` must be a third table. */
 export function composeInto(product: Table, left: Table, right: Table): void {
-  const { values, rows, stride } = product;
-  blendInto(values, 0, values);
+  multiplyInto(product, left, right);
+  rescale(product);
+}
+
+export function multiplyInto(product: Table, left: Table, right: Table): void {
+  blendInto(product.values, 0, product.values);
   addProductInto(product, left, right);
+}
+
+export function rescale({ values, rows, stride }: Table): void {
   // Subnormal numbers are dropped: they have lost their digits, and slow a product a hundredfold.
   runBands("rescaleRows", evenBands(0, rows, 3 * stride), values, stride, TINY);
 }

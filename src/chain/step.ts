@@ -1,7 +1,9 @@
+import { ROUNDOFF } from "../core/accuracy.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { runBands } from "../kernels/bands.js";
 import type { Doubles } from "../kernels/span.js";
-import { doubles } from "../linalg/arithmetic.js";
+import { doubles, largestOf } from "../linalg/arithmetic.js";
+import { loadDiagonals } from "../linalg/diagonals.js";
 import type { Side } from "../linalg/solver/system.js";
 import { loadProduct } from "../linalg/tiles.js";
 import { bandsOver, blendInto } from "../linalg/vectors.js";
@@ -17,7 +19,7 @@ export type Step = (y: Doubles, x: Doubles) => void;
 export function loadStep(arena: Arena, chain: Chain, side: Side): Step {
   const { moves, restart } = chain;
   const stay = arena.copy(chain.stay as Float64Array);
-  const multiplyInto = loadProduct(arena, moves, side === "left");
+  const multiplyInto = loadDiagonals(arena, moves, side === "left") ?? loadProduct(arena, moves, side === "left");
   if (!restart) return (y, x) => multiplyInto(y, stay, x);
 
   const [chance, to] = [arena.copy(restart.chance), arena.copy(restart.to)];
@@ -26,6 +28,28 @@ export function loadStep(arena: Arena, chain: Chain, side: Side): Step {
     multiplyInto(y, stay, x);
     blendInto(y, weigh(x, gather), spread, 1);
   };
+}
+
+/** Up to this many moves into a state, the worst state may stand for all. */
+const FEW_MOVES = 64;
+
+/**
+ * What a step on the left adds to the error in the 1-norm, where the rows are off by `defect`: at `most`, for a vector
+ * of size 1, and `after` it gave the distribution `y`. Each entry is a sum of as many terms as moves lead to it.
+ */
+export function loadRounding(
+  arena: Arena,
+  { moves }: Chain,
+  defect: number,
+): { most: number; after(y: Doubles): number } {
+  const errorOf = (terms: number) => (terms + 6) * ROUNDOFF + defect;
+  const counts = new Float64Array(moves.rows);
+  if (moves.kind === "sparse") for (let move = 0; move < moves.indices.length; move++) counts[moves.indices[move]]++;
+  const longest = moves.kind === "sparse" ? largestOf(counts) : moves.rows;
+  const most = errorOf(longest);
+  if (moves.kind === "dense" || longest <= FEW_MOVES) return { most, after: () => most };
+  const terms = arena.copy(counts);
+  return { most, after: (y) => errorOf(weigh(y, terms)) };
 }
 
 /** About how long a step takes, in the nanoseconds of `Bands.work`. */

@@ -1,7 +1,6 @@
-import { type Evolution, evolve } from "../chain/evolve.js";
+import { type Evolution, evolve, type TimedEvolution } from "../chain/evolve.js";
 import type { Start } from "../chain/start.js";
-import { counted } from "../core/words.js";
-import type { Scalar } from "../linalg/arithmetic.js";
+import type { Scalar, Vector } from "../linalg/arithmetic.js";
 import { dense } from "../linalg/matrix.js";
 import { matrix, section, shares, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
@@ -9,37 +8,39 @@ import { matrixOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { fromOption, list, number, numberList, solveOptions, startFrom } from "./option.js";
 import { setSection, setShares } from "./sections.js";
-import { stepAccuracy, stepsOption } from "./step-report.js";
+import { spanWords, stepAccuracy, stepsOption, timeOption } from "./step-report.js";
 
 export default command({
-  summary: "the distribution after a number of steps",
+  summary: "the distribution after a number of steps, or a length of time",
   examples: [
     "evolve examples/weather.csv --from sunny --steps 3",
     "evolve examples/weather.csv --from sunny=1/2 --from rainy=1/2 --steps 4 --every 1 --exact",
     "evolve examples/gamblers-ruin.csv --from 2 --steps 1e12",
+    "evolve examples/two-pumps.csv --from both --time 0.5 --time 2 --time 24",
   ],
   inputs: { model: exactChainFile },
   options: {
     from: fromOption,
     steps: stepsOption,
-    every: number("also list every Kth step", "K"),
-    at: numberList("also list this step", "N"),
-    show: list("a state or named set to list by step (default: every state)", "STATE"),
+    time: numberList(timeOption.help, "T"),
+    every: number("also list every Kth step, or every multiple of this time", "K"),
+    at: numberList("also list this step or time", "N"),
+    show: list("a state or named set to list by step or time (default: every state)", "STATE"),
     tolerance: solveOptions.tolerance,
   },
   run({ model }, options) {
     const from = startFrom(model.states, options.from) as Start;
-    const result = evolve(model, { ...options, from, steps: options.steps as number });
-    return { ...result, sets: setShares(model.states, result.distribution) };
+    const result = evolve(model, { ...options, from });
+    return { ...result, sets: setShares<Scalar>(model.states, result.distribution as Vector<Scalar>) };
   },
   describe(result, { model }, { from, show }, draw) {
-    const { rows, columns, matrix: values } = tableOf(result);
+    const { rows, columns, matrix: values, corner, listed, span } = tableOf(result);
     return [
-      result.byStep && result.byStep.steps.length > 2
-        ? draw?.evolutionFigure(result.byStep)
-        : draw?.extra("evolution", model, { from: startFrom(model.states, from), steps: result.steps, show }),
-      result.byStep && section("By step", [matrix(rows, columns, values)]),
-      section(`After ${counted(result.steps, "step")}`, [
+      listed && rows.size > 2
+        ? draw?.evolutionFigure(listed)
+        : draw?.extra("evolution", model, { from: startFrom(model.states, from), ...span, show }),
+      listed && section(`By ${corner}`, [matrix(rows, columns, values)]),
+      section(`After ${spanWords(span)}`, [
         draw?.barsFigure(result.states, result.distribution, { title: "Distribution", x: "probability" }),
         table(result.states, { probability: shares(result.distribution) }, { rankBy: "probability" }),
       ]),
@@ -47,11 +48,19 @@ export default command({
       stepAccuracy(result, "in all"),
     ];
   },
-  output: matrixOutput("a row for each listed step", tableOf),
+  output: matrixOutput("a row for each listed step or time", tableOf),
 });
 
-function tableOf({ byStep, states, steps, distribution }: Evolution<Scalar>) {
-  const names = (byStep?.steps ?? [steps]).map(String);
-  const values = byStep?.probabilities ?? dense(1, states.size, distribution);
-  return { rows: { size: names.length, names }, columns: byStep?.columns ?? states, matrix: values, corner: "step" };
+function tableOf(result: Partial<Evolution<Scalar>> & Partial<Omit<TimedEvolution, "distribution">>) {
+  const { byStep, byTime, steps, time, states, distribution } = result as Required<typeof result>;
+  const listed = (byStep ?? byTime) as typeof byStep | typeof byTime | undefined;
+  const names = (byStep?.steps ?? byTime?.times ?? [steps ?? time]).map(String);
+  return {
+    rows: { size: names.length, names },
+    columns: listed?.columns ?? states,
+    matrix: listed?.probabilities ?? dense(1, states.size, distribution),
+    corner: steps === undefined ? "time" : "step",
+    listed,
+    span: { steps, time },
+  };
 }

@@ -1,19 +1,20 @@
 import { path } from "../chain/path.js";
-import { amount, counts, facts, share, shares, table } from "../report/blocks.js";
+import { amount, amounts, counts, facts, share, shares, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
 import { command, words } from "./command.js";
 import { fromOption, numberList, solveOptions, startFrom } from "./option.js";
 import { stepAccuracy } from "./step-report.js";
 
 export default command({
-  summary: "the probability of a path, or of states at given steps",
+  summary: "the probability of a path, or of states at given steps or times",
   examples: [
     "path examples/weather.csv sunny sunny rainy cloudy",
     "path examples/weather.csv sunny '!sunny' sunny --at 0 --at 3 --at 7",
+    "path examples/two-pumps.csv both one both --at 0 --at 1.5 --at 4",
   ],
   inputs: { model: exactChainFile, states: words("the states or named sets, in order") },
   options: {
-    at: numberList("the step of each state in turn, if not 0, 1, 2, ...", "N"),
+    at: numberList("the step of each state in turn, if not 0, 1, 2, ...; for a chain of rates, its time", "N"),
     from: { ...fromOption, help: `if the first state is not given, ${fromOption.help}` },
     tolerance: solveOptions.tolerance,
   },
@@ -23,7 +24,10 @@ export default command({
     return [
       table(
         { size: states.length, names: states },
-        { step: counts(result.steps), "chance, given those before": shares(chances) },
+        {
+          ...(model.time === "discrete" ? { step: counts(result.steps) } : { time: amounts(result.steps) }),
+          "chance, given those before": shares(chances),
+        },
       ),
       facts({
         Probability: share(result.probability),

@@ -13,6 +13,7 @@ import { choice, fromOption, list, number, startFrom, text } from "./option.js";
 const viewOptions = {
   from: { ...fromOption, help: `evolution: ${fromOption.help}` },
   steps: number("evolution: how far (default: until it settles); heatmap: the power (default: 1)", "N"),
+  time: number("evolution and heatmap: the same for a chain of rates, in their unit", "T"),
   show: list("evolution: a state or named set to follow, of up to 8", "STATE"),
   top: number("spectrum: only the K leading eigenvalues (default: all, or 20 of more than 1,000)", "K"),
   epsilon: number("mixing: how near counts as mixed (default: 0.25)", "E"),

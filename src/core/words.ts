@@ -12,6 +12,11 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
+/** `1 unit of time`, `2.5 units of time`. */
+export function unitsOfTime(time: number): string {
+  return `${Number.isSafeInteger(time) ? grouped(time) : time} ${time === 1 ? "unit" : "units"} of time`;
+}
+
 /** A whole number with commas between thousands. `Intl` would do it too, but takes 20 ms to load. */
 export function grouped(whole: number): string {
   return String(whole).replace(/\B(?=(\d{3})+$)/g, ",");

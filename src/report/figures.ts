@@ -1,15 +1,15 @@
 // Figures from models and results. These only pick and merge values; nothing is solved here.
 import { asChain, type Model } from "../chain/build.js";
-import type { Evolution } from "../chain/evolve.js";
+import type { Evolution, TimedEvolution } from "../chain/evolve.js";
 import type { Mixing } from "../chain/mixing.js";
 import { type Chain, inDoubles, transitionMatrix } from "../chain/model.js";
-import type { Power } from "../chain/power.js";
+import type { Power, TimedPower } from "../chain/power.js";
 import { structureOf } from "../chain/structure.js";
 import type { Sweep } from "../chain/sweep.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { largest } from "../core/ranking.js";
-import { counted, grouped } from "../core/words.js";
+import { counted, grouped, unitsOfTime } from "../core/words.js";
 import { type Scalar, toNumber } from "../linalg/arithmetic.js";
 import { countEntries, type Dense, forEachEntry, type Matrix } from "../linalg/matrix.js";
 import type { Bars, Eigenvalues, Graph, Heatmap, Series, Words } from "./figure.js";
@@ -80,12 +80,16 @@ export function seriesFigure(
   return { kind: "series", words: { note, ...words }, x: rows.map((row) => x[row]), lines };
 }
 
-/** Probability by step, from `evolve`'s `byStep`. `limit` has a value for each column, and adds dashed levels. */
-export function evolutionFigure(byStep: NonNullable<Evolution<Scalar>["byStep"]>, limit?: ArrayLike<Scalar>): Series {
-  const words = { title: "Probability by step", x: "step", y: "probability", key: "long run" };
-  const figure = seriesFigure(byStep.steps, byStep.columns, byStep.probabilities, words, limit);
+/** Probability from `evolve`'s `byStep` or `byTime`. `limit` has a value for each column, and adds dashed levels. */
+export function evolutionFigure(
+  table: NonNullable<Evolution<Scalar>["byStep"] | TimedEvolution["byTime"]>,
+  limit?: ArrayLike<Scalar>,
+): Series {
+  const [x, unit] = "steps" in table ? [table.steps, "step"] : [table.times, "time"];
+  const words = { title: `Probability by ${unit}`, x: unit, y: "probability", key: "long run" };
+  const figure = seriesFigure(x, table.columns, table.probabilities, words, limit);
   // Steps that are skipped can hide a cycle.
-  const skips = figure.x.some((step, at) => at > 0 && step > figure.x[at - 1] + 1);
+  const skips = unit === "step" && figure.x.some((step, at) => at > 0 && step > figure.x[at - 1] + 1);
   const note = [figure.words.note, skips && "Not every step is drawn."].filter(Boolean).join(" ");
   return { ...figure, words: { ...figure.words, note } };
 }
@@ -194,8 +198,12 @@ export function barsFigure(
 }
 
 /** The heat map of a result of `power`. */
-export function powerFigure({ states, steps, matrix }: Power<Scalar>): Heatmap {
-  return heatmapFigure({ rows: states, matrix }, { title: `Transition probabilities in ${counted(steps, "step")}` });
+export function powerFigure(result: Power<Scalar> | TimedPower): Heatmap {
+  const span = "steps" in result ? counted(result.steps, "step") : unitsOfTime(result.time);
+  return heatmapFigure(
+    { rows: result.states, matrix: result.matrix },
+    { title: `Transition probabilities in ${span}` },
+  );
 }
 
 /** The bars of a result of `stationary`. Several distributions lie on different states, so they share the picture. */

@@ -1,5 +1,7 @@
 // Figures straight from a chain: each view asks the engine what it needs, with defaults that suit a picture.
-import { evolve } from "../chain/evolve.js";
+import { distance } from "../chain/continuous/march.js";
+import { exitRatesOf, fastestOf, requireOwnClock, roundTime } from "../chain/continuous/time.js";
+import { evolve, type TimedEvolution } from "../chain/evolve.js";
 import { hit } from "../chain/hit.js";
 import { limit } from "../chain/limit.js";
 import { mixing, unlessOutOfReach } from "../chain/mixing.js";
@@ -11,10 +13,11 @@ import { stationary } from "../chain/stationary.js";
 import { sweep } from "../chain/sweep.js";
 import { InputError } from "../core/errors.js";
 import { labelOf, labelsOf, resolve, type Selection } from "../core/labels.js";
-import { wholeNumber } from "../core/options.js";
+import { numberBetween, wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { largest } from "../core/ranking.js";
 import { counted, grouped } from "../core/words.js";
+import type { Dense } from "../linalg/matrix.js";
 import type { Figure } from "./figure.js";
 import * as figures from "./figures.js";
 
@@ -23,6 +26,8 @@ export interface ViewOptions extends Watched {
   from?: Start;
   /** How far the evolution runs (by default, until it has settled), or the power of the heat map (by default 1). */
   steps?: number;
+  /** The same for a chain of rates, whose heat map is by default that of the rates. */
+  time?: number;
   /** Up to 8 states or named sets for the evolution to follow; by default, those that rise highest. */
   show?: Selection;
   /** How many of the leading eigenvalues to draw; by default all, or 20 of more than 1,000. */
@@ -40,9 +45,9 @@ interface View {
 
 export const VIEWS = {
   diagram: { keys: [], figure: figures.diagramFigure },
-  evolution: { keys: ["from", "steps", "show"], figure: evolutionView },
+  evolution: { keys: ["from", "steps", "time", "show"], figure: evolutionView },
   spectrum: { keys: ["top"], figure: spectrumView },
-  heatmap: { keys: ["steps"], figure: heatmapView },
+  heatmap: { keys: ["steps", "time"], figure: heatmapView },
   mixing: { keys: ["epsilon"], figure: mixingView },
   stationary: {
     keys: [],
@@ -67,6 +72,10 @@ const HORIZONS = [10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 1e5, 1e6];
 const USUAL_STEPS = 20;
 /** A probability this near its limit, as a share of the largest, is on it in a picture. */
 const UNSEEN = 0.02;
+/** For rates, the same as a share of the whole way, since a reliable system hardly moves. */
+const UNSEEN_OF_WAY = 0.02;
+/** So many are tried at once, which cover six powers of ten. */
+const ROUND_TIMES = 18;
 const POINTS = 200;
 /** Of more states, following them all would take too much memory, and those that end highest are picked. */
 const MOST_FOLLOWED = 10_000;
@@ -76,40 +85,68 @@ const FAR = 1e-4;
 
 function evolutionView(chain: Chain, { onProgress, ...options }: ViewOptions): Figure {
   const { states } = chain;
-  const { from = labelOf(states, Math.max(0, chain.stay?.findIndex((chance) => chance < 1) ?? 0)) } = options;
+  requireOwnClock(chain, options);
+  const mover = chain.stay?.findIndex((chance) => chance < 1) ?? exitRatesOf(chain).findIndex((rate) => rate > 0);
+  const { from = labelOf(states, Math.max(0, mover)) } = options;
   let show = options.show === undefined ? undefined : [options.show].flat();
   if (show && show.length > figures.MOST_LINES) {
     const problem = `\`show\` names ${show.length} lines, and a plot can tell ${figures.MOST_LINES} apart.`;
     throw new InputError("too-large", problem, "Name fewer.");
   }
   const settled = states.size <= SMALL ? unlessOutOfReach(() => limit(chain, { from })) : undefined;
-  const horizon = () => (settled && !settled.periodic ? horizonOf(chain, from, settled.distribution) : USUAL_STEPS);
-  const steps = wholeNumber(options.steps ?? horizon(), "steps", 1, 1e15);
+  const { every, ...span } = spanOf(
+    chain,
+    from,
+    options,
+    settled && !settled.periodic ? settled.distribution : undefined,
+  );
   let note: string | undefined;
   if (!show && states.size > MOST_FOLLOWED) {
-    const { distribution } = evolve(chain, { from, steps, onProgress });
+    const { distribution } = evolve(chain, { from, ...span, onProgress }) as TimedEvolution;
     show = labelsOf(
       states,
       largest(states.size, figures.MOST_LINES, (state) => distribution[state]),
     );
     note = `The ${show.length} of ${grouped(states.size)} that end highest.`;
   }
-  const every = steps <= 2 * POINTS ? 1 : Math.ceil(steps / POINTS);
-  const { byStep } = evolve(chain, { from, steps, every, show, onProgress });
+  const result = evolve(chain, { from, ...span, every, show, onProgress });
+  const table = "steps" in result ? result.byStep : result.byTime;
   const limits = settled?.distribution;
   const total = (set: string | number) =>
     resolve(states, set, "show").reduce((sum, at) => sum + (limits?.[at] ?? 0), 0);
-  const figure = figures.evolutionFigure(byStep as NonNullable<typeof byStep>, limits && (show?.map(total) ?? limits));
+  const figure = figures.evolutionFigure(table as NonNullable<typeof table>, limits && (show?.map(total) ?? limits));
   const title = `${figure.words.title}${typeof from === "object" ? "" : `, from ${from}`}`;
   return { ...figure, words: { ...figure.words, title, note: [note, figure.words.note].filter(Boolean).join(" ") } };
 }
 
-/** The first round number of steps after which a picture would show no more change. */
-function horizonOf(chain: Chain, from: Start, limits: Float64Array): number {
-  const near = UNSEEN * Math.max(...limits);
-  const isSettled = (steps: number) =>
-    evolve(chain, { from, steps }).distribution.every((share, state) => Math.abs(share - limits[state]) <= near);
-  return HORIZONS.find(isSettled) ?? HORIZONS[HORIZONS.length - 1];
+/** How far the evolution runs, and the gap between its points. By default it ends where it would show no more change. */
+function spanOf(chain: Chain, from: Start, given: ViewOptions, limits?: Float64Array) {
+  if (chain.time === "discrete") {
+    const near = UNSEEN * Math.max(...(limits ?? []));
+    const isSettled = (steps: number) =>
+      evolve(chain, { from, steps }).distribution.every(
+        (share, state) => Math.abs(share - (limits as Float64Array)[state]) <= near,
+      );
+    const usual = () => (limits ? (HORIZONS.find(isSettled) ?? HORIZONS.at(-1)) : USUAL_STEPS);
+    const steps = wholeNumber(given.steps ?? usual(), "steps", 1, 1e15);
+    return { steps, every: steps <= 2 * POINTS ? 1 : Math.ceil(steps / POINTS) };
+  }
+  const time = numberBetween(given.time ?? settlingTime(chain, from, limits), "time", 0, Infinity);
+  return { time, every: time / POINTS };
+}
+
+/** The first round time by which the chain has gone nearly all the way from its start to its `limits`. */
+export function settlingTime(chain: Chain, from: Start, limits?: Float64Array): number {
+  const first = roundTime(1 / (fastestOf(chain) || 1));
+  if (!limits) return roundTime(USUAL_STEPS * first);
+  const { size } = chain.states;
+  for (let times = [0, first]; ; times = [0, roundTime(1.5 * times[ROUND_TIMES])]) {
+    while (times.length <= ROUND_TIMES) times.push(roundTime(1.5 * times[times.length - 1]));
+    const { values } = (evolve(chain, { from, time: times }).byTime as { probabilities: Dense }).probabilities;
+    const apart = times.map((_, row) => distance(limits, values.subarray(row * size, (row + 1) * size)));
+    const settled = times.find((time, row) => time > 0 && apart[row] <= Math.max(UNSEEN_OF_WAY * apart[0], 1e-5));
+    if (settled) return settled;
+  }
 }
 
 function spectrumView(chain: Chain, { top, onProgress }: ViewOptions): Figure {
@@ -118,10 +155,10 @@ function spectrumView(chain: Chain, { top, onProgress }: ViewOptions): Figure {
   return figures.spectrumFigure(result, chain.time, size);
 }
 
-function heatmapView(chain: Chain, { steps, onProgress }: ViewOptions): Figure {
+function heatmapView(chain: Chain, { steps, time, onProgress }: ViewOptions): Figure {
   const rows = chain.states;
-  if (steps !== undefined && (steps !== 1 || chain.time !== "discrete"))
-    return figures.powerFigure(power(chain, { steps, onProgress }));
+  requireOwnClock(chain, { steps, time });
+  if ((steps ?? 1) !== 1 || time !== undefined) return figures.powerFigure(power(chain, { steps, time, onProgress }));
   return chain.time === "discrete"
     ? figures.heatmapFigure({ rows, matrix: transitionMatrix(chain) })
     : figures.heatmapFigure({ rows, matrix: chain.moves }, { title: "Transition rates" });

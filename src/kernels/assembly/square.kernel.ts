@@ -58,3 +58,29 @@ export function rescaleTwofold(_band: i32, first: i32, last: i32, values: Double
     }
   }
 }
+
+/** `values = scale · values + diagonal · I`. */
+export function shiftTwofold(
+  _band: i32,
+  first: i32,
+  last: i32,
+  values: Doubles,
+  width: i32,
+  scale: f64,
+  diagonal: f64,
+): void {
+  const scales = f64x2.splat(scale);
+  for (let row = first; row < last; row++) {
+    const entries = values.from(2 * width * row);
+    for (let at = 0; at < width; at += 2) {
+      const added = Lanes.of(at === row ? diagonal : 0, at + 1 === row ? diagonal : 0);
+      const scaled = f64x2.mul(entries.lanes(at), scales);
+      const high = f64x2.add(scaled, added);
+      const lost = f64x2.add(Lost.inProduct(entries.lanes(at), scales, scaled), Lost.inSum(scaled, added, high));
+      const low = f64x2.add(f64x2.mul(entries.lanes(width + at), scales), lost);
+      const sum = f64x2.add(high, low);
+      entries.setLanes(at, sum);
+      entries.setLanes(width + at, Lost.inSum(high, low, sum));
+    }
+  }
+}
