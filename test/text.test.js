@@ -197,7 +197,7 @@ test("a damaged model, or another file, is refused", async () => {
   for (const cut of [40, 500, text.length - 20, text.length - 2]) {
     await assert.rejects(open(text.slice(0, cut)), { code: "bad-file", message: /^model.json: / });
   }
-  await assert.rejects(open(text.replace('[\n"AAAA', '[\n"AQAA')), /damaged/);
+  await assert.rejects(open(text.replace(/\[\n"./, '[\n"A')), /damaged/);
   await assert.rejects(open("Alice was beginning"), /not a saved model/);
   await assert.rejects(open('{"format":"ergodic/1","kind":"hmm"}'), /kind is "hmm"/);
 });

@@ -1,6 +1,7 @@
-// A saved text model is JSON whose last member, `data`, lists pieces of base64. Together they hold each level's
-// starts, tokens and counts as little-endian 32-bit integers, and then the vocabulary as a JSON list in UTF-8.
-// The pieces are decoded one at a time, so a model may be larger than any string, and no number is parsed.
+// A saved text model is JSON whose member `data` lists pieces of base64. Level by level, they hold how many n-grams
+// extend each one below, their tokens and their counts; then the vocabulary, as a JSON list in UTF-8. A piece holds up
+// to 32,768 little-endian numbers, of 1, 2 or 4 bytes each as its largest needs. The pieces are decoded one at a time,
+// so a model may be larger than any string, and no number is parsed.
 import { lazy } from "../core/cache.js";
 import { InputError } from "../core/errors.js";
 import { type Level, RESERVED, requireTextModel, SPLITS, type TextModel } from "../text/model.js";
@@ -10,7 +11,8 @@ import { FORMAT, isObject, type Members, readSavedModel, requireKind } from "./s
 import type { Source } from "./source.js";
 import { decode, toUtf8 } from "./text.js";
 
-const PIECE = 3 * 2 ** 15;
+const PIECE = 2 ** 15;
+const WIDTHS = [Uint8Array, Uint16Array, Int32Array];
 const LONGEST_HEADER = 2 ** 14;
 const [QUOTE, CLOSING] = [0x22, 0x5d];
 const WHAT = "text model";
@@ -25,18 +27,32 @@ export async function writeTextModel(model: TextModel): Promise<Iterable<string>
   const words = new TextEncoder().encode(JSON.stringify(vocabulary));
   const sizes = levels.map(({ tokens, discounts }) => ({ size: tokens.length, discounts }));
   const header = JSON.stringify({ format: FORMAT, ...about, levels: sizes, vocabularyBytes: words.length });
-  const arrays = [...levels.flatMap(({ starts, tokens, counts }) => [starts, tokens, counts]), words];
+  function* arrays() {
+    for (const { starts, tokens, counts } of levels) {
+      const spans = starts.slice(1);
+      for (let at = 0; at < spans.length; at++) spans[at] -= starts[at];
+      yield* [spans, tokens, counts];
+    }
+    yield words;
+  }
   return (function* () {
     let separator = `${header.slice(0, -1)},"data":[\n`;
-    for (const { buffer, byteOffset, byteLength } of arrays) {
-      const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-      for (let at = 0; at < byteLength; at += PIECE) {
-        yield `${separator}"${toBase64(bytes.subarray(at, at + PIECE))}"`;
+    for (const array of arrays()) {
+      for (let at = 0; at < array.length; at += PIECE) {
+        yield `${separator}"${toBase64(narrowed(array.subarray(at, at + PIECE)))}"`;
         separator = ",\n";
       }
     }
     yield "\n]}\n";
   })();
+}
+
+function narrowed(numbers: Int32Array | Uint8Array): Uint8Array {
+  let bits = 0;
+  for (let at = 0; at < numbers.length; at++) bits |= numbers[at];
+  const narrow = new WIDTHS[bits < 2 ** 8 ? 0 : bits < 2 ** 16 ? 1 : 2](numbers.length);
+  narrow.set(numbers);
+  return new Uint8Array(narrow.buffer);
 }
 
 /**
@@ -59,54 +75,49 @@ export function readTextModel(source: Source): Promise<TextModel> {
         throw new InputError("bad-file", "This is not a text model.", "Give a file that text train wrote.");
       });
     }
-    return decoding(WHAT, async () => {
-      const [start, end] = [opening[0].length, bytes.lastIndexOf(CLOSING)];
-      const { data, length, after } = await decodePieces(bytes, start, end);
-      const header = JSON.parse(opening[0] + decode(bytes.subarray(after)).replace(/^[^\]]*/, ""));
+    const { fromBase64 } = await base64();
+    return decoding(WHAT, () => {
+      const end = bytes.indexOf(CLOSING, opening[0].length);
+      if (end < 0) throw damaged(WHAT, "its data does not end");
+      const header = JSON.parse(opening[0] + decode(bytes.subarray(end)));
       requireKind(header, ["text"]);
-      return checked(header, data.subarray(0, length));
+      let at = opening[0].length;
+      return assembled(header, end, () => {
+        const start = bytes.indexOf(QUOTE, at) + 1;
+        if (start === 0 || start > end) throw damaged(WHAT, "its data is too short");
+        at = bytes.indexOf(QUOTE, start) + 1;
+        return fromBase64(decode(bytes.subarray(start, at - 1)));
+      });
     });
   });
 }
 
-async function decodePieces(bytes: Uint8Array, start: number, end: number) {
-  const { fromBase64 } = await base64();
-  if (end < start) throw damaged(WHAT, "its data does not end");
-  const data = new Uint8Array(Math.ceil(0.75 * (end - start)));
-  let [length, at] = [0, start];
-  for (; at < end && bytes[at] !== CLOSING; at++) {
-    if (bytes[at] !== QUOTE) continue;
-    const close = bytes.indexOf(QUOTE, at + 1);
-    if (close < 0) throw damaged(WHAT, "its data does not end");
-    const piece = fromBase64(decode(bytes.subarray(at + 1, close)));
-    data.set(piece, length);
-    length += piece.length;
-    at = close;
-  }
-  return { data, length, after: at };
-}
-
-function checked(header: Members, data: Uint8Array): TextModel {
+/** No array can be longer than `most`. */
+function assembled(header: Members, most: number, nextPiece: () => Uint8Array): TextModel {
   const { unit, split, lowercase, tokens, passages, levels: sizes, vocabularyBytes } = header;
   const expect = (holds: unknown, part: string) => {
     if (!holds) throw damaged(WHAT, `its ${part} are not valid`);
   };
   expect((unit === "word" || unit === "character") && SPLITS.includes(split as "lines"), "rules");
   expect(Array.isArray(sizes) && sizes.length > 0 && sizes.every(isObject), "levels");
-  let [offset, parents] = [0, 1];
-  const integers = (length: number) => {
-    offset += 4 * length;
-    expect(offset <= data.length, "sizes");
-    return new Int32Array(data.buffer, offset - 4 * length, length);
+  const numbers = (length: number, first = 0) => {
+    expect(Number.isInteger(length) && length <= most, "sizes");
+    const array = new Int32Array(first + length);
+    for (let at = 0; at < length; at += PIECE) {
+      const [piece, count] = [nextPiece(), Math.min(PIECE, length - at)];
+      const Numbers = WIDTHS.find((each) => each.BYTES_PER_ELEMENT * count === piece.length);
+      if (!Numbers) throw damaged(WHAT, "a piece of its data has the wrong length");
+      array.set(new Numbers(piece.buffer as ArrayBuffer, piece.byteOffset, count), first + at);
+    }
+    return array;
   };
-  const levels = (sizes as { size: number; discounts: number[] }[]).map(({ size, discounts }) => {
+  const levels = (sizes as { size: number; discounts: number[] }[]).map(({ size, discounts }, depth, all) => {
     expect(discounts.length === 3 && discounts.every((each, at) => each > 0 && each < at + 1), "discounts");
-    const starts = integers(parents + 1);
-    parents = size;
-    return { starts, tokens: integers(size), counts: integers(size), discounts };
+    const starts = numbers(depth > 0 ? all[depth - 1].size : 1, 1);
+    for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
+    return { starts, tokens: numbers(size), counts: numbers(size), discounts };
   });
-  expect(offset + Number(vocabularyBytes) === data.length, "sizes");
-  const vocabulary: string[] = JSON.parse(decode(data.subarray(offset)));
+  const vocabulary: string[] = JSON.parse(decode(new Uint8Array(numbers(vocabularyBytes as number))));
   const isToken = (token: unknown) => typeof token === "string" && token !== "";
   expect(vocabulary[0] === RESERVED[0] && vocabulary.every(isToken), "tokens");
   expect(levels[0].tokens.length === vocabulary.length - 1, "tokens");
@@ -132,7 +143,7 @@ function isSound({ starts, tokens, counts }: Level, vocabularySize: number): boo
       if (tokens[at] <= last || tokens[at] >= vocabularySize || counts[at] < 1) return false;
     }
   }
-  return starts[0] === 0 && at === tokens.length;
+  return at === tokens.length;
 }
 
 /** The text of a file, which may be gzipped. */
