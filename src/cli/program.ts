@@ -50,8 +50,9 @@ function placeFor(program: Program, name: string): Program {
 function define(program: Program, name: string, command: Command): void {
   const examples = command.examples.map((example) => `  ergodic ${example}`).join("\n");
   program.description(command.summary).addHelpText("after", `\nExamples:\n${examples}`);
-  for (const [name, { help, many }] of Object.entries(command.inputs)) {
-    program.argument(many ? `[${name}...]` : `<${name}>`, help);
+  const inputs = Object.entries(command.inputs);
+  for (const [name, { help, many, isOption }] of inputs) {
+    if (!isOption) program.argument(many ? `[${name}...]` : `<${name}>`, help);
   }
   const options = new Map(allOptions(command));
   if (command.output) options.set("output", text(command.output.help, "FILE"));
@@ -64,7 +65,8 @@ function define(program: Program, name: string, command: Command): void {
   program.action(() => {
     const given = Object.entries(program.opts<Record<string, string[] | true>>());
     const values = given.map(([name, texts]) => [name, options.get(name)?.parse(texts === true ? [] : texts, name)]);
-    const words: string[][] = program.processedArgs.map((each) => [each].flat());
+    const rest = [...program.processedArgs];
+    const words: string[][] = inputs.map(([, { isOption }]) => (isOption ? [] : [rest.shift()].flat()));
     const flags = given
       .filter(([name]) => !DELIVERY.includes(name))
       .flatMap(([name, texts]) => (texts === true ? flagOf(name) : texts.flatMap((each) => [flagOf(name), each])));

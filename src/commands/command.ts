@@ -2,7 +2,7 @@ import type { Watched } from "../core/progress.js";
 import type { Chunks, Source } from "../io/source.js";
 import type { Blocks } from "../report/blocks.js";
 import type * as pictures from "../report/pictures.js";
-import type { Option, Options, ValuesOf } from "./option.js";
+import { type Option, type Options, text, type ValuesOf } from "./option.js";
 
 export type Pictures = typeof pictures;
 
@@ -14,6 +14,8 @@ export interface Input<Value> {
   help: string;
   /** Takes all the remaining arguments, perhaps none. */
   many?: boolean;
+  /** Takes no argument: one of its `options` names it. */
+  isOption?: boolean;
   options?: Options;
   /** `options` holds all that were given, the command's own too. `earlier` holds the inputs before this one. */
   read(
@@ -60,6 +62,17 @@ export function command<I extends Inputs, O extends Options, Result extends obje
 export function allOptions({ options, inputs }: Command): [string, Option<unknown>][] {
   const reading = Object.values(inputs).flatMap((input) => Object.entries(input.options ?? {}));
   return [...Object.entries(options), ...reading.filter(([name]) => !(name in options))];
+}
+
+/** An input that the option `name` gives, if it is given. */
+export function optionFile<Value>(name: string, help: string, input: Input<Value>): Input<Value | undefined> {
+  return {
+    help,
+    isOption: true,
+    options: { [name]: text(help, "FILE"), ...input.options },
+    read: async (_words, given, ...rest) =>
+      given[name] === undefined ? { value: undefined } : input.read([given[name] as string], given, ...rest),
+  };
 }
 
 /** The remaining arguments, as they were typed. */
