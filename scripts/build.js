@@ -41,7 +41,7 @@ await Promise.all([
   // A package that is only an ES module must be imported by name, or with `import()`: its default would be lost here.
   build({
     ...common,
-    entryPoints: { cli: "src/cli/main.ts", worker: "src/kernels/worker.ts" },
+    entryPoints: { cli: "src/cli/main.ts", worker: "src/kernels/worker.ts", sampler: "src/node/sampler.ts" },
     platform: "node",
     format: "cjs",
     outExtension: { ".js": ".cjs" },

@@ -15,7 +15,8 @@ const LAYERS = [
   ["estimate"],
   ["hmm", "kalman", "mdp", "mcmc", "field", "queue", "text", "attribution"],
   ["io", "report", "index.ts"],
-  ["node", "commands"],
+  ["node"],
+  ["commands"],
   ["cli", "studio"],
 ];
 const MAY_USE_NODE = /^src\/(cli|node)\/|^src\/kernels\/(pool-node|worker)\.ts$/;

@@ -80,6 +80,12 @@ export async function execute(command: Command, words: string[][], given: Given,
     const blocks = [...findings, wrote, section("Notes", [remarks.length > 0 && { kind: "list", items: remarks }])];
     await print([renderText(blocks, { top: given.top, hint: "--top K shows more, and --json gives all." })]);
   }
+  const shortfall = command.shortfall?.(result);
+  if (shortfall) {
+    // A report on a terminal has said it already.
+    if (given.json || !process.stdout.isTTY) console.error(`ergodic: ${printable(shortfall)}`);
+    process.exitCode = 3;
+  }
   if (given.timing) {
     const seconds = (from: number, to: number) => Math.round((to - from) * 1e3) / 1e6;
     const [read, compute, write] = [

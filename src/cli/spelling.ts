@@ -1,5 +1,5 @@
 /** Options of the library that the command line takes as arguments. */
-const ARGUMENTS = new Set(["rewards"]);
+const ARGUMENTS = new Set(["rewards", "weights"]);
 
 /** `burnIn` as `--burn-in`. */
 export function flagOf(option: string): string {

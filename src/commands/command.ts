@@ -41,6 +41,8 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
   run(inputs: InputValues<I>, options: ValuesOf<O> & Watched): Result | Promise<Result>;
   /** `draw` is given only for an HTML report, so that `draw?.overview(model)` costs nothing otherwise. */
   describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>, draw?: Pictures): Blocks;
+  /** Why the result is no answer, if it is not. It is still shown, for study, and the command exits with 3. */
+  shortfall?(result: Awaited<NoInfer<Result>>): string | false;
   /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */
   output?: {
     help: string;

@@ -54,4 +54,9 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   // Decisions
 
   // Sampling and fields
+
+  ["mcmc", () => import("./mcmc/sample.js")],
+  ["diagnose", () => import("./mcmc/diagnose.js")],
+  ["metropolis", () => import("./mcmc/metropolis.js")],
+  ["perfect", () => import("./mcmc/perfect.js")],
 ]) as Map<string, () => Promise<{ default: Command }>>;

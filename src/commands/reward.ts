@@ -1,27 +1,17 @@
 import { reward } from "../chain/reward.js";
-import type { PerState } from "../chain/start.js";
-import { InputError } from "../core/errors.js";
 import { listed } from "../core/words.js";
-import { readValues } from "../io/values.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { amount, amounts, note, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
-import { command, type Input } from "./command.js";
-import { assignments, exactNumber, flag, list, solveOptions } from "./option.js";
+import { command } from "./command.js";
+import { exactNumber, flag, list, solveOptions } from "./option.js";
 import { accuracy } from "./sections.js";
+import { valuesInput } from "./values-input.js";
 
-const rewardsInput: Input<PerState> = {
-  help: "STATE=VALUE for each state or label that earns something, or a table of states and values",
-  many: true,
-  async read(words, options, open) {
-    if (words.length === 0)
-      throw new InputError("bad-option", "No rewards are given.", "After the model, give STATE=VALUE pairs or a file.");
-    const isFile = words.length === 1 && !words[0].includes("=");
-    return {
-      value: isFile ? await readValues(await open(words[0]), options) : assignments(words, "rewards", "STATE=VALUE"),
-    };
-  },
-};
+const rewardsInput = valuesInput(
+  "rewards",
+  "STATE=VALUE for each state or label that earns something, or a table of states and values",
+);
 
 export default command({
   summary: "expected rewards: until a target, discounted, or per step",

@@ -42,6 +42,8 @@ export interface Series {
   /** A place on the x axis to single out. */
   mark?: number;
   log?: boolean;
+  /** A `trace` has thin lines, and an axis that need not reach 0. With `steps`, each value holds until the next `x`. */
+  look?: "trace" | "steps";
 }
 
 export interface Eigenvalues {

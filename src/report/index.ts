@@ -17,6 +17,7 @@
  */
 export type { Block, Blocks } from "./blocks.js";
 export { BLOCK_STYLE, type ReportOptions, renderReport } from "./document.js";
+export { autocorrelationFigure, rankFigure, traceFigure } from "./draw-figures.js";
 export type { Figure, Words } from "./figure.js";
 export {
   barsFigure,

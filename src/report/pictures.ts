@@ -6,6 +6,7 @@ import { countEntries } from "../linalg/matrix.js";
 import type { Figure } from "./figure.js";
 import { SMALL, VIEWS, type ViewName, type ViewOptions } from "./views.js";
 
+export * from "./draw-figures.js";
 export * from "./figures.js";
 
 /** Past these, a heat map tells more than a diagram that has shrunk to fit a page. */

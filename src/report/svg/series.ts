@@ -6,11 +6,13 @@ import { axis, DASHES, MARGINS, plotted, stroke, tagged, tick, tickLabel } from 
 /** Up to this many points, each gets a dot. */
 const MOST_DOTTED = 33;
 
-export async function drawSeries({ x, lines, reference, mark, log }: Series, canvas: Canvas): Promise<Drawing> {
+export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawing> {
+  const { x, lines, reference, mark, log, look } = figure;
   const { width, height = Math.min(340, Math.max(220, width / 2)), words, palette } = canvas;
   const isShown = (value = Number.NaN) => Number.isFinite(value) && (!log || value > 0);
   const heights = lines.flatMap(({ values, level }) => [...values, level as number]).filter(isShown);
-  const [low, high] = [Math.min(log ? 0.1 : 0, ...heights), Math.max(log ? 1 : 0, ...heights)];
+  const reached = log ? [0.1, 1] : look === "trace" && new Set(heights).size > 1 ? [] : [0];
+  const [low, high] = [Math.min(...reached, ...heights), Math.max(...reached, ...heights)];
   const [bottom, top] = log ? [10 ** Math.floor(Math.log10(low)), high] : [low, high > low ? high : 1];
   const decades = Math.round(-Math.log10(bottom));
   const powers = Array.from({ length: log ? decades + 1 : 0 }, (_, power) => Number(`1e-${power}`));
@@ -19,7 +21,9 @@ export async function drawSeries({ x, lines, reference, mark, log }: Series, can
     decades === 1 ? [1, 0.5, 0.2, 0.1] : powers.filter((_, power) => power % Math.ceil(decades / 6) === 0);
   const [first, last] = [x[0], x[x.length - 1]];
   const isWhole = x.every(Number.isInteger) && last - first <= 8;
+  const curve = look === "steps" ? "step-after" : "linear";
   const dashed = { strokeDasharray: DASHES, strokeWidth: 1.25 };
+  const solid = look ? { strokeWidth: look === "trace" ? 0.8 : 1.5, strokeOpacity: 0.85 } : { strokeWidth: 2 };
   const chart = await plotted({
     width,
     height,
@@ -31,17 +35,17 @@ export async function drawSeries({ x, lines, reference, mark, log }: Series, can
       domain: [bottom, top],
       nice: !log && 5,
       ticks: log ? logTicks : 5,
-      tickFormat: brief,
+      tickFormat: look === "trace" ? tickLabel : brief,
       grid: true,
     },
     marks: [
       mark === undefined ? null : Plot.ruleX([mark], { stroke: palette.colour(lines.length > 1 ? 7 : 1) }),
       reference &&
-        Plot.line(log ? downTo(bottom, x, reference) : points(reference), { stroke: palette.muted, ...dashed }),
+        Plot.line(log ? downTo(bottom, x, reference) : points(reference), { stroke: palette.muted, curve, ...dashed }),
       lines.map(({ values, level, state }, at) => [
         level ? Plot.ruleY([level], { stroke: palette.colour(at), strokeOpacity: 0.7, ...dashed }) : null,
-        Plot.line(points(values), { stroke: palette.colour(at), strokeWidth: 2, render: tagged(() => state) }),
-        x.length * lines.length <= 3 * MOST_DOTTED && x.length <= MOST_DOTTED
+        Plot.line(points(values), { stroke: palette.colour(at), curve, ...solid, render: tagged(() => state) }),
+        !look && x.length * lines.length <= 3 * MOST_DOTTED && x.length <= MOST_DOTTED
           ? Plot.dot(points(values), { fill: palette.colour(at), r: 2.5 })
           : null,
       ]),

@@ -1,0 +1,14 @@
+export type { Random } from "../random/generator.js";
+export { type Chains, type DiagnoseOptions, type Diagnosis, type Draws, diagnose } from "./diagnostics/diagnose.js";
+export { type MetropolisChain, type MetropolisChainOptions, metropolisChain } from "./finite.js";
+export { type Coupling, coupleFromThePast, type PerfectOptions, type PerfectSample, perfectSample } from "./perfect.js";
+export type { WalkOptions } from "./plan.js";
+export { type SampleOptions, type Samples, sample, walker } from "./sample.js";
+export type { Conditionals } from "./steps/gibbs.js";
+export { cycle, gibbs, metropolis, mixture, nuts, randomWalk, slice } from "./steps/index.js";
+export type { MetropolisOptions, Proposal } from "./steps/metropolis.js";
+export type { NutsOptions } from "./steps/nuts.js";
+export type { RandomWalkOptions } from "./steps/random-walk.js";
+export type { SliceOptions } from "./steps/slice.js";
+export type { Point, Target } from "./target.js";
+export type { Sampler, Stepper, Tuning, Walk } from "./walk.js";

@@ -1,0 +1,167 @@
+// How the warm-up learns a target's shape from the points that it has seen.
+import { oneOf } from "../core/options.js";
+import { cholesky, inverseFrom, logDeterminantFrom, solveLowerInto } from "../linalg/cholesky.js";
+import { type Dense, dense } from "../linalg/matrix.js";
+import { Metric } from "./metric.js";
+
+export const METRICS = ["auto", "dense", "diagonal", "unit"] as const;
+
+export interface MetricOptions {
+  /** What the warm-up learns. By default, a full matrix for up to 200 parameters if they are correlated. */
+  metric?: (typeof METRICS)[number];
+}
+
+/** Past this, a product with a full matrix costs more than most gradients, and the warm-up has too few points for it. */
+const MOST_DENSE = 200;
+/** The shape is last learnt at this share of the warm-up, which leaves the rest to tune the step size. */
+const LAST_UPDATE = 0.85;
+const GROWTH = 1.5;
+/** An update forgets this share of the steps so far, in which the chain was still arriving. */
+const FORGOTTEN = 0.4;
+const MOST_POINTS = 1000;
+/** Added to variances near 1, so that too few distinct points cannot make them singular. */
+const RIDGE = 1e-9;
+
+/** The points of one chain's warm-up, and the metric that they suggest at ever longer intervals. */
+export class Learner {
+  private readonly updates: number[] = [];
+  private readonly seen: { step: number; point: Float64Array; gradient?: Float64Array }[] = [];
+  private readonly kind: (typeof METRICS)[number];
+
+  constructor(warmup: number, size: number, { metric = "auto" }: MetricOptions) {
+    this.kind = oneOf(metric, "metric", METRICS) === "auto" && size > MOST_DENSE ? "diagonal" : metric;
+    for (let end = LAST_UPDATE * warmup; end >= 8 && metric !== "unit"; end /= GROWTH)
+      this.updates.push(Math.floor(end));
+  }
+
+  /** Notes where the chain is after `step` steps. If it is time for a new metric, that is returned. */
+  learn(old: Metric, step: number, point: Float64Array, gradient?: Float64Array): Metric | undefined {
+    const { updates, seen, kind } = this;
+    const due = updates.at(-1);
+    if (due === undefined) return undefined;
+    if (step % Math.ceil(due / MOST_POINTS) === 0)
+      seen.push({ step, point: point.slice(), gradient: gradient?.slice() });
+    if (step < due) return undefined;
+    updates.pop();
+    seen.splice(0, seen.filter((each) => each.step <= FORGOTTEN * due).length);
+    if (seen.length < 4) return undefined;
+    const points = centred(seen.map((each) => each.point));
+    if (!gradient) return fromPoints(old, points, kind !== "diagonal");
+    return fromGradients(old, points, centred(seen.map((each) => each.gradient as Float64Array)), kind);
+  }
+}
+
+/** The covariance of the points, with its correlations shrunk toward those of the old metric. */
+function fromPoints(old: Metric, points: Float64Array[], isFull: boolean): Metric {
+  const size = old.scale.length;
+  const inverse = old.scale.map((scale) => 1 / scale);
+  for (const point of points) {
+    for (let i = 0; i < size; i++) point[i] *= inverse[i];
+    if (old.factor) solveLowerInto(point, old.factor);
+  }
+  const spreads = variances(points).map((variance) => Math.sqrt(variance) || 1);
+  if (!isFull || size === 1) return new Metric(old.scale.map((scale, i) => scale * spreads[i]));
+  const correlation = covariance(
+    points,
+    spreads.map((spread) => 1 / spread),
+  );
+  const trust = points.length / (points.length + 2 * size);
+  const shrunk = correlation.values.map((value, at) => (at % (size + 1) === 0 ? 1 : trust * value));
+  const change = cholesky(dense(size, size, shrunk)) as Dense;
+  const factor = change.values.map((_, at) => {
+    const [i, j] = [Math.floor(at / size), at % size];
+    let sum = 0;
+    for (let k = j; k <= i; k++)
+      sum += (old.factor?.values[i * size + k] ?? Number(i === k)) * spreads[k] * change.values[k * size + j];
+    return sum;
+  });
+  return new Metric(old.scale, dense(size, size, factor));
+}
+
+/**
+ * The `M` with `M G M = C`, for the covariances `C` of the points and `G` of the gradients. It brings the target nearest
+ * a standard normal in Fisher divergence, and for a Gaussian it is exact from one more point than there are parameters.
+ */
+function fromGradients(old: Metric, points: Float64Array[], gradients: Float64Array[], kind: string): Metric {
+  const size = old.scale.length;
+  const steepness = variances(gradients);
+  const scale = variances(points).map((spread, i) => {
+    // A coordinate with a constant gradient has its spread alone to go by.
+    const value = steepness[i] * spread > 1e-12 ? (spread / steepness[i]) ** 0.25 : Math.sqrt(spread);
+    return value > 0 && value < Infinity ? value : old.scale[i];
+  });
+  if (kind === "diagonal" || size === 1 || points.length < 1.1 * size + 3) return new Metric(scale);
+  const inverse = scale.map((value) => 1 / value);
+  const mean = geometricMean(covariance(points, inverse), covariance(gradients, scale));
+  // Trajectories shorten by the root of the condition number, which must pay for the products and for the noise.
+  const pays = mean && (kind === "dense" || largestEigenvalue(mean[0]) * largestEigenvalue(mean[1]) > 3 + size / 10);
+  return new Metric(scale, pays ? cholesky(mean[0]) : undefined);
+}
+
+/** `M` and its inverse, by the iteration of Denman and Beavers, scaled by determinants (Higham 2008, 6.3). */
+function geometricMean(spread: Dense, steepness: Dense): [Dense, Dense] | undefined {
+  const size = spread.rows;
+  let pair = [spread, steepness] as [Dense, Dense];
+  for (let round = 0; round < 30; round++) {
+    const [first, second] = pair.map(cholesky);
+    if (!first || !second) return undefined;
+    const scale = Math.exp(-(logDeterminantFrom(first) + logDeterminantFrom(second)) / (2 * size));
+    const [a, b] = [inverseFrom(second).values, inverseFrom(first).values];
+    const [c, g] = [pair[0].values, pair[1].values];
+    let trace = 0;
+    for (let at = 0; at < a.length; at++) {
+      a[at] = (scale * c[at] + a[at] / scale) / 2;
+      b[at] = (scale * g[at] + b[at] / scale) / 2;
+      trace += a[at] * b[at];
+    }
+    pair = [dense(size, size, a), dense(size, size, b)];
+    // No eigenvalue of their product is below 1, so this puts all within a tenth of it.
+    if (trace < size + 0.1) return pair;
+  }
+  return undefined;
+}
+
+/** Roughly, and from below, by the power method. */
+function largestEigenvalue({ rows: size, values }: Dense): number {
+  let x = new Float64Array(size).map((_, i) => Math.sin(i + 1));
+  let norm = 1;
+  for (let round = 0; round < 20; round++) {
+    const next = new Float64Array(size);
+    for (let i = 0; i < size; i++) for (let j = 0; j < size; j++) next[i] += (values[i * size + j] * x[j]) / norm;
+    [x, norm] = [next, Math.hypot(...next)];
+  }
+  return norm;
+}
+
+/** Copies, less their mean. */
+function centred(points: Float64Array[]): Float64Array[] {
+  const [origin] = points;
+  const mean = new Float64Array(origin.length);
+  for (const point of points) for (let i = 0; i < mean.length; i++) mean[i] += (point[i] - origin[i]) / points.length;
+  return points.map((point) => {
+    const copy = point.slice();
+    for (let i = 0; i < mean.length; i++) copy[i] = point[i] - origin[i] - mean[i];
+    return copy;
+  });
+}
+
+function variances(points: Float64Array[]): Float64Array {
+  const sums = new Float64Array(points[0].length);
+  for (const point of points) for (let i = 0; i < sums.length; i++) sums[i] += (point[i] * point[i]) / points.length;
+  return sums;
+}
+
+/** Of centred points, with each coordinate multiplied by its weight. */
+function covariance(points: Float64Array[], weights: Float64Array): Dense {
+  const size = weights.length;
+  const sums = new Float64Array(size * size);
+  for (const point of points) {
+    for (let i = 0; i < size; i++) for (let j = 0; j <= i; j++) sums[i * size + j] += point[i] * point[j];
+  }
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++)
+      sums[i * size + j] = sums[j * size + i] = (sums[i * size + j] * weights[i] * weights[j]) / points.length;
+    sums[i * (size + 1)] += RIDGE * (sums[i * (size + 1)] || 1);
+  }
+  return dense(size, size, sums);
+}

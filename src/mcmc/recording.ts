@@ -1,0 +1,121 @@
+import { InputError } from "../core/errors.js";
+import { wholeNumber } from "../core/options.js";
+import { grouped } from "../core/words.js";
+import { generator, type Random } from "../random/generator.js";
+import { FEWEST_DRAWS } from "./diagnostics/diagnose.js";
+import type { Plan } from "./plan.js";
+import { DERIVED } from "./starts.js";
+import { checkedNames, isList } from "./target.js";
+import type { Tuning, Walk } from "./walk.js";
+
+export interface LengthOptions {
+  /** By default 4. */
+  chains?: number;
+  /** How many draws to keep from each chain; by default 1,000. */
+  draws?: number;
+  /** Keeps one step in so many; by default 1. */
+  thin?: number;
+}
+
+export type Lengths = Required<LengthOptions>;
+
+/** What one chain leaves behind. */
+export interface Recording<State = unknown> {
+  names: readonly string[];
+  /** The draws of one name after those of another. */
+  values: Float64Array;
+  states?: State[];
+  logDensity?: Float64Array;
+  divergent: Float64Array;
+  energy: Float64Array;
+  tuning: Tuning[];
+  evaluations: number;
+  firstFault?: string;
+}
+
+/** Two gigabytes of draws. */
+const MOST_VALUES = 250_000_000;
+const MOST_CHAINS = 10_000;
+
+export function lengthsOf({ chains = 4, draws = 1000, thin = 1 }: LengthOptions): Lengths {
+  return {
+    chains: wholeNumber(chains, "chains", 1, MOST_CHAINS),
+    draws: wholeNumber(draws, "draws", FEWEST_DRAWS),
+    thin: wholeNumber(thin, "thin", 1),
+  };
+}
+
+/** Runs one chain from its start to its last draw. `onStep` is called after each step. */
+export function record<State>(
+  { problem, seed, warmup, begin }: Plan<State>,
+  chain: number,
+  { chains, draws, thin, keepsStates }: Lengths & { keepsStates?: boolean },
+  onStep: () => void,
+): Recording<State> {
+  const { walk, stepper } = begin(chain);
+  const random = generator(seed, chain, DERIVED);
+  const names = checkedNames([...problem.names, ...extrasOf(walk, random).map(([name]) => name)]);
+  if (chains * draws * (names.length + 3) > MOST_VALUES) {
+    const cause = `The draws would hold ${grouped(chains * draws * (names.length + 3))} numbers, and the limit is ${grouped(MOST_VALUES)}.`;
+    throw new InputError("too-large", cause, "Ask for fewer `draws`, and run as long with `thin`.");
+  }
+  const advance = (steps: number) => {
+    for (let done = 0; done < steps; done++, walk.iteration++) {
+      stepper.step();
+      onStep();
+    }
+  };
+  const values = new Float64Array(names.length * draws);
+  const [divergent, energy] = [new Float64Array(draws), new Float64Array(draws)];
+  const logDensity = problem.target.logDensity && new Float64Array(draws);
+  const states = keepsStates && problem.names.length === 0 ? ([] as State[]) : undefined;
+  const own = problem.names.length;
+
+  advance(warmup);
+  for (let draw = 0; draw < draws; draw++) {
+    walk.hasDiverged = false;
+    advance(thin);
+    for (let at = 0; at < own; at++) values[at * draws + draw] = (walk.state as Float64Array)[at];
+    const extras = extrasOf(walk, random);
+    if (own + extras.length !== names.length || extras.some(([name], at) => name !== names[own + at]))
+      throw walk.returned("derived", Object.fromEntries(extras), walk.state, "Return the same names every time.");
+    for (let at = 0; at < extras.length; at++) values[(own + at) * draws + draw] = extras[at][1];
+    [divergent[draw], energy[draw]] = [Number(walk.hasDiverged), walk.energy];
+    if (logDensity) logDensity[draw] = walk.logDensity;
+    states?.push(walk.state);
+  }
+  const { evaluations, firstFault } = walk;
+  return {
+    names,
+    values,
+    states,
+    logDensity,
+    divergent,
+    energy,
+    tuning: stepper.tuning?.() ?? [],
+    evaluations,
+    firstFault,
+  };
+}
+
+/** What is recorded beside the parameters. A state that is no vector must be judged by some number, if only its density. */
+function extrasOf<State>(walk: Walk<State>, random: Random): [string, number][] {
+  const { target, names } = walk.problem;
+  if (!target.derived) {
+    if (names.length > 0) return [];
+    return [typeof walk.state === "number" ? ["state", walk.state] : ["logDensity", walk.logDensity]];
+  }
+  const derived = walk.call("derived", () => target.derived?.(walk.copyOfState(), random));
+  const extras: [string, number][] = [];
+  let isSound = typeof derived === "object" && derived !== null && !isList(derived);
+  const add = (name: string, value: number | boolean) => {
+    isSound &&= typeof value === "boolean" || Number.isFinite(value);
+    extras.push([name, Number(value)]);
+  };
+  for (const [name, value] of Object.entries(derived ?? {})) {
+    if (isList(value)) for (let at = 0; at < value.length; at++) add(`${name}[${at + 1}]`, value[at]);
+    else add(name, value);
+  }
+  if (isSound && extras.length + names.length > 0) return extras;
+  throw walk.returned("derived", derived, walk.state, "Return an object of finite numbers, or of arrays of them.");
+}
