@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import type { Command, Open } from "../commands/command.js";
-import { picked } from "../commands/option.js";
+import type { Command, Open, Pictures } from "../commands/command.js";
+import type { Added, Job } from "../commands/intervals.js";
+import { intervalOptions, picked } from "../commands/option.js";
 import { wholeNumber } from "../core/options.js";
 import { listed, printable } from "../core/words.js";
 import type { Chunks } from "../io/source.js";
@@ -17,6 +18,7 @@ type Given = {
   timing?: boolean;
   top?: number;
   threads?: number;
+  seed?: number;
   output?: string;
   report?: string;
 } & Record<string, unknown>;
@@ -39,27 +41,42 @@ export async function execute(command: Command, words: string[][], given: Given,
   };
   const inputs: Record<string, unknown> = {};
   const notes: string[] = [];
+  let fitted: Job["fitted"] | undefined;
   for (const [at, [name, input]] of Object.entries(command.inputs).entries()) {
     const read = await input.read(words[at], given, open, inputs);
     inputs[name] = read.value;
     notes.push(...(read.notes ?? []));
+    if (read.fitted) fitted ??= [name, read.fitted];
   }
 
   const loaded = performance.now();
   const options = picked(given, command.options);
   const { onProgress, clear } = statusLine();
-  let result: { notes?: string[] };
+  let result: { notes?: string[]; intervals?: object };
+  let added: Added = { notes: [] };
   try {
     result = await command.run(inputs, { ...options, onProgress });
+    const asked = picked(given, intervalOptions);
+    if (command.figures && fitted && given.draws !== 0) {
+      const { intervalsFor } = await import("../commands/intervals.js");
+      added = intervalsFor({ command, inputs, options, fitted }, result, { ...asked, seed: given.seed, onProgress });
+      result = { ...result, intervals: added.intervals };
+    } else if (command.figures && given.draws !== 0 && Object.keys(asked).length > 0) {
+      notes.push("There are no intervals, as the model holds no counts. Give one saved by fit, or a table of counts.");
+    }
   } finally {
     clear();
   }
 
   const computed = performance.now();
-  const remarks = [...notes, ...(result.notes ?? [])].map(withFlags);
+  const remarks = [...notes, ...(result.notes ?? []), ...added.notes].map(withFlags);
+  const describe = (draw?: Pictures) => {
+    const blocks = command.describe(result, inputs, options, draw);
+    return added.mergeInto?.(blocks, draw) ?? blocks;
+  };
   const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);
   const origin = { summary: command.summary, typed, sources, top: given.top };
-  const page = await reporter?.reportOf(command.describe(result, inputs, options, reporter.pictures), remarks, origin);
+  const page = await reporter?.reportOf(describe(reporter.pictures), remarks, origin);
   if (command.output && given.output !== undefined) {
     await save(given.output, await command.output.write(result, given.output, inputs)).finally(clear);
     result = { ...(command.output.brief?.(result) ?? result), output: given.output } as typeof result;
@@ -73,8 +90,7 @@ export async function execute(command: Command, words: string[][], given: Given,
     await print(["\n"]);
   } else {
     const { renderText } = await import("../report/text.js");
-    const findings =
-      given.output !== undefined && command.output?.brief ? [] : command.describe(result, inputs, options);
+    const findings = given.output !== undefined && command.output?.brief ? [] : describe();
     const written = present([given.output, given.report]);
     const wrote = written.length > 0 && note(`Wrote ${listed(written)}.`);
     const blocks = [...findings, wrote, section("Notes", [remarks.length > 0 && { kind: "list", items: remarks }])];

@@ -2,7 +2,7 @@ import { Option as Flag, Command as Program } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { allOptions, type Command } from "../commands/command.js";
 import { commands, families } from "../commands/index.js";
-import { flag, number, type Option, text } from "../commands/option.js";
+import { flag, intervalOptions, number, type Option, text } from "../commands/option.js";
 import { InputError } from "../core/errors.js";
 import { execute } from "./execute.js";
 import { flagOf } from "./spelling.js";
@@ -58,8 +58,9 @@ function define(program: Program, name: string, command: Command): void {
   if (command.output) options.set("output", text(command.output.help, "FILE"));
   for (const [name, option] of Object.entries(COMMON)) if (!options.has(name)) options.set(name, option);
   for (const [name, option] of options) {
+    const shared = name in intervalOptions && command.figures ? "Intervals, for a model with counts:" : "Reading:";
     const group =
-      name in command.options || name === "output" ? "Options:" : name in COMMON ? "Every command:" : "Reading:";
+      name in command.options || name === "output" ? "Options:" : name in COMMON ? "Every command:" : shared;
     program.addOption(toFlag(name, option).helpGroup(group));
   }
   program.action(() => {

@@ -21,6 +21,7 @@ export default command({
     const result = absorption(model, options);
     return { ...result, visits: fundamental?.visits, ...jointProof([result, fundamental ?? result], true) };
   },
+  figures: ["probabilities", "meanTime", "visits"],
   describe: (result, { model }, _, draw) => [
     draw?.overview(model),
     ...absorptionBlocks(result),

@@ -30,6 +30,10 @@ export default command({
     const { distribution, ...result } = analyze(model, options);
     return { ...result, sets: distribution ? setShares(model.states, distribution) : undefined, steps };
   },
+  figures: [
+    ...["distributions", "sets", "meanReturnTime", "entropyRate", "absorption.probabilities", "absorption.meanTime"],
+    ...["mixingTime", "slem", "spectralGap", "relaxationTime", "passageTime", "kemeny"],
+  ],
   describe(result, { model }, _, draw) {
     const { states, absorption, passageTime, entropyRate, kemeny, time } = result;
     // Of an absorbing chain, the verdict has said where it settles.

@@ -39,7 +39,9 @@ export const exactChainFile: Input<Chain<Scalar>> = {
       ...(given.explain === true && { exact: true }),
     };
     const { chain, notes } = await readChain(await open(argument), options);
-    return { value: given.damping === undefined ? chain : damp(chain, given.damping as Fraction), notes };
+    const derive = (each: Chain<Scalar>) =>
+      given.damping === undefined ? each : damp(each, given.damping as Fraction);
+    return { value: derive(chain), notes, fitted: chain.counts && { chain, derive } };
   },
 };
 

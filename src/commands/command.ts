@@ -1,8 +1,10 @@
+import type { Chain } from "../chain/model.js";
 import type { Watched } from "../core/progress.js";
 import type { Chunks, Source } from "../io/source.js";
+import type { Scalar } from "../linalg/arithmetic.js";
 import type { Blocks } from "../report/blocks.js";
 import type * as pictures from "../report/pictures.js";
-import { type Option, type Options, text, type ValuesOf } from "./option.js";
+import { intervalOptions, type Option, type Options, text, type ValuesOf } from "./option.js";
 
 export type Pictures = typeof pictures;
 
@@ -23,7 +25,13 @@ export interface Input<Value> {
     options: Record<string, unknown>,
     open: Open,
     earlier: Record<string, unknown>,
-  ): Promise<{ value: Value; notes?: string[] }>;
+  ): Promise<{ value: Value; notes?: string[]; fitted?: Fitted<Value> }>;
+}
+
+/** The chain with counts that an input came from, and how another such chain would have become that input. */
+export interface Fitted<Value> {
+  chain: Chain<Scalar>;
+  derive(chain: Chain): Value;
 }
 
 type Inputs = Record<string, Input<unknown>>;
@@ -39,6 +47,11 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
   options: O;
   /** The result is what `--json` prints. Its `notes`, if any, join those of the inputs. */
   run(inputs: InputValues<I>, options: ValuesOf<O> & Watched): Result | Promise<Result>;
+  /**
+   * The keys of the result, such as `law.cumulative`, that get intervals when the model has counts. `run` must then
+   * be synchronous. A function may add the `options` that keep those figures in the shape that this result has.
+   */
+  figures?: readonly string[] | ((result: NoInfer<Result>) => { names: readonly string[]; options?: ValuesOf<O> });
   /** `draw` is given only for an HTML report, so that `draw?.overview(model)` costs nothing otherwise. */
   describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>, draw?: Pictures): Blocks;
   /** Why the result is no answer, if it is not. It is still shown, for study, and the command exits with 3. */
@@ -60,10 +73,11 @@ export function command<I extends Inputs, O extends Options, Result extends obje
   return parts;
 }
 
-/** The command's own options, then those of its inputs. */
-export function allOptions({ options, inputs }: Command): [string, Option<unknown>][] {
+/** The command's own options, then those of its intervals and of its inputs. */
+export function allOptions({ options, inputs, figures }: Command): [string, Option<unknown>][] {
   const reading = Object.values(inputs).flatMap((input) => Object.entries(input.options ?? {}));
-  return [...Object.entries(options), ...reading.filter(([name]) => !(name in options))];
+  const added = [...Object.entries(figures ? intervalOptions : {}), ...reading];
+  return [...Object.entries(options), ...added.filter(([name]) => !(name in options))];
 }
 
 /** An input that the option `name` gives, if it is given. */

@@ -35,6 +35,10 @@ export default command({
     const result = hit(model, { ...options, from: startFrom(model.states, options.from) });
     return { ...result, steps, notes: result.law?.notes };
   },
+  figures: ({ law }) => ({
+    names: ["probability", "everProbability", "meanTime", "law.cumulative", "law.quantiles", "law.never"],
+    options: law && { horizon: law.probability.length - 1 },
+  }),
   describe(result, { model }, { to, avoid, within }, draw) {
     const { states, probability, everProbability, meanTime, timeVariance } = result;
     const unit = model.time === "discrete" ? "steps" : "time";

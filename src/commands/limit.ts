@@ -18,6 +18,7 @@ export default command({
     const result = limit(model, { ...options, from: startFrom(model.states, options.from) as Start });
     return { ...result, sets: setShares(model.states, result.distribution) };
   },
+  figures: ["distribution", "sets"],
   describe: (result, _inputs, _options, draw) => [
     draw?.barsFigure(result.states, result.distribution, { title: "Long-run share of time", x: "share" }),
     table(result.states, { "share of time": shares(result.distribution) }, { rankBy: "share of time" }),

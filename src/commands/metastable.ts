@@ -43,6 +43,13 @@ export default command({
     if (options.sets !== undefined || !(options.from || options.to)) return metastable(model, options);
     return { states: model.states, paths: transitionPaths(model, options as TransitionPathOptions) };
   },
+  figures: (result) => ({
+    // The groups of another chain need not be the same ones.
+    names:
+      "sets" in result
+        ? ["timeScales"]
+        : ["flux", "rate", "meanDuration", "forwardCommittor", "backwardCommittor"].map((key) => `paths.${key}`),
+  }),
   describe: (result, { model }, _, draw) => [
     draw?.overview(model),
     ...("sets" in result ? setBlocks(result, model.time, draw) : []),

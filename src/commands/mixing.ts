@@ -16,6 +16,7 @@ export default command({
     tolerance: number("the largest estimated error to accept in the eigenvalues (default: 1e-6)", "E"),
   },
   run: ({ model }, options) => mixing(model, options),
+  figures: ["mixingTime", "slem", "spectralGap", "relaxationTime"],
   describe(result, { model }, { epsilon }, draw) {
     const { time } = model;
     const { distances, worstStart, mixingTimeAtLeast, spectralLowerBound: lower, spectralUpperBound: upper } = result;

@@ -56,6 +56,13 @@ export const solveOptions = {
   method: choice("how to solve (default: auto)", ["auto", "eliminate", "iterate"]),
 };
 
+/** The options of every command that names its `figures`. */
+export const intervalOptions = {
+  level: number("how often an interval should hold the truth (default: 0.95)", "P"),
+  draws: number("how many random chains give the intervals; 0 for none (default: up to 1,000)", "N"),
+  unseen: choice("whether a move that was never seen might happen (default: possible)", ["possible", "never"]),
+};
+
 export const fromOption = list("the state to start in, or STATE=PROBABILITY for each of several", "STATE");
 
 /** What `fromOption` collected, as the library takes it. */

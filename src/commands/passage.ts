@@ -13,6 +13,7 @@ export default command({
   inputs: { model: exactChainFile },
   options: { ...solveOptions },
   run: ({ model }, options) => passageTimes(model, options),
+  figures: ["meanTime", "kemeny"],
   describe: (result, _inputs, _options, draw) => [
     section("Mean time from each row's state to each column's", [
       matrix(result.states, result.states, result.meanTime, "amount"),

@@ -19,6 +19,7 @@ export default command({
     tolerance: solveOptions.tolerance,
   },
   run: ({ model, states }, options) => path(model, states, { ...options, from: startFrom(model.states, options.from) }),
+  figures: ["probability", "logProbability", "conditional"],
   describe(result, { model, states }, { from }, draw) {
     const chances = states.map((_, at) => (at === 0 && !from ? "given" : (result.conditional[at] ?? null)));
     return [

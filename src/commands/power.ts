@@ -17,6 +17,7 @@ export default command({
   inputs: { model: exactChainFile },
   options: { steps: stepsOption, time: timeOption, tolerance: solveOptions.tolerance },
   run: ({ model }, options) => power(model, options),
+  figures: ["matrix"],
   describe: (result, _inputs, _options, draw) => [
     section(`From each row's state to each column's, in ${spanWords(result)}`, [
       matrix(result.states, result.states, result.matrix),

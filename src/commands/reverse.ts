@@ -12,6 +12,7 @@ export default command({
   inputs: { model: exactChainFile },
   options: { ...solveOptions },
   run: ({ model }, options) => ({ ...reverse(model, options), reversible: isReversible(model) }),
+  figures: ["moves", "stay"],
   describe: (result, _inputs, _options, draw) => [
     note(
       result.reversible

@@ -28,6 +28,7 @@ export default command({
     ...solveOptions,
   },
   run: ({ model, rewards }, options) => reward(model, { ...options, rewards }),
+  figures: ["value"],
   describe(result, { model }, { to, discount }, draw) {
     const step = model.time === "discrete" ? "step" : "unit of time";
     const until = to ? ` before reaching ${listed(to)}` : discount === undefined && " before entering a closed class";

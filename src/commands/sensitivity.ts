@@ -22,6 +22,7 @@ export default command({
     ...solveOptions,
   },
   run: ({ model }, options) => sensitivity(model, { ...options, from: startFrom(model.states, options.from) }),
+  figures: ["value"],
   describe(result, { model }, { to }, draw) {
     const { transitions } = result;
     const set = to ? listed(to) : "a closed class";

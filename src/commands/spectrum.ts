@@ -14,6 +14,7 @@ export default command({
     tolerance: number("the largest estimated error to accept (default: 1e-6)", "E"),
   },
   run: ({ model }, options) => spectrum(model, options),
+  figures: ["slem", "spectralGap", "relaxationTime", "timeScales"],
   describe: (result, { model }, _, draw) => [
     draw?.spectrumFigure(result, model.time, model.states.size),
     eigenvalueTable(result.eigenvalues, model.time, result.timeScales),

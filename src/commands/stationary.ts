@@ -23,6 +23,7 @@ export default command({
     const { distribution, ...result } = stationary(model, options);
     return { ...result, sets: distribution ? setShares(model.states, distribution) : undefined, steps };
   },
+  figures: ["distributions", "sets"],
   describe: (result, { model }, _, draw) => [
     draw?.overview(model),
     workedSection(result),

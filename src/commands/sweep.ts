@@ -23,6 +23,7 @@ export default command({
   inputs: { model: chainFile },
   options: { range, epsilon: number("how near counts as mixed (default: 0.25)", "E"), ...solveOptions },
   run: ({ model }, options) => sweep(model, options),
+  figures: ["distributions", "slem", "spectralGap", "mixingTime"],
   describe(result, _inputs, _options, draw) {
     const curves = draw?.sweepFigures(result);
     const { states, damping, distributions } = result;

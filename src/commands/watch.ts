@@ -15,6 +15,7 @@ export default command({
     const { chain, ...proof } = watch(model, { ...options, on: options.on as Selection });
     return { ...chain, ...proof };
   },
+  figures: ["moves", "stay"],
   describe: (result, _inputs, _options, draw) => [
     chainBlock(result),
     accuracy(result, "in each row"),

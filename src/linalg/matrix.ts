@@ -59,14 +59,20 @@ export function forEachEntry<N extends Scalar>(
 
 export function entryAt<N extends Scalar>(matrix: Matrix<N>, row: number, column: number): N {
   if (matrix.kind === "dense") return matrix.values[row * matrix.columns + column];
+  const at = entryIndex(matrix, row, column);
+  return at < 0 ? arithmeticOf(matrix.values).zero : matrix.values[at];
+}
+
+/** The place of an entry among the stored values, or -1. */
+export function entryIndex(matrix: Sparse<Scalar>, row: number, column: number): number {
   let [low, high] = [matrix.starts[row], matrix.starts[row + 1]];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (matrix.indices[middle] === column) return matrix.values[middle];
+    if (matrix.indices[middle] === column) return middle;
     if (matrix.indices[middle] < column) low = middle + 1;
     else high = middle;
   }
-  return arithmeticOf(matrix.values).zero;
+  return -1;
 }
 
 /**

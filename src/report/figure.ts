@@ -8,6 +8,8 @@ export interface Words {
   y?: string;
   /** What the dashed lines or the ticks stand for. */
   key?: string;
+  /** What the whiskers or the bands stand for. */
+  interval?: string;
   /** What is singled out: the spectral gap, or the mixing time. */
   mark?: string;
   /** The kinds of state in a diagram. */
@@ -35,8 +37,8 @@ export interface Series {
   kind: "series";
   words: Words;
   x: number[];
-  /** `state` is the column that a line came from. `level` draws a dashed line at that height. A value that is not finite leaves a hole. */
-  lines: { label: string; values: number[]; state?: number; level?: number }[];
+  /** `state` is the column that a line came from. `level` draws a dashed line at that height, and `lower` and `upper` a band. A value that is not finite leaves a hole. */
+  lines: { label: string; values: number[]; state?: number; level?: number; lower?: number[]; upper?: number[] }[];
   /** A dashed curve to compare with. */
   reference?: number[];
   /** A place on the x axis to single out. */
@@ -68,8 +70,8 @@ export interface Heatmap {
 export interface Bars {
   kind: "bars";
   words: Words;
-  /** `level` draws a tick to compare with. */
-  bars: { label: string; value: number; state: number; level?: number }[];
+  /** `level` draws a tick to compare with, and `lower` and `upper` a whisker. */
+  bars: { label: string; value: number; state: number; level?: number; lower?: number; upper?: number }[];
   /** Makes the axis reach this far, so that it holds still while the bars move. */
   reach?: number;
 }

@@ -14,7 +14,7 @@ export interface Grid {
 }
 
 const MOST_ROWS = 30;
-const MOST_COLUMNS = 12;
+export const MOST_COLUMNS = 12;
 
 export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, mostRows?: number): Grid {
   const { size } = block.rows;

@@ -24,6 +24,20 @@ export function formatCell(value: Cell, style: Column["style"]): string {
   return style === "share" && text === "1" && value < 1 ? ">0.999999" : text;
 }
 
+/** `0.21 to 0.34`: to two digits of the width, and more where an end would else be taken for 0 or 1. */
+export function formatInterval(lower: number, upper: number, style: Column["style"]): string {
+  const places = (size: number) => (size > 0 && size < Infinity ? 1 - Math.floor(Math.log10(size)) : 0);
+  const end = (value: number) => {
+    const size = Math.abs(value);
+    const wanted = [places(upper - lower), places(size), style === "share" ? places(1 - value) - 1 : 0];
+    const decimals = Math.max(0, ...wanted);
+    if (Number.isInteger(value) || size === Infinity) return formatCell(value, style);
+    if (size < 1e-4) return formatCell(Number(value.toFixed(Math.min(100, decimals))) || value, style);
+    return decimals === 0 ? grouped(Math.round(value)) : value.toFixed(Math.min(15, decimals));
+  };
+  return `${end(lower)} to ${end(upper)}`;
+}
+
 export function formatPhrase(phrase: Phrase): string {
   return phrase.map((piece) => (typeof piece === "string" ? piece : formatCell(piece.value, piece.style))).join("");
 }

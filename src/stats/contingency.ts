@@ -2,7 +2,7 @@
 import type { Random } from "../random/generator.js";
 import { logGamma } from "./special.js";
 
-/** Observations, each in a stratum, in a group and with an outcome. Those of stratum -1 are left out. */
+/** Observations, each in a stratum, in a group and with an outcome. Those of stratum or group -1 are left out. */
 export interface Observations {
   strata: Int32Array;
   groups: Int32Array;

@@ -20,6 +20,8 @@ export interface Test {
 const FULL_CELL = 10;
 /** Random tables take about a third of a second a test, if the fewest allow it. */
 const [MOST_WORK, FEWEST, MOST] = [2e7, 4, 1000];
+/** A binomial variate takes about as long as dealing this many observations. */
+const BINOMIAL_WORK = 40;
 /** From this many random statistics on, their spread and their tail can be read from them. */
 const MANY = 30;
 /** The variance of a cell's part in G² is at most this many times its mean, whatever its expected count. */
@@ -47,6 +49,26 @@ export function independenceTest(all: readonly Table[], random: Random, watched:
   if (sparse.length === 0) return { statistic, degrees, expected: degrees, pValue: chiSquareTail(statistic, degrees) };
   const withFull = () => replicate() + 2 * random.gamma(fullDegrees / 2);
   return { degrees, ...byChance(statistic, withFull, work, watched) };
+}
+
+/** Tests that each sample's `counts` came from its `chances`. */
+export function fitTest(samples: { counts: number[]; chances: number[] }[], random: Random, watched: Watched = {}): Test {
+  const degrees = sumOf(samples, ({ chances }) => chances.filter((chance) => chance > 0).length - 1);
+  const statisticWith = (countOf: (count: number, left: number, share: number) => number) =>
+    sumOf(samples, ({ counts, chances }) => {
+      const total = sumOf(counts, (count) => count);
+      let [sum, left, rest] = [0, total, 1];
+      for (const [at, chance] of chances.entries()) {
+        const count = countOf(counts[at], left, chance < rest - 1e-15 ? chance / rest : 1);
+        if (count > 0) sum += 2 * count * Math.log(count / (total * chance));
+        [left, rest] = [left - count, rest - chance];
+      }
+      return sum;
+    });
+  const statistic = Math.max(0, statisticWith((count) => count));
+  if (statistic === Infinity || degrees === 0) return { statistic, degrees, expected: degrees, pValue: statistic === Infinity ? 0 : null };
+  const replicate = () => statisticWith((_, left, share) => random.binomial(left, share));
+  return { degrees, ...byChance(statistic, replicate, BINOMIAL_WORK * (degrees + samples.length), watched) };
 }
 
 /**

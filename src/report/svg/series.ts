@@ -1,16 +1,18 @@
 import * as Plot from "@observablehq/plot";
 import type { Series } from "../figure.js";
+import { element } from "../markup.js";
 import { brief, type Canvas, type Drawing } from "./drawing.js";
 import { axis, DASHES, MARGINS, plotted, stroke, tagged, tick, tickLabel } from "./plot.js";
 
 /** Up to this many points, each gets a dot. */
 const MOST_DOTTED = 33;
+const BAND_OPACITY = 0.18;
 
 export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawing> {
   const { x, lines, reference, mark, log, look } = figure;
   const { width, height = Math.min(340, Math.max(220, width / 2)), words, palette } = canvas;
   const isShown = (value = Number.NaN) => Number.isFinite(value) && (!log || value > 0);
-  const heights = lines.flatMap(({ values, level }) => [...values, level as number]).filter(isShown);
+  const heights = lines.flatMap(({ values, level, upper = [] }) => [...values, ...upper, level as number]).filter(isShown);
   const reached = log ? [0.1, 1] : look === "trace" && new Set(heights).size > 1 ? [] : [0];
   const [low, high] = [Math.min(...reached, ...heights), Math.max(...reached, ...heights)];
   const [bottom, top] = log ? [10 ** Math.floor(Math.log10(low)), high] : [low, high > low ? high : 1];
@@ -24,6 +26,11 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
   const curve = look === "steps" ? "step-after" : "linear";
   const dashed = { strokeDasharray: DASHES, strokeWidth: 1.25 };
   const solid = look ? { strokeWidth: look === "trace" ? 0.8 : 1.5, strokeOpacity: 0.85 } : { strokeWidth: 2 };
+  const bands = lines.flatMap(({ lower, upper }, at) =>
+    upper?.some((end, row) => end > (lower?.[row] as number))
+      ? { lower: lower?.map((end) => Math.max(bottom, end)), upper, at }
+      : [],
+  );
   const chart = await plotted({
     width,
     height,
@@ -42,6 +49,9 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
       mark === undefined ? null : Plot.ruleX([mark], { stroke: palette.colour(lines.length > 1 ? 7 : 1) }),
       reference &&
         Plot.line(log ? downTo(bottom, x, reference) : points(reference), { stroke: palette.muted, curve, ...dashed }),
+      bands.map(({ lower, upper, at }) =>
+        Plot.areaY(x, { x, y1: lower, y2: upper, fill: palette.colour(at), fillOpacity: BAND_OPACITY }),
+      ),
       lines.map(({ values, level, state }, at) => [
         level ? Plot.ruleY([level], { stroke: palette.colour(at), strokeOpacity: 0.7, ...dashed }) : null,
         Plot.line(points(values), { stroke: palette.colour(at), curve, ...solid, render: tagged(() => state) }),
@@ -57,6 +67,10 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
     ...chart,
     legend: [
       ...lines.map(({ label }, at) => ({ label, sample: stroke(palette.colour(at)) })),
+      {
+        label: bands.length > 0 ? (words.interval ?? "") : "",
+        sample: element("path", { d: "M0,-5h18v10h-18z", fill: palette.muted, "fill-opacity": 2 * BAND_OPACITY }),
+      },
       { label: hasDashes ? (words.key ?? "") : "", sample: stroke(palette.muted, DASHES) },
       {
         label: mark !== undefined && words.mark ? `${words.mark} ${brief(mark)}` : "",
