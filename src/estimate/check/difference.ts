@@ -35,7 +35,8 @@ export function groupDifference(
   watched: Watched,
 ): Difference & Test {
   const tables = tablesOf(observations);
-  let [widest, example]: [number, (() => Example)?] = [0];
+  let widest = 0;
+  let example = (): Example | undefined => undefined;
   for (const table of tables) {
     const { stratum, groups, outcomes, rowTotals, columnTotals, total } = table;
     forEachCell(table, (row, column, seen) => {
@@ -45,5 +46,5 @@ export function groupDifference(
       example = () => ({ ...named(stratum, groups[row], outcomes[column]), observed: seen / count, expected, count });
     });
   }
-  return { ...independenceTest(tables, random, watched), example: example?.() };
+  return { ...independenceTest(tables, random, watched), example: example() };
 }
