@@ -133,7 +133,8 @@ function readerOf(chain: Chain, level: number) {
     side(fromLabel: string, toLabel: string): Side {
       const [from, to] = [findState(states, fromLabel), findState(states, toLabel)];
       const chance = to < 0 ? 0 : stepProbability(chain, from, to);
-      if (!counts || !totals || !intervals) return { chance, interval: [chance, chance], count: Number.NaN, total: Number.NaN };
+      if (!counts || !totals || !intervals)
+        return { chance, interval: [chance, chance], count: Number.NaN, total: Number.NaN };
       const interval = to < 0 ? intervals.ofCount(from, 0) : intervals.ofMove(from, to);
       return { chance, interval, count: to < 0 ? 0 : entryAt(counts, from, to), total: totals[from] };
     },

@@ -70,7 +70,8 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
     );
   const hasIntervals = steps === 1 && count !== undefined;
   const notes = [
-    given.length < Math.min(order, run.length) && `The last ${counted(given.length + 1, "state")} were never seen in a row.`,
+    given.length < Math.min(order, run.length) &&
+      `The last ${counted(given.length + 1, "state")} were never seen in a row.`,
     count === 0 && "No move out of it was seen, so the prediction is an assumption of the model.",
   ].filter((note) => note) as string[];
   return {
@@ -80,7 +81,9 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
     steps,
     given: labelsOf(states, given),
     count,
-    ...(hasIntervals && { intervals: { level, probabilities: { lower: ends(0, Math.min), upper: ends(1, Math.max) } } }),
+    ...(hasIntervals && {
+      intervals: { level, probabilities: { lower: ends(0, Math.min), upper: ends(1, Math.max) } },
+    }),
     notes,
   };
 }

@@ -99,13 +99,18 @@ export function score(model: Model<Scalar>, data: Observations, options: ScoreOp
   const unknown = [...new Set([...own.unknown, ...(other?.unknown ?? [])])];
   const notes = data === log ? [] : [...(log.notes ?? [])];
   if (unknown.length > 0)
-    notes.push(`Moves to and from ${counted(unknown.length, "state")} that a model lacks count as unseen: ${listed(unknown.map(quote))}.`);
-  if (total.logLikelihood === -Infinity) notes.push("Some moves have no chance under the model; `damping` gives them one.");
+    notes.push(
+      `Moves to and from ${counted(unknown.length, "state")} that a model lacks count as unseen: ${listed(unknown.map(quote))}.`,
+    );
+  if (total.logLikelihood === -Infinity)
+    notes.push("Some moves have no chance under the model; `damping` gives them one.");
   return {
     sequences: { size: rows.length, names },
     moves: column(({ moves }) => moves),
     logLikelihood: column(({ surprise }) => 0 - surprise),
-    oddness: column(({ excess, variance, moves }) => (Math.abs(excess) <= ROUNDING * moves ? 0 : excess / Math.sqrt(variance))),
+    oddness: column(({ excess, variance, moves }) =>
+      Math.abs(excess) <= ROUNDING * moves ? 0 : excess / Math.sqrt(variance),
+    ),
     unseen: column(({ unseen }) => unseen),
     rarest: rows.map(({ rarest }) => (rarest < 0 ? "" : `${stateAt(rarest - own.lag)} → ${stateAt(rarest)}`)),
     ...(finder && { logOdds: column(({ logOdds }) => logOdds), stretches: finder.stretches }),
@@ -117,7 +122,19 @@ export function score(model: Model<Scalar>, data: Observations, options: ScoreOp
 type Row = ReturnType<typeof emptyRow>;
 
 function emptyRow(id: string) {
-  return { id, start: 0, end: 0, moves: 0, surprise: 0, excess: 0, variance: 0, unseen: 0, logOdds: 0, most: -1, rarest: -1 };
+  return {
+    id,
+    start: 0,
+    end: 0,
+    moves: 0,
+    surprise: 0,
+    excess: 0,
+    variance: 0,
+    unseen: 0,
+    logOdds: 0,
+    most: -1,
+    rarest: -1,
+  };
 }
 
 /** `shift` turns a place in `values` into the event's number, from 1, among those of its id. */

@@ -39,7 +39,13 @@ export function surprises(model: Model<Scalar>, log: Log, damping: number) {
     for (let back = order; back > 0; back--) run[order - back] = codes[log.values[place - back * lag]];
     const recalled = memory.recall(run);
     // After a state that the model lacks, it can only guess.
-    if (!recalled) return Object.assign(surprise, { value: -Math.log(uniform), mean: -Math.log(uniform), variance: 0, isUnseen: true });
+    if (!recalled)
+      return Object.assign(surprise, {
+        value: -Math.log(uniform),
+        mean: -Math.log(uniform),
+        variance: 0,
+        isUnseen: true,
+      });
     const { expectations, row } = recalled;
     const table = (tables[expectations.contexts.order] ??= tableOf(expectations, damping, floor));
     const entry = entryIndex(expectations.chances, row, codes[log.values[place]]);

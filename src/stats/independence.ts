@@ -52,7 +52,11 @@ export function independenceTest(all: readonly Table[], random: Random, watched:
 }
 
 /** Tests that each sample's `counts` came from its `chances`. */
-export function fitTest(samples: { counts: number[]; chances: number[] }[], random: Random, watched: Watched = {}): Test {
+export function fitTest(
+  samples: { counts: number[]; chances: number[] }[],
+  random: Random,
+  watched: Watched = {},
+): Test {
   const degrees = sumOf(samples, ({ chances }) => chances.filter((chance) => chance > 0).length - 1);
   const statisticWith = (countOf: (count: number, left: number, share: number) => number) =>
     sumOf(samples, ({ counts, chances }) => {
@@ -65,8 +69,12 @@ export function fitTest(samples: { counts: number[]; chances: number[] }[], rand
       }
       return sum;
     });
-  const statistic = Math.max(0, statisticWith((count) => count));
-  if (statistic === Infinity || degrees === 0) return { statistic, degrees, expected: degrees, pValue: statistic === Infinity ? 0 : null };
+  const statistic = Math.max(
+    0,
+    statisticWith((count) => count),
+  );
+  if (statistic === Infinity || degrees === 0)
+    return { statistic, degrees, expected: degrees, pValue: statistic === Infinity ? 0 : null };
   const replicate = () => statisticWith((_, left, share) => random.binomial(left, share));
   return { degrees, ...byChance(statistic, replicate, BINOMIAL_WORK * (degrees + samples.length), watched) };
 }

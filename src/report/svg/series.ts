@@ -12,7 +12,9 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
   const { x, lines, reference, mark, log, look } = figure;
   const { width, height = Math.min(340, Math.max(220, width / 2)), words, palette } = canvas;
   const isShown = (value = Number.NaN) => Number.isFinite(value) && (!log || value > 0);
-  const heights = lines.flatMap(({ values, level, upper = [] }) => [...values, ...upper, level as number]).filter(isShown);
+  const heights = lines
+    .flatMap(({ values, level, upper = [] }) => [...values, ...upper, level as number])
+    .filter(isShown);
   const reached = log ? [0.1, 1] : look === "trace" && new Set(heights).size > 1 ? [] : [0];
   const [low, high] = [Math.min(...reached, ...heights), Math.max(...reached, ...heights)];
   const [bottom, top] = log ? [10 ** Math.floor(Math.log10(low)), high] : [low, high > low ? high : 1];
