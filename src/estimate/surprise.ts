@@ -47,7 +47,9 @@ export function surprises(model: Model<Scalar>, log: Log, damping: number) {
         isUnseen: true,
       });
     const { expectations, row } = recalled;
-    const table = (tables[expectations.contexts.order] ??= tableOf(expectations, damping, floor));
+    const length = expectations.contexts.order;
+    tables[length] ??= tableOf(expectations, damping, floor);
+    const table = tables[length];
     const entry = entryIndex(expectations.chances, row, codes[log.values[place]]);
     surprise.isUnseen = entry < 0;
     surprise.value = entry < 0 ? table.unseen[row] : table.values[entry];
