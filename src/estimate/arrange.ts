@@ -3,7 +3,7 @@ import type { Place } from "../core/errors.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { Gaps, SLACK } from "./gaps.js";
 import type { Coded, Log } from "./log.js";
-import { groupedBy, sortByTime } from "./order.js";
+import { gathered, groupedBy, sortByTime } from "./order.js";
 import { type ArrangeOptions, type Cuts, cutNotes, incompleteRow, noCuts, tiedStates } from "./shaping.js";
 import { framedStates } from "./states.js";
 
@@ -17,6 +17,8 @@ export interface Events {
   segments?: Coded;
   /** The row that each event came from, where a row holds several. */
   rows?: Int32Array;
+  /** A new visit starts where this changes, as from one line of paths to the next. */
+  visits?: Int32Array;
   /** Where an event stands in the data, for messages. */
   placeOf(event: number): Place;
 }
@@ -58,12 +60,6 @@ function namesOf(labels: Labels): readonly string[] {
   return labels.names ?? Array.from({ length: labels.size }, (_, at) => String(at));
 }
 
-function gathered<T extends Int32Array | Float64Array>(column: T, places: Int32Array): T {
-  const values = new (column.constructor as new (length: number) => T)(places.length);
-  for (let at = 0; at < places.length; at++) values[at] = column[places[at]];
-  return values;
-}
-
 /** An event without its id or time has no place in any sequence. */
 function completeEvents(events: Events, options: ArrangeOptions, cuts: Cuts): Int32Array {
   const { states, ids, times, weights, segments } = events;
@@ -89,7 +85,7 @@ function cutterOf(
   { ties }: ArrangeOptions,
   { states, cuts, gaps, capacity }: { states: Labels; cuts: Cuts; gaps: Gaps; capacity: number },
 ) {
-  const { times, ids } = events;
+  const { times, ids, visits } = events;
   const { codes, labels } = events.states;
   const shift = Number(start !== undefined);
   const room = capacity * (1 + shift + Number(end !== undefined));
@@ -124,11 +120,12 @@ function cutterOf(
         cuts.duplicates++;
         continue;
       }
-      const isTimedOut = gap > timeout * SLACK;
-      if (isTimedOut) {
-        cuts.timeouts++;
+      const least = times ? gap - SLACK * (gap + Math.abs(times[event])) : gap;
+      const isNewVisit = earlier < 0 || least > timeout || (visits !== undefined && visits[event] !== visits[earlier]);
+      if (isNewVisit) {
+        if (least > timeout) cuts.timeouts++;
         endVisit(earlier);
-      } else if (gap > step * SLACK) {
+      } else if (least > step) {
         cuts.longGaps++;
         close();
       }
@@ -138,7 +135,7 @@ function cutterOf(
         close();
       } else {
         if (follows && times) gaps.add(gap);
-        if (shift > 0 && (earlier < 0 || isTimedOut)) put(0, event);
+        if (shift > 0 && isNewVisit) put(0, event);
         if (mergeRepeats && follows && state === codes[earlier]) cuts.repeats++;
         else put(state + shift, event);
       }

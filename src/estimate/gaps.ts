@@ -11,8 +11,8 @@ export const CALENDAR_GAPS = [
   [365, 366],
 ];
 
-/** Differences of decimals such as 0.3 - 0.2 miss the step by rounding alone. */
-export const SLACK = 1 + 1e-9;
+/** Differences of decimals such as 0.3 - 0.2 miss the step by rounding alone, up to this share of the times. */
+export const SLACK = 2 ** -51;
 
 /** How many gaps there are in each class, and the longest of them. */
 export class Gaps {

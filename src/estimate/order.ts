@@ -39,3 +39,10 @@ export function naturalOrder(labels: readonly string[]): number[] {
   const compare = <T>(a: T, b: T) => Number(a > b) - Number(a < b);
   return [...labels.keys()].sort((a, b) => compare(keys[a], keys[b]) || compare(labels[a], labels[b]));
 }
+
+/** The values at `places`. */
+export function gathered<T extends Int32Array | Float64Array>(column: T, places: Int32Array): T {
+  const values = new (column.constructor as new (length: number) => T)(places.length);
+  for (let at = 0; at < places.length; at++) values[at] = column[places[at]];
+  return values;
+}

@@ -1,6 +1,8 @@
 export type { Settled } from "../chain/settle.js";
 export { type DrawOptions, type ReadDraws, readDraws } from "./draws/read.js";
 export { type WriteDrawsOptions, writeDraws } from "./draws/write.js";
+export type { LogOptions } from "./log/options.js";
+export { type ReadLog, readLog } from "./log/read.js";
 export { type ObservationOptions, readObservations } from "./observations.js";
 export { type ReadOptions, readChain, readLinks } from "./read.js";
 export type { FileOptions } from "./reading.js";

@@ -107,7 +107,7 @@ function jsonTable(written: string): Table {
   return { ...gridTable(gridOf(lines), 0), isHeaded: true };
 }
 
-function recordsOf(table: Table, file: string, { decimal }: TableOptions, isHeader?: IsHeader): Records {
+export function recordsOf(table: Table, file: string, { decimal }: TableOptions, isHeader?: IsHeader): Records {
   const { names, headerLine, firstLine, notes } = findHeader(table, isHeader);
   let isCounted = false;
   function* rows(): Generator<Row> {

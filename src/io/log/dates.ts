@@ -1,0 +1,81 @@
+import type { DateOrder } from "./options.js";
+
+/** A time without its minutes and seconds: the date, the hour, and what follows, such as `PM` or `+05:30`. */
+const PARTS = /^(?:(.*?)(?:T|[\s,_:]+)|)(上午|下午)?\s*(\d{1,2}):(.*)$/;
+const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
+
+/** The shapes that read one way only, with a space for whatever parts the fields, and their patterns in date-fns. */
+const PLAIN: [shape: RegExp, pattern: string][] = [
+  [/^\d{4} \d\d? \d\d?$/, "yyyy M d"],
+  [/^\d{8}$/, "yyyyMMdd"],
+  [/^\d{6}$/, "yyyyMM"],
+  [/^\d{4} \d\d?$/, "yyyy M"],
+  [/^\d\d? \d{4}$/, "M yyyy"],
+  [/^\d{4} Q \d$/, "yyyy 'Q' Q"],
+  [/^Q \d \d{4}$/, "'Q' Q yyyy"],
+  [/^\d{4} W \d\d?$/, "RRRR 'W' I"],
+  [/^\d{4} M \d\d?$/, "yyyy 'M' M"],
+  [/^\d{4} [A-Z]{3,} \d\d?$/, "yyyy MMMM d"],
+  [/^\d{4} [A-Z]{3,}$/, "yyyy MMMM"],
+  [/^\d\d? [A-Z]{3,} \d{4}$/, "d MMMM yyyy"],
+  [/^\d\d? [A-Z]{3,} \d\d$/, "d MMMM yy"],
+  [/^[A-Z]{3,} \d\d? \d{4}$/, "MMMM d yyyy"],
+  [/^[A-Z]{3,} \d\d? \d\d$/, "MMMM d yy"],
+  [/^[A-Z]{3,} \d{4}$/, "MMMM yyyy"],
+  [/^[A-Z]{3,} \d\d$/, "MMMM yy"],
+  [/^[A-Z]{3,}$/, "MMMM"],
+];
+
+const BY_ORDER: Record<DateOrder, [shape: RegExp, pattern: string][]> = {
+  "day-first": [
+    [/^\d\d? \d\d? \d{4}$/, "d M yyyy"],
+    [/^\d\d? \d\d? \d\d$/, "d M yy"],
+  ],
+  "month-first": [
+    [/^\d\d? \d\d? \d{4}$/, "M d yyyy"],
+    [/^\d\d? \d\d? \d\d$/, "M d yy"],
+  ],
+  "year-first": [[/^\d\d \d\d? \d\d?$/, "yy M d"]],
+};
+
+/** A year of two digits is from 1960 to 2059. */
+const MIDDLE_YEAR = Date.UTC(2010, 0);
+
+/** A date's seconds since 1970, or NaN. Without a zone it is taken as UTC, so that no clock change reorders it. */
+export type DateReader = (hourly: string, order: DateOrder) => number;
+
+/** Each different date and each different hour is parsed once. */
+export async function dateReader(): Promise<DateReader> {
+  const [{ parse }, { utc }] = await Promise.all([import("date-fns/parse"), import("@date-fns/utc")]);
+  const known = new Map<string, number>();
+  const once = (key: string, read: () => number) => known.get(key) ?? (known.set(key, read()).get(key) as number);
+  const seconds = (text: string, pattern: string, base: number) =>
+    Number(parse(text, pattern, base, { in: utc })) / 1000;
+  const dateOf = (written: string, order: DateOrder) => {
+    const fields = written
+      .replace(WEEKDAY, "")
+      .replace(/(?<=\d)(st|nd|rd|th)\b/gi, "")
+      .toUpperCase();
+    const text =
+      fields
+        .replace(/[年月日]/g, " ")
+        .match(/\d+|\p{L}+/gu)
+        ?.join(" ")
+        .replace(/\bSEPT\b/, "SEP") ?? "";
+    const pattern = [...PLAIN, ...BY_ORDER[order]].find(([shape]) => shape.test(text))?.[1];
+    return pattern ? seconds(text, pattern, MIDDLE_YEAR) : Number.NaN;
+  };
+  const clockOf = (hour: string, after: string) => {
+    const [, half, zone] = /^\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?([-+]\d\d:?(?:\d\d)?)?(?: UTC)?$/i.exec(after) ?? [];
+    if (!half && !zone && !/^\s*(Z|UTC|GMT)?$/i.test(after)) return Number.NaN;
+    const text = `${hour}${half ? ` ${half}m` : ""} ${zone?.replace(":", "") ?? "Z"}`;
+    return seconds(text, half ? "h a X" : "H X", 0);
+  };
+  return (hourly, order) => {
+    const [, date = "", half, hour, after] = PARTS.exec(hourly) ?? ["", hourly];
+    const day = date === "" ? 0 : once(`${order} ${date}`, () => dateOf(date, order));
+    if (hour === undefined) return day;
+    const rest = half ? `${half === "上午" ? "am" : "pm"}${after}` : after;
+    return day + once(`${hour}:${rest}`, () => clockOf(hour, rest));
+  };
+}

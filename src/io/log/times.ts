@@ -1,0 +1,89 @@
+import { InputError, type Place } from "../../core/errors.js";
+import { oneOf } from "../../core/options.js";
+import { quote } from "../../core/words.js";
+import { dateReader } from "./dates.js";
+import { DATE_ORDERS, type DateOrder } from "./options.js";
+
+/**
+ * Splits a time of day into what stands before its minutes, the minutes, the seconds and the rest. The first and the
+ * last make its *hour*, of which a log has few different ones. The query for large logs uses this pattern too.
+ */
+export const CLOCK = /^([^:]*(?::\d\d)??:)(\d\d)(?::([0-5]\d(?:[.,]\d+)?))?((?:[^:\d].*)?)$/;
+
+/** Dates that look like numbers: 202401, 20240131, 01.2024 and 2024.01. */
+const COMPACT = /^((19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?|(0?[1-9]|1[0-2])\.(19|20)\d\d|(19|20)\d\d\.(0?[1-9]|1[0-2]))$/;
+const NUMBER = /^(?!\d+\.\d\d?\.)[-+−]?(?:[\d.,'’]|\s(?=\d{3}(?!\d)))*\d[.,]?(e[-+]?\d+)?$/i;
+const NUMBERED = /^(\D*?)(\d+)(\D*)$/;
+
+/** Whether the times in a sample of a column are plain numbers. */
+export function areNumbers(sample: string[]): boolean {
+  const cells = sample.filter(Boolean);
+  if (cells.every((cell) => COMPACT.test(cell)) && cells.some((cell) => !/^\d{4}\.\d$/.test(cell))) return false;
+  return cells.length === 0 || NUMBER.test(cells[0]);
+}
+
+export function splitClock(cell: string): { hour: string; seconds: number } {
+  const parts = CLOCK.exec(cell);
+  if (!parts) return { hour: cell, seconds: 0 };
+  return { hour: parts[1] + parts[4], seconds: 60 * Number(parts[2]) + Number(parts[3]?.replace(",", ".") ?? 0) };
+}
+
+/** One way to read a column's hours. */
+export interface TimeReading {
+  order?: DateOrder;
+  dated: boolean;
+  values: Float64Array;
+}
+
+/**
+ * The different ways to read all of these hours: as dates, or as numbered periods such as `wave 3`. If there is none,
+ * the index of an hour that stands in the way.
+ */
+export async function readingsOf(hours: readonly string[], dates?: DateOrder): Promise<TimeReading[] | number> {
+  const read = await dateReader();
+  const all = (dates === undefined ? DATE_ORDERS : [oneOf(dates, "dates", DATE_ORDERS)]).map((order) => ({
+    order,
+    dated: true,
+    values: Float64Array.from(hours, (hour) => read(hour, order)),
+  }));
+  const whole = all.filter(({ values }) => !values.some(Number.isNaN));
+  const isFirst = ({ values }: TimeReading, at: number) =>
+    whole.findIndex((other) => other.values.every((value, place) => value === values[place])) === at;
+  if (whole.length > 0) return whole.filter(isFirst);
+  const numbers = periodNumbers(hours);
+  if (numbers) return [{ dated: false, values: numbers }];
+  return Math.max(...all.map(({ values }) => values.findIndex(Number.isNaN)));
+}
+
+/** The numbers in labels that are otherwise alike. */
+export function periodNumbers(labels: readonly string[]): Float64Array | undefined {
+  const frame = periodFrame(labels[0]);
+  if (frame === undefined || frame.includes(":") || labels.some((label) => periodFrame(label) !== frame))
+    return undefined;
+  return Float64Array.from(labels, (label) => Number(NUMBERED.exec(label)?.[2]));
+}
+
+export function periodFrame(label = ""): string | undefined {
+  return NUMBERED.test(label) ? label.toLowerCase().replace(/\d+/, "0") : undefined;
+}
+
+export function unreadableTime(cell: string, where: Place): InputError {
+  const problem = `${quote(cell)} is not a number or a date in the same spelling as the other times.`;
+  const mend = "Write it as they are, or as 2024-01-31 14:05. With `time: none`, rows are taken in their order.";
+  return new InputError("bad-number", problem, mend, where);
+}
+
+/** `example` is a cell that the readings differ on. */
+export function ambiguousDates(readings: TimeReading[], example: string, where: Place): InputError {
+  const ways = readings.map(({ order }) => order?.replace("-", " ")).join(" or ");
+  const problem = `Dates such as ${quote(example)} could be ${ways}, and the answer depends on which.`;
+  const mend = `Say where the day and month stand, with ${readings.map(({ order }) => `\`dates: ${order}\``).join(" or ")}.`;
+  return new InputError("ambiguous", problem, mend, where);
+}
+
+/** The index of an hour that the first two readings differ on. */
+export function firstDoubt([first, second]: TimeReading[]): number {
+  return first.values.findIndex((value, at) => value !== second.values[at]);
+}
+
+export const SAME_EITHER_WAY = "The dates can be read in more than one way, and each gives the same moves.";
