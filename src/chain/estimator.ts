@@ -6,6 +6,8 @@ export interface Shaping {
   step?: number;
   /** A longer gap ends a visit. */
   timeout?: number;
+  /** Those two are spans between dates. */
+  dated?: boolean;
   /** A state put before each visit. */
   start?: string;
   /** A state put after each visit. */

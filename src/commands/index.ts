@@ -36,6 +36,7 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["sweep", () => import("./sweep.js")],
   ["metastable", () => import("./metastable.js")],
   // From data
+  ["fit", () => import("./fit.js")],
 
   // Uncertainty and checks
 

@@ -1,18 +1,20 @@
-import { stepProbability, transitionMatrix } from "../chain/model.js";
+import { type Chain, stepProbability, transitionMatrix } from "../chain/model.js";
 import { InputError } from "../core/errors.js";
 import { indicesWhere, labelsOf } from "../core/labels.js";
-import { checkKeys, wholeNumber } from "../core/options.js";
+import { checkKeys } from "../core/options.js";
+import { counted } from "../core/words.js";
 import { doubles } from "../linalg/arithmetic.js";
 import { forEachEntry, type Matrix } from "../linalg/matrix.js";
-import { type Counts, countMoves, HIGHEST_ORDER } from "./counts.js";
+import type { Counts } from "./counts.js";
 import { type Estimate, type EstimateOptions, estimate, everLeft } from "./estimate.js";
+import { isLog } from "./log.js";
+import { inherited, merged, trimmed } from "./merge.js";
 import { asLog, OBSERVATION_KEYS, type ObservationOptions, type Observations } from "./observations.js";
+import { type Memory, type Tallies, talliesOf } from "./tallies.js";
 
-export interface FitOptions extends ObservationOptions, Omit<EstimateOptions, "shaping"> {
-  /** How many past states a move depends on (default 1). Above 1, the chain's states are contexts such as `a > b`. */
-  order?: number;
-  /** How many events one step spans (default 1). */
-  lag?: number;
+export interface FitOptions extends ObservationOptions, Memory, Omit<EstimateOptions, "shaping"> {
+  /** Models whose counts to add. Their order, lag, prior and ways of cutting sequences become the defaults. */
+  merge?: Chain | readonly Chain[];
 }
 
 /** A chain, which every analysis takes, with what was found in fitting it. */
@@ -24,6 +26,10 @@ export interface Fit extends Estimate {
   logLikelihood: number;
   /** The observed states out of which no move was seen. They are absorbing. */
   neverLeft: string[];
+  /** The number of sequences in the data, once they were cut at every gap. */
+  sequences?: number;
+  /** With `by`, a chain for each segment, over the states seen in it. Their counts add up to the whole's. */
+  segments?: Map<string, Fit>;
   notes: string[];
 }
 
@@ -40,11 +46,34 @@ export interface Fit extends Estimate {
  * @throws {InputError} if no move was seen, or two states share an id and a time.
  */
 export function fit(data: Observations, options: FitOptions = {}): Fit {
-  checkKeys("fit", options, [...OBSERVATION_KEYS, "order", "lag", "prior", "reversible"]);
-  const { order = 1, lag, prior, reversible } = options;
-  const log = asLog(data, options);
-  const counts = countMoves(log, { order: wholeNumber(order, "order", 1, HIGHEST_ORDER), lag });
-  return { ...fitCounts(counts, { prior, reversible, shaping: log.shaping }), notes: log.notes ?? [] };
+  checkKeys("fit", options, [...OBSERVATION_KEYS, "order", "lag", "prior", "reversible", "merge"]);
+  const settled = inherited(options, [options.merge ?? []].flat());
+  return fitTallies(talliesOf(asLog(data, isLog(data) ? options : settled), settled), settled);
+}
+
+/** Without `tallies`, the models in `merge` are added up alone. */
+export function fitTallies(
+  tallies: Tallies | undefined,
+  options: Pick<FitOptions, "prior" | "reversible" | "merge" | "labels">,
+): Fit {
+  const { prior, reversible, labels } = options;
+  const models = [options.merge ?? []].flat();
+  const { order = 1, lag = 1 } = tallies?.counts ?? models[0].estimator ?? {};
+  const { shaping } = tallies ?? models[0].estimator ?? {};
+  const own = tallies ? [tallies.counts] : [];
+  const fitted = (counts: Counts) => fitCounts(counts, { prior, reversible, shaping });
+  const whole = fitted(models.length > 0 ? merged(own, models, { order, lag, shaping }, labels) : own[0]);
+  const notes = [...(tallies?.notes ?? [])];
+  if (models.length > 0) notes.push("Added the counts in `merge`. No move was counted from one log into the next.");
+  if (!tallies?.segments) return { ...whole, sequences: tallies?.sequences, notes };
+  if (models.length > 0) throw new InputError("bad-option", "A model in `merge` has no segments.", "Leave out `by`.");
+  const segments = new Map<string, Fit>();
+  for (const [name, counts] of tallies.segments) {
+    if (counts.matrix.values.length > 0) segments.set(name, fitted(trimmed(counts)));
+  }
+  const idle = tallies.segments.size - segments.size;
+  if (idle > 0) notes.push(`Left out ${counted(idle, "segment")} without a move.`);
+  return { ...whole, sequences: tallies.sequences, segments, notes };
 }
 
 export function fitCounts(counts: Counts, options: EstimateOptions = {}): Fit {

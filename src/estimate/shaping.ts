@@ -53,6 +53,7 @@ export function shapingOf(options: ArrangeOptions, times: "dates" | "numbers" | 
   });
   return {
     ...Object.fromEntries(spans),
+    ...(spans.length > 0 && times === "dates" && { dated: true }),
     ...(start !== undefined && { start: cleanLabel(start) }),
     ...(end !== undefined && { end: cleanLabel(end) }),
     ...(mergeRepeats && { mergeRepeats: true }),

@@ -28,13 +28,13 @@ export function settleStates(
   uses: ArrayLike<number>,
   options: StateOptions,
   twins: Twins,
-  isSegment = false,
+  mayBeNA = false,
 ): { names: string[]; places: Int32Array; notes: string[] } {
   const missing = missingSpellings(options);
   const kept = naturalOrder(spellings)
     .filter((at) => spellings[at] !== "" && !missing.has(spellings[at]))
     .sort((a, b) => uses[b] - uses[a]);
-  const doubtful = twins === "keep" || isSegment ? undefined : kept.find((at) => LIKE_MISSING.test(spellings[at]));
+  const doubtful = twins === "keep" || mayBeNA ? undefined : kept.find((at) => LIKE_MISSING.test(spellings[at]));
   if (doubtful !== undefined) {
     const problem = `${quote(spellings[doubtful])} could be a state or a missing value.`;
     const mend = `Give \`missing: ${spellings[doubtful]}\` to break sequences there, or \`labels: keep\` to count it.`;

@@ -1,0 +1,95 @@
+import { labelOf } from "../core/labels.js";
+import { listed } from "../core/words.js";
+import { countsOf } from "../estimate/estimate.js";
+import type { Fit } from "../estimate/fit.js";
+import { entryAt, forEachEntry } from "../linalg/matrix.js";
+import {
+  amount,
+  amounts,
+  type Blocks,
+  count,
+  counts,
+  facts,
+  matrix,
+  note,
+  section,
+  shares,
+  table,
+} from "../report/blocks.js";
+import type { Pictures } from "./command.js";
+
+/** Past this many states, the commonest moves tell more than a corner of the matrix. */
+const MOST_IN_MATRIX = 20;
+const MOST_LISTED = 1000;
+const MOST_SEGMENTS_SHOWN = 12;
+
+export function fitBlocks(fit: Fit, draw?: Pictures): Blocks {
+  const { order, lag, prior, reversible, history } = fit.estimator;
+  const method = [
+    prior > 0 ? `posterior mean, with ${prior} added to every count` : "maximum likelihood",
+    reversible && "in detailed balance",
+    order > 1 && `order ${order}`,
+    lag > 1 && `lag ${lag}`,
+  ];
+  return [
+    facts({
+      states: count((history?.states ?? fit.states).size),
+      contexts: history && count(fit.states.size),
+      sequences: fit.sequences !== undefined && count(fit.sequences),
+      moves: Number.isInteger(fit.transitions) ? count(fit.transitions) : amount(fit.transitions),
+      estimate: method.filter(Boolean).join(", "),
+      "log-likelihood": amount(fit.logLikelihood),
+    }),
+    neverLeft(fit),
+    draw?.overview(fit),
+    section("Probabilities", [moves(fit)]),
+    section("Counts", [isSmall(fit) && byNextState(fit, fit.counts, areWhole(fit) ? "count" : "amount")]),
+    ...segmentBlocks(fit),
+  ];
+}
+
+const isSmall = ({ estimator, states }: Fit) => (estimator.history?.states ?? states).size <= MOST_IN_MATRIX;
+const areWhole = (fit: Fit) => fit.counts.values.every(Number.isInteger);
+
+function neverLeft({ neverLeft: names }: Fit) {
+  return (
+    names.length > 0 && note(`Never left, so taken as absorbing: ${listed(names.slice(0, 12), 12, names.length)}.`)
+  );
+}
+
+/** A row for each context and a column for each state, which at higher orders is narrower than the chain's matrix. */
+function byNextState(fit: Fit, values: Fit["matrix"], style: "share" | "count" | "amount") {
+  const narrow = countsOf({ ...fit, counts: values });
+  return matrix(fit.states, narrow.states, narrow.matrix, style);
+}
+
+function moves(fit: Fit) {
+  if (isSmall(fit)) return byNextState(fit, fit.matrix, "share");
+  const least = fit.counts.values.toSorted().at(-MOST_LISTED) ?? 0;
+  const seen: { from: number; to: number; times: number }[] = [];
+  forEachEntry(fit.counts, (from, to, times) => times >= least && seen.push({ from, to, times }));
+  const common = seen.sort((a, b) => b.times - a.times).slice(0, MOST_LISTED);
+  const names = common.map(({ from, to }) => `${labelOf(fit.states, from)} → ${labelOf(fit.states, to)}`);
+  const columns = {
+    probability: shares(common.map(({ from, to }) => entryAt(fit.matrix, from, to))),
+    count: (areWhole(fit) ? counts : amounts)(common.map(({ times }) => times)),
+  };
+  return table({ size: names.length, names }, columns, { head: "commonest moves" });
+}
+
+function segmentBlocks({ segments }: Fit): Blocks {
+  if (!segments) return [];
+  const fits = [...segments.values()];
+  const columns = {
+    moves: (fits.every(areWhole) ? counts : amounts)(fits.map(({ transitions }) => transitions)),
+    "log-likelihood": amounts(fits.map(({ logLikelihood }) => logLikelihood)),
+  };
+  const each = segments.size <= MOST_SEGMENTS_SHOWN ? [...segments] : [];
+  return [
+    section("Segments", [
+      table({ size: segments.size, names: [...segments.keys()] }, columns, { head: "segment", rankBy: "moves" }),
+      note("The chain above pools them, and is what -o saves. With --segment NAME it is that segment's alone."),
+    ]),
+    ...each.map(([name, fit]) => section(`Segment ${name}`, [moves(fit), neverLeft(fit)])),
+  ];
+}

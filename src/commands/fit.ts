@@ -1,0 +1,41 @@
+import { InputError } from "../core/errors.js";
+import { listed, quote } from "../core/words.js";
+import { type Fit, fitTallies } from "../estimate/fit.js";
+import { talliesOf } from "../estimate/tallies.js";
+import { chainOutput } from "./chain-output.js";
+import { command } from "./command.js";
+import { fitInput } from "./fit-input.js";
+import { fitBlocks } from "./fit-report.js";
+import { flag, list, number, text } from "./option.js";
+
+export default command({
+  summary: "estimate a chain from a log of events, a panel, paths or FASTA",
+  examples: ["fit examples/alofi-rainfall.csv", "fit examples/alofi-rainfall.csv --state rain --order 2 -o rain.json"],
+  inputs: { data: fitInput },
+  options: {
+    order: number("how many past states a move depends on (default: 1)", "K"),
+    lag: number("how many events one step spans (default: 1)", "L"),
+    prior: number("add this to the count of every move (a Dirichlet prior)", "A"),
+    reversible: flag("the likeliest chain among those in detailed balance"),
+    merge: list("a saved model whose counts to add, and whose settings to use", "MODEL"),
+    segment: text("with --by, give only this segment's chain", "NAME"),
+  },
+  run({ data: { log, tallies, settings } }, { segment }): Fit {
+    const whole = fitTallies(log ? talliesOf(log, settings) : tallies, settings);
+    return segment === undefined ? whole : segmentOf(whole, segment);
+  },
+  describe: (result, _inputs, _options, draw) => fitBlocks(result, draw),
+  output: {
+    help: "write the chain to a .json file, which keeps its counts, or to .csv, .tsv, .mtx or .dot",
+    write: chainOutput((result: Fit) => result).write,
+  },
+});
+
+function segmentOf({ segments, notes }: Fit, name: string): Fit {
+  const found = segments?.get(name.trim().normalize("NFC"));
+  if (found) return { ...found, notes };
+  const mend = segments
+    ? `The segments are ${listed([...segments.keys()].map(quote), 12)}.`
+    : "Name their column with `by`.";
+  throw new InputError("bad-option", `\`segment\` names ${quote(name)}, which is not a segment with moves.`, mend);
+}
