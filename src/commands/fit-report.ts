@@ -1,4 +1,5 @@
 import { labelOf } from "../core/labels.js";
+import { Ranking } from "../core/ranking.js";
 import { listed } from "../core/words.js";
 import { countsOf } from "../estimate/estimate.js";
 import type { Fit } from "../estimate/fit.js";
@@ -19,7 +20,7 @@ import {
 import type { Pictures } from "./command.js";
 
 /** Past this many states, the commonest moves tell more than a corner of the matrix. */
-const MOST_IN_MATRIX = 20;
+const MOST_IN_MATRIX = 12;
 const MOST_LISTED = 1000;
 const MOST_SEGMENTS_SHOWN = 12;
 
@@ -65,10 +66,9 @@ function byNextState(fit: Fit, values: Fit["matrix"], style: "share" | "count" |
 
 function moves(fit: Fit) {
   if (isSmall(fit)) return byNextState(fit, fit.matrix, "share");
-  const least = fit.counts.values.toSorted().at(-MOST_LISTED) ?? 0;
-  const seen: { from: number; to: number; times: number }[] = [];
-  forEachEntry(fit.counts, (from, to, times) => times >= least && seen.push({ from, to, times }));
-  const common = seen.sort((a, b) => b.times - a.times).slice(0, MOST_LISTED);
+  const ranking = new Ranking<{ from: number; to: number; times: number }>(MOST_LISTED);
+  forEachEntry(fit.counts, (from, to, times) => ranking.offer({ from, to, times }, times));
+  const common = ranking.largest();
   const names = common.map(({ from, to }) => `${labelOf(fit.states, from)} → ${labelOf(fit.states, to)}`);
   const columns = {
     probability: shares(common.map(({ from, to }) => entryAt(fit.matrix, from, to))),

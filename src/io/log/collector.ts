@@ -8,6 +8,7 @@ import { weightOf } from "../../estimate/observations.js";
 import { missingSpellings } from "../../estimate/states.js";
 import { namedColumn } from "../records.js";
 import { labelIn } from "../table/cells.js";
+import { withEmptyRows } from "../table/steps.js";
 import type { Row } from "../text.js";
 import { HAS_ARROW, type Layout } from "./layout.js";
 import type { LogOptions } from "./options.js";
@@ -108,7 +109,7 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
       for (const at of cells.keys()) addState({ ...row, cells }, at);
       return cells.length;
     };
-    for (const row of records.rows()) {
+    for (const row of layout.kind === "long" && records.names.length === 1 ? withEmptyRows(records) : records.rows()) {
       try {
         const { cells } = row;
         const count = addEvents(row);

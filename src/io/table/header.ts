@@ -1,4 +1,5 @@
 import { InputError } from "../../core/errors.js";
+import { startOf } from "../opening.js";
 import type { Row } from "../text.js";
 import { headOf, isNumeric, simplified, skipped, type Table, usedWidth } from "./cells.js";
 import { textTable } from "./separator.js";
@@ -18,6 +19,12 @@ export interface Header {
 export function textRecords(bytes: Uint8Array, isHeader?: IsHeader): Table {
   const table = textTable(bytes);
   if (table.separator !== " " && table.separator !== ",") return table;
+  // Beside labels, decimal commas and the spaces in dates can outscore the mark that parts every row alike.
+  const start = startOf(bytes);
+  const even = ["\t", ";", "|"]
+    .map((mark) => start.includes(mark) && textTable(bytes, mark))
+    .find((other) => other && isEven(other));
+  if (even && !isEven(table)) return even;
   const head = headOf(table).filter((row) => !isRemark(row));
   const header = head.length > 0 ? headerAmong(head, isHeader) : undefined;
   if (!header) return table;
@@ -30,6 +37,18 @@ export function textRecords(bytes: Uint8Array, isHeader?: IsHeader): Table {
       ? isUneven || (hasOneName && above.length > 0 && !isHeader?.(header.cells.map(simplified)))
       : hasOneName && below.slice(above.length > 0 ? 0 : 1).every(isNumber);
   return isOneColumn ? textTable(bytes, "\t") : table;
+}
+
+/** Below a few titles, the first rows all have the same number of cells. */
+function isEven(table: Table): boolean {
+  try {
+    const widths = headOf(table).flatMap((row) => (isRemark(row) ? [] : row.cells.length));
+    const first = widths.findIndex((width) => width > 1);
+    return first >= 0 && first < 4 && widths.slice(first).every((width) => width === widths[first]);
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
 }
 
 /** The row that names the columns, below any titles. A first row of numbers alone is a record. */
@@ -49,7 +68,9 @@ export function findHeader(table: Table, isHeader?: IsHeader): Header {
 export function isRemark({ cells, marked }: Row, width?: number): boolean {
   if (!marked) return false;
   const isShort =
-    width === undefined ? usedWidth(cells) < 2 : cells.length !== width || (width > 1 && usedWidth(cells) < 2);
+    width === undefined
+      ? usedWidth(cells) < 2
+      : cells.length < width || usedWidth(cells) > width || (width > 1 && usedWidth(cells) < 2);
   return isShort || /^[#%]+\s/.test(cells[0]);
 }
 

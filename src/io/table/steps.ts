@@ -51,7 +51,7 @@ export function readSteps(
 }
 
 /** Where every column is observed, an empty row between others is a step at which nothing was seen. */
-function* withEmptyRows(table: Records): Generator<Row> {
+export function* withEmptyRows(table: Records): Generator<Row> {
   const { blanks, names } = table;
   const isSpaced = isDoubleSpaced(table);
   if (isSpaced) table.notes.push("Passed over the blank line that follows every line.");
