@@ -60,7 +60,7 @@ export async function execute(command: Command, words: string[][], given: Given,
     if (command.figures && fitted && given.draws !== 0) {
       const { intervalsFor } = await import("../commands/intervals.js");
       added = intervalsFor({ command, inputs, options, fitted }, result, { ...asked, seed: given.seed, onProgress });
-      result = { ...result, intervals: added.intervals };
+      if (added.intervals) result = { ...result, intervals: added.intervals };
     } else if (command.figures && given.draws !== 0 && Object.keys(asked).length > 0) {
       notes.push("There are no intervals, as the model holds no counts. Give one saved by fit, or a table of counts.");
     }

@@ -41,7 +41,11 @@ export const exactChainFile: Input<Chain<Scalar>> = {
     const { chain, notes } = await readChain(await open(argument), options);
     const derive = (each: Chain<Scalar>) =>
       given.damping === undefined ? each : damp(each, given.damping as Fraction);
-    return { value: derive(chain), notes, fitted: chain.counts && { chain, derive } };
+    return {
+      value: derive(chain),
+      notes,
+      fitted: chain.counts && chain.time === "discrete" ? { chain, derive } : undefined,
+    };
   },
 };
 

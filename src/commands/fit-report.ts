@@ -3,6 +3,7 @@ import { Ranking } from "../core/ranking.js";
 import { listed } from "../core/words.js";
 import { countsOf } from "../estimate/estimate.js";
 import type { Fit } from "../estimate/fit.js";
+import { type TransitionIntervals, transitionIntervals } from "../estimate/transition-intervals.js";
 import { entryAt, forEachEntry } from "../linalg/matrix.js";
 import {
   amount,
@@ -17,11 +18,13 @@ import {
   shares,
   table,
 } from "../report/blocks.js";
+import type { Bars } from "../report/figure.js";
+import { intervalHead, withIntervals } from "../report/intervals.js";
 import type { Pictures } from "./command.js";
 
 /** Past this many states, the commonest moves tell more than a corner of the matrix. */
 const MOST_IN_MATRIX = 12;
-const MOST_LISTED = 1000;
+const [MOST_LISTED, MOST_BARS] = [1000, 20];
 const MOST_SEGMENTS_SHOWN = 12;
 
 export function fitBlocks(fit: Fit, draw?: Pictures): Blocks {
@@ -43,7 +46,8 @@ export function fitBlocks(fit: Fit, draw?: Pictures): Blocks {
     }),
     neverLeft(fit),
     draw?.overview(fit),
-    section("Probabilities", [moves(fit)]),
+    section("Probabilities", moves(fit, fit.intervals)),
+    draw && fit.intervals && commonestFigure(fit, fit.intervals),
     section("Counts", [isSmall(fit) && byNextState(fit, fit.counts, areWhole(fit) ? "count" : "amount")]),
     ...segmentBlocks(fit),
   ];
@@ -64,20 +68,44 @@ function byNextState(fit: Fit, values: Fit["matrix"], style: "share" | "count" |
   return matrix(fit.states, narrow.states, narrow.matrix, style);
 }
 
-function moves(fit: Fit) {
-  if (isSmall(fit)) return byNextState(fit, fit.matrix, "share");
-  const ranking = new Ranking<{ from: number; to: number; times: number }>(MOST_LISTED);
-  forEachEntry(fit.counts, (from, to, times) => ranking.offer({ from, to, times }, times));
-  const common = ranking.largest();
-  const names = common.map(({ from, to }) => `${labelOf(fit.states, from)} → ${labelOf(fit.states, to)}`);
-  const columns = {
-    probability: shares(common.map(({ from, to }) => entryAt(fit.matrix, from, to))),
-    count: (areWhole(fit) ? counts : amounts)(common.map(({ times }) => times)),
+function moves(fit: Fit, intervals?: TransitionIntervals): Blocks {
+  const common = isSmall(fit) ? undefined : commonest(fit, MOST_LISTED);
+  const blocks = (values: Fit["matrix"]) => {
+    if (!common) return [byNextState(fit, values, "share")];
+    const columns = {
+      probability: shares(common.map(({ from, to }) => entryAt(values, from, to))),
+      count: (areWhole(fit) ? counts : amounts)(common.map(({ times }) => times)),
+    };
+    return [
+      table({ size: common.length, names: common.map(({ label }) => label) }, columns, { head: "commonest moves" }),
+    ];
   };
-  return table({ size: names.length, names }, columns, { head: "commonest moves" });
+  const own = blocks(fit.matrix);
+  return intervals ? withIntervals(own, blocks(intervals.lower), blocks(intervals.upper), intervals.level) : own;
 }
 
-function segmentBlocks({ segments }: Fit): Blocks {
+/** The moves that were seen most often. */
+export function commonest({ counts, states }: Fit, most: number) {
+  const ranking = new Ranking<{ from: number; to: number; times: number }>(most);
+  forEachEntry(counts, (from, to, times) => ranking.offer({ from, to, times }, times));
+  return ranking
+    .largest()
+    .map((move) => ({ ...move, label: `${labelOf(states, move.from)} → ${labelOf(states, move.to)}` }));
+}
+
+export function commonestFigure(fit: Fit, { lower, upper, level }: TransitionIntervals): Bars {
+  const bars = commonest(fit, MOST_BARS).map(({ from, to, label }, state) => {
+    const [value, low, high] = [fit.matrix, lower, upper].map((values) => entryAt(values, from, to));
+    return { label, state, value, lower: low, upper: high };
+  });
+  return {
+    kind: "bars",
+    words: { title: "The commonest moves", x: "probability", interval: intervalHead(level) },
+    bars,
+  };
+}
+
+function segmentBlocks({ segments, intervals }: Fit): Blocks {
   if (!segments) return [];
   const fits = [...segments.values()];
   const columns = {
@@ -90,6 +118,11 @@ function segmentBlocks({ segments }: Fit): Blocks {
       table({ size: segments.size, names: [...segments.keys()] }, columns, { head: "segment", rankBy: "moves" }),
       note("The chain above pools them, and is what -o saves. With --segment NAME it is that segment's alone."),
     ]),
-    ...each.map(([name, fit]) => section(`Segment ${name}`, [moves(fit), neverLeft(fit)])),
+    ...each.map(([name, fit]) =>
+      section(`Segment ${name}`, [
+        ...moves(fit, intervals && transitionIntervals(fit, { level: intervals.level })),
+        neverLeft(fit),
+      ]),
+    ),
   ];
 }

@@ -1,12 +1,13 @@
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
-import { type Fit, fitTallies } from "../estimate/fit.js";
+import { widenedByBootstrap } from "../estimate/bootstrap.js";
+import { type Fit, fitTallies, withTransitionIntervals } from "../estimate/fit.js";
 import { talliesOf } from "../estimate/tallies.js";
 import { chainOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { fitInput } from "./fit-input.js";
 import { fitBlocks } from "./fit-report.js";
-import { flag, list, number, text } from "./option.js";
+import { flag, intervalOptions, list, number, text } from "./option.js";
 
 export default command({
   summary: "estimate a chain from a log of events, a panel, paths or FASTA",
@@ -19,10 +20,18 @@ export default command({
     reversible: flag("the likeliest chain among those in detailed balance"),
     merge: list("a saved model whose counts to add, and whose settings to use", "MODEL"),
     segment: text("with --by, give only this segment's chain", "NAME"),
+    level: intervalOptions.level,
+    bootstrap: number("widen the intervals by this many draws of whole ids, for ids that differ", "N"),
+    seed: number("of the bootstrap (default: 1)", "N"),
   },
-  run({ data: { log, tallies, settings } }, { segment }): Fit {
+  run({ data: { log, tallies, settings } }, { segment, level, bootstrap: draws, seed, onProgress }): Fit {
     const whole = fitTallies(log ? talliesOf(log, settings) : tallies, settings);
-    return segment === undefined ? whole : segmentOf(whole, segment);
+    const chosen = withTransitionIntervals(segment === undefined ? whole : segmentOf(whole, segment), level);
+    if (draws === undefined) return chosen;
+    if (log && segment === undefined && [settings.merge ?? []].flat().length === 0)
+      return widenedByBootstrap(chosen, log, { level, draws, seed, onProgress });
+    const problem = "`bootstrap` needs every sequence in memory.";
+    throw new InputError("not-applicable", problem, "Give it a log alone, without `merge`, `segment` or a query.");
   },
   describe: (result, _inputs, _options, draw) => fitBlocks(result, draw),
   output: {

@@ -39,6 +39,11 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["fit", () => import("./fit.js")],
 
   // Uncertainty and checks
+  ["check", () => import("./check.js")],
+  ["compare", () => import("./compare.js")],
+  ["predict", () => import("./predict.js")],
+  ["score", () => import("./score.js")],
+  ["tune", () => import("./tune.js")],
 
   // Attribution and text
   ["text train", () => import("./text/train.js")],

@@ -39,6 +39,9 @@ export interface Added {
 export function intervalsFor(job: Job, result: object, given: UncertaintyOptions): Added {
   const { command, inputs, fitted } = job;
   const [name, { chain, derive }] = fitted;
+  const figures = command.figures as NonNullable<Command["figures"]>;
+  const { names, options: steady } = "call" in figures ? figures(result) : { names: figures, options: {} };
+  if (names.length === 0) return { notes: [] };
   const size = chain.states.size + countEntries(chain.moves);
   const usual = DRAWS_BY_SIZE.find(([most]) => size <= most)?.[1];
   const least = leastDraws(levelOf(given.level), 2);
@@ -47,8 +50,6 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
   });
   if (given.draws === undefined && !usual) return leftOut(`the model has ${grouped(size)} states and moves`);
 
-  const figures = command.figures as NonNullable<Command["figures"]>;
-  const { names, options: steady } = "call" in figures ? figures(result) : { names: figures, options: {} };
   const options = { ...job.options, ...steady, ...("explain" in job.options && { explain: undefined }) };
   let plain: Members | undefined;
   const question = (drawn: Chain) => {

@@ -1,18 +1,19 @@
-import type { Chain } from "../chain/model.js";
+import { type Chain, stepProbability } from "../chain/model.js";
 import { InputError } from "../core/errors.js";
 import { checkKeys } from "../core/options.js";
 import { counted } from "../core/words.js";
-import { entryIndex, type Sparse } from "../linalg/matrix.js";
+import { entryIndex, type Matrix, rescaled, type Sparse, toSparse } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
 import { INTERVAL_KEYS, type IntervalOptions, randomWeight } from "../stats/intervals.js";
 import { type Counts, findContext } from "./counts.js";
 import { countsOf, estimate } from "./estimate.js";
-import { type FitOptions, fit } from "./fit.js";
+import { type Fit, type FitOptions, fitTallies } from "./fit.js";
 import type { Log } from "./log.js";
 import { asLog, OBSERVATION_KEYS, type Observations } from "./observations.js";
+import { talliesOf } from "./tallies.js";
 import { answered, type Uncertain } from "./uncertainty.js";
 
-export type BootstrapOptions = FitOptions & IntervalOptions;
+export type BootstrapOptions = Omit<FitOptions, "merge"> & IntervalOptions;
 
 /** With fewer, the intervals would be much too narrow. */
 const FEWEST_IDS = 20;
@@ -36,7 +37,32 @@ export function bootstrap<Answer>(
   checkKeys("bootstrap", options, [...OBSERVATION_KEYS, "order", "lag", "prior", "reversible", ...INTERVAL_KEYS]);
   const { order, lag, prior, reversible } = options;
   const log = asLog(data, options);
-  const model = fit(log, { order, lag, prior, reversible });
+  const model = fitTallies(talliesOf(log, { order, lag }), { prior, reversible });
+  return answered(model, [resampler(model, log)], question, options);
+}
+
+/** The fit of `log`, with each interval on a transition widened to hold the bootstrap's. */
+export function widenedByBootstrap(model: Fit, log: Log, options: IntervalOptions): Fit {
+  const { intervals } = model;
+  if (!intervals) return model;
+  const counts = toSparse(model.counts);
+  const seenMoves = (chain: Chain) => rescaled(counts, (from, to) => stepProbability(chain, from, to)).values;
+  const { lower, upper, draws } = answered(model, [resampler(model, log)], seenMoves, options);
+  const widened = (ends: Matrix, drawn: Float64Array, outer: typeof Math.min) =>
+    rescaled(ends, (from, to, end) => outer(end, drawn[entryIndex(counts, from, to)] ?? end));
+  return {
+    ...model,
+    intervals: {
+      ...intervals,
+      lower: widened(intervals.lower, lower, Math.min),
+      upper: widened(intervals.upper, upper, Math.max),
+    },
+    notes: [...model.notes, `The intervals also hold those of ${counted(draws, "draw")} of whole ids.`],
+  };
+}
+
+function resampler(model: Fit, log: Log): (random: Random) => Chain {
+  const { prior, reversible, shaping } = model.estimator;
   const counts = countsOf(model);
   const { ends, entries, amounts, cases } = movesById(log, counts);
   const total = cases.reduce((sum, each) => sum + each, 0);
@@ -44,17 +70,15 @@ export function bootstrap<Answer>(
     const problem = `A bootstrap needs ${FEWEST_IDS} ids with a move, and the log has ${counted(Math.floor(total), "id")}.`;
     throw new InputError("not-applicable", problem, "Take the intervals that the counts give.");
   }
-  const draw = (random: Random): Chain => {
+  return (random) => {
     const values = new Float64Array(counts.matrix.values.length);
     for (let id = 0, at = 0; id < ends.length; id++) {
       const factor = randomWeight(cases[id], random) / cases[id];
       for (; at < ends[id]; at++) values[entries[at]] += factor * amounts[at];
     }
     const matrix: Sparse = { ...counts.matrix, values };
-    const { time, moves, stay } = estimate({ ...counts, matrix }, { prior, reversible, shaping: log.shaping });
-    return { time, states: model.states, moves, stay };
+    return { ...estimate({ ...counts, matrix }, { prior, reversible, shaping }), states: model.states };
   };
-  return answered(model, [draw], question, options);
 }
 
 /** Each id's share of the counts, as places in their matrix. An id of a whole weight stands for that many `cases`. */

@@ -11,10 +11,13 @@ import { isLog } from "./log.js";
 import { inherited, merged, trimmed } from "./merge.js";
 import { asLog, OBSERVATION_KEYS, type ObservationOptions, type Observations } from "./observations.js";
 import { type Memory, type Tallies, talliesOf } from "./tallies.js";
+import { type TransitionIntervals, transitionIntervals } from "./transition-intervals.js";
 
 export interface FitOptions extends ObservationOptions, Memory, Omit<EstimateOptions, "shaping"> {
   /** Models whose counts to add. Their order, lag, prior and ways of cutting sequences become the defaults. */
   merge?: Chain | readonly Chain[];
+  /** How often an interval should hold the truth (default 0.95). */
+  level?: number;
 }
 
 /** A chain, which every analysis takes, with what was found in fitting it. */
@@ -26,6 +29,8 @@ export interface Fit extends Estimate {
   logLikelihood: number;
   /** The observed states out of which no move was seen. They are absorbing. */
   neverLeft: string[];
+  /** On each entry of `matrix`. For a segment, and past a million different moves, call `transitionIntervals`. */
+  intervals?: TransitionIntervals;
   /** The number of sequences in the data, once they were cut at every gap. */
   sequences?: number;
   /** With `by`, a chain for each segment, over the states seen in it. Their counts add up to the whole's. */
@@ -46,9 +51,19 @@ export interface Fit extends Estimate {
  * @throws {InputError} if no move was seen, or two states share an id and a time.
  */
 export function fit(data: Observations, options: FitOptions = {}): Fit {
-  checkKeys("fit", options, [...OBSERVATION_KEYS, "order", "lag", "prior", "reversible", "merge"]);
+  checkKeys("fit", options, [...OBSERVATION_KEYS, "order", "lag", "prior", "reversible", "merge", "level"]);
   const settled = inherited(options, [options.merge ?? []].flat());
-  return fitTallies(talliesOf(asLog(data, isLog(data) ? options : settled), settled), settled);
+  const tallies = talliesOf(asLog(data, isLog(data) ? options : settled), settled);
+  return withTransitionIntervals(fitTallies(tallies, settled), options.level);
+}
+
+/** More intervals than this would cost more time and memory than the fit. */
+const MOST_INTERVALS = 1_000_000;
+
+export function withTransitionIntervals(model: Fit, level?: number): Fit {
+  if (model.counts.values.length <= MOST_INTERVALS)
+    return { ...model, intervals: transitionIntervals(model, { level }) };
+  return { ...model, notes: [...model.notes, "Intervals are left out, as there are over a million different moves."] };
 }
 
 /** Without `tallies`, the models in `merge` are added up alone. */

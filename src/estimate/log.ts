@@ -17,6 +17,8 @@ export interface Log extends Sequences {
   states: Labels;
   /** Whose each sequence is. The sequences of one id stand together, in order of time. */
   ids?: Coded;
+  /** Where a sequence has a place of its own, as in a genome: how many of its id's events, known or not, come before it. */
+  offsets?: Int32Array;
   /** For each event: as it was written, or for dates in seconds since 1970. */
   times?: Float64Array;
   /** The times are dates. */

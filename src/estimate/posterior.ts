@@ -1,5 +1,5 @@
 // Random chains that the counts of a fitted one could as well have come from.
-import { type Chain, transitionMatrix } from "../chain/model.js";
+import { type Chain, requireDiscrete, transitionMatrix } from "../chain/model.js";
 import { doubles } from "../linalg/arithmetic.js";
 import { entryAt, rescaled, type Sparse, sparseFromRows, toSparse } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
@@ -32,6 +32,7 @@ export function drawsOf(chain: Chain, unseen: Unseen): ((random: Random) => Chai
 
 /** Steps of a lag overlap, so that each event is counted that many times over. */
 export function effectiveCounts(chain: Chain): Sparse {
+  requireDiscrete(chain, "An interval from counts");
   const { lag } = countsOf(chain);
   const counts = toSparse(chain.counts as Sparse);
   return lag === 1 ? counts : { ...counts, values: counts.values.map((count) => count / lag) };

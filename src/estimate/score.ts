@@ -139,12 +139,16 @@ function emptyRow(id: string) {
 
 /** `shift` turns a place in `values` into the event's number, from 1, among those of its id. */
 function forEachId(
-  { ends, ids }: Log,
+  { ends, ids, offsets }: Log,
   visit: (id: string, sequences: { first: number; end: number; shift: number }[]) => void,
 ): void {
   let sequences: Parameters<typeof visit>[1] = [];
   for (let sequence = 0, first = 0; sequence < ends.length; first = ends[sequence++]) {
-    sequences.push({ first, end: ends[sequence], shift: sequences[0]?.shift ?? 1 - first });
+    sequences.push({
+      first,
+      end: ends[sequence],
+      shift: offsets ? offsets[sequence] + 1 - first : (sequences[0]?.shift ?? 1 - first),
+    });
     if (sequence + 1 < ends.length && ids?.codes[sequence + 1] === ids?.codes[sequence]) continue;
     visit(ids ? labelOf(ids.labels, ids.codes[sequence]) : "all", sequences);
     sequences = [];

@@ -16,7 +16,7 @@ export interface CheckOptions extends ObservationOptions, Watched {
   /** The highest order to try; by default 3. */
   maxOrder?: number;
   /** Into how many periods to part the log; by default 4. */
-  periods?: number;
+  parts?: number;
   /** The chance of any false alarm; by default 0.05. */
   significance?: number;
   /** Of the random tables; by default 1. */
@@ -60,9 +60,9 @@ const STRIDES = [1, 2, 4];
  * [verdict, order.bic]; // => ["not-markov", 2]
  */
 export function check(data: Observations, options: CheckOptions = {}): Check {
-  checkKeys("check", options, [...OBSERVATION_KEYS, "maxOrder", "periods", "significance", "seed", "onProgress"]);
+  checkKeys("check", options, [...OBSERVATION_KEYS, "maxOrder", "parts", "significance", "seed", "onProgress"]);
   const highest = wholeNumber(options.maxOrder ?? 3, "maxOrder", 2, HIGHEST_ORDER);
-  const periods = wholeNumber(options.periods ?? 4, "periods", 2, 1000);
+  const periods = wholeNumber(options.parts ?? 4, "parts", 2, 1000);
   const significance = numberBetween(options.significance ?? 0.05, "significance", 0, 1);
   const random = generator(wholeNumber(options.seed ?? 1, "seed"));
   const log = asLog(data, options);

@@ -24,7 +24,7 @@ export function verdictOf(result: Omit<Check, keyof Verdict>): Verdict {
   const leading = rejected
     .toSorted((a, b) => b.effect - a.effect)
     .filter((test, at, all) => all.findIndex(({ kind }) => kind === test.kind) === at);
-  const findings = leading.map((test) => findingOf(test, order));
+  const findings = leading.map((test) => findingOf(test, order, result.sequences === 1));
   if (leading.length > 0) {
     return leading[0].effect < SLIGHT
       ? {
@@ -48,7 +48,7 @@ export function verdictOf(result: Omit<Check, keyof Verdict>): Verdict {
   return { verdict: tests.length > 0 ? "markov" : "untested", summary, findings };
 }
 
-function findingOf({ kind, steps, example }: Assumption, order: Check["order"]): string {
+function findingOf({ kind, steps, example }: Assumption, order: Check["order"], isSingle: boolean): string {
   const { after, among, next, observed, expected, count } = example as Example;
   const past = (states: string[]) => states.map(quote).join(", ");
   const share = `${percent(observed)} of ${counted(count, "case")}`;
@@ -57,7 +57,7 @@ function findingOf({ kind, steps, example }: Assumption, order: Check["order"]):
     case "order": {
       const advice =
         order.heldOut > 1
-          ? `\`order: ${order.heldOut}\` predicts held-out moves best.`
+          ? `A model of order ${order.heldOut} predicts held-out moves best.`
           : "Still, no higher order predicts held-out moves better.";
       return `The past matters beyond the present state. After ${past(after)} the next is ${quote(next)} in ${share}, against ${percent(expected)} after ${past(after.slice(1))} in general. ${advice}`;
     }
@@ -66,9 +66,9 @@ function findingOf({ kind, steps, example }: Assumption, order: Check["order"]):
     case "time":
       return `The chances change over time: ${among}, ${overall} Fit the periods apart, or only the latest.`;
     case "position":
-      return `The chances change along a sequence: ${among}, ${overall} Age may matter, or the sequences may be of several kinds.`;
+      return `The chances change along a sequence: ${among}, ${overall} ${isSingle ? "Fit its parts apart." : "Age may matter, or the sequences may be of several kinds."}`;
     case "segments":
-      return `The segments differ: in ${quote(among as string)}, ${overall} Fit a model to each, with \`by\`.`;
+      return `The segments differ: in ${quote(among as string)}, ${overall} Fit a model to each.`;
   }
 }
 

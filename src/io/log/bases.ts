@@ -23,13 +23,16 @@ export function logOfFasta(records: FastaRecord[], options: LogOptions): Log {
   const names = seen.filter((letter) => isState.test(letter) && !missing.has(letter));
   const stateOf = new Int32Array(128).map((_, code) => names.indexOf(String.fromCharCode(code)));
   const values = new Int32Array(total(names));
-  const [ends, owners]: number[][] = [[], []];
+  const [ends, owners, offsets]: number[][] = [[], [], []];
   let length = 0;
   for (const [record, { letters }] of records.entries()) {
     for (let at = 0; at <= letters.length; at++) {
       const state = at < letters.length ? stateOf[letters[at]] : -1;
       if (state >= 0) values[length++] = state;
-      else if (length > (ends.at(-1) ?? 0)) owners[ends.push(length) - 1] = record;
+      else if (length > (ends.at(-1) ?? 0)) {
+        offsets.push(at - length + (ends.at(-1) ?? 0));
+        owners[ends.push(length) - 1] = record;
+      }
     }
   }
   const unknown = seen.filter((letter) => !names.includes(letter));
@@ -40,5 +43,12 @@ export function logOfFasta(records: FastaRecord[], options: LogOptions): Log {
     labels: { size: records.length, names: records.map(({ name }) => name) },
     codes: Int32Array.from(owners),
   };
-  return { states: { size: names.length, names }, values, ends: Int32Array.from(ends), ids, notes };
+  return {
+    states: { size: names.length, names },
+    values,
+    ends: Int32Array.from(ends),
+    offsets: Int32Array.from(offsets),
+    ids,
+    notes,
+  };
 }
