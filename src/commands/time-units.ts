@@ -1,0 +1,77 @@
+import { readAmount } from "../chain/amount.js";
+import { badValue } from "../core/options.js";
+import { type Clock, formsOf, type Quantity, readQuantity, secondsIn, UNITS, type Unit, unitNamed } from "../io/units.js";
+import { toNumber } from "../linalg/arithmetic.js";
+import { amount, type Phrase } from "../report/blocks.js";
+import type { Option } from "./option.js";
+
+export const unitOption: Option<Unit> = {
+  help: "the unit of time of the results, and of numbers written without one",
+  placeholder: UNITS.join("|"),
+  parse([given], name) {
+    const unit = unitNamed(given);
+    if (!unit) throw badValue(given, name, `one of ${UNITS.join(", ")}`);
+    return unit;
+  },
+};
+
+/** A time or a rate, with or without a unit. */
+export function quantity(kind: Quantity["kind"], help: string): Option<Quantity> {
+  return {
+    help,
+    placeholder: kind.toUpperCase(),
+    parse([given], name) {
+      const read = readQuantity(given, kind);
+      if (!read) throw badValue(given, name, formsOf(kind));
+      return read;
+    },
+  };
+}
+
+/** A number that may be written in per cent. */
+export function proportion(help: string): Option<number> {
+  return {
+    help,
+    placeholder: "SHARE",
+    parse([given], name) {
+      try {
+        return readAmount(given).value;
+      } catch {
+        throw badValue(given, name, "a share such as 0.8 or 80%");
+      }
+    },
+  };
+}
+
+type Converted<O> = { [Name in keyof O]: NonNullable<O[Name]> extends Quantity ? Quantity["value"] : O[Name] };
+
+/** The options with every time and rate in the clock's unit. The first rate among them sets it, if nothing has. */
+export function inOneUnit<O extends object>(clock: Clock, options: O): Converted<O> {
+  const isRate = ([, value]: [string, Quantity]) => Number(value?.kind === "rate");
+  const entries = Object.entries(options).sort((a, b) => isRate(b) - isRate(a) || (a[0] < b[0] ? -1 : 1));
+  const converted = entries.map(([name, value]) => [name, value?.kind ? clock.convert(value, `\`${name}\``) : value]);
+  return Object.fromEntries(converted);
+}
+
+/** The unit in which a time of this size reads best, and what to multiply by. */
+export function readableUnit(time: number, unit: Unit | undefined): { factor: number; name?: Unit } {
+  if (!unit) return { factor: 1 };
+  const size = (other: Unit) => toNumber(secondsIn(unit)) / toNumber(secondsIn(other));
+  const least = unit === "ms" || unit === "s" ? "ms" : "s";
+  const name = UNITS.findLast((other) => other !== "w" && time * size(other) >= 2) ?? least;
+  return { factor: size(name), name };
+}
+
+export function duration(time: number, unit: Unit | undefined): Phrase {
+  const { factor, name } = readableUnit(time, unit);
+  return [amount(time * factor), ...(name && time > 0 ? [` ${name}`] : [])];
+}
+
+export function perUnit(rate: number, unit: Unit | undefined): Phrase {
+  return [amount(rate), unit ? ` per ${unit}` : " per unit of time"];
+}
+
+/** A column's or an axis's name, with its unit if there is one. */
+export function titled(title: string, unit: string | undefined): string {
+  return unit ? `${title} (${unit})` : title;
+}
