@@ -61,10 +61,14 @@ for (const file of ["README.md", ...filesIn("docs", ".md")]) {
 
 /** The commands that the help lists, with those of each family. */
 function commandsBelow(words) {
-  const lines = ergodic([...words, "--help"]).stdout.split("Commands:")[1];
-  return [...lines.matchAll(/^ {2}(?!help )([\w-]+)( \[options\])?/gm)].flatMap(([, word, hasOptions]) =>
-    hasOptions ? [...words, word].join(" ") : commandsBelow([...words, word]),
-  );
+  const listed =
+    ergodic([...words, "--help"])
+      .stdout.split("Commands:")[1]
+      ?.split("Examples:")[0] ?? "";
+  return [...listed.matchAll(/^ {2}(?!help )([\w-]+)( \[options\])?/gm)].flatMap(([, word, hasOptions]) => [
+    ...(hasOptions ? [[...words, word].join(" ")] : []),
+    ...(words.length === 0 && read("src/commands/index.ts").includes(`["${word} `) ? commandsBelow([word]) : []),
+  ]);
 }
 
 for (const name of commandsBelow([])) {

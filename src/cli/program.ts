@@ -30,7 +30,9 @@ export async function runProgram(args: string[]): Promise<void> {
   // Only help and slips need every command.
   const wanted = [args.slice(0, 2).join(" "), args[0]].find((name) => commands.has(name));
   for (const [name, load] of commands) {
-    if (name === (wanted ?? name)) define(placeFor(program, name), name, (await load()).default);
+    // A command's help also lists those that add a word to it.
+    const isListed = name.startsWith(`${wanted} `) && args.some((word) => word === "--help" || word === "-h");
+    if (name === (wanted ?? name) || isListed) define(placeFor(program, name), name, (await load()).default);
   }
   if (wanted === undefined) (await import("./studio.js")).defineStudio(program);
   // A typed matrix of rates starts with a minus, and a space before it keeps it from being taken for a flag.

@@ -54,6 +54,10 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   // Continuous time
 
   // Queues and changing time
+  ["queue", () => import("./queue/queue.js")],
+  ["queue staff", () => import("./queue/staff.js")],
+  ["queue simulate", () => import("./queue/simulate.js")],
+  ["queue network", () => import("./queue/network.js")],
 
   // Hidden states
 

@@ -1,6 +1,15 @@
 import { readAmount } from "../chain/amount.js";
 import { badValue } from "../core/options.js";
-import { type Clock, formsOf, type Quantity, readQuantity, secondsIn, UNITS, type Unit, unitNamed } from "../io/units.js";
+import {
+  type Clock,
+  formsOf,
+  type Quantity,
+  readQuantity,
+  secondsIn,
+  UNITS,
+  type Unit,
+  unitNamed,
+} from "../io/units.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { amount, type Phrase } from "../report/blocks.js";
 import type { Option } from "./option.js";

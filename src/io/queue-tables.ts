@@ -6,7 +6,7 @@ import { divide, type Fraction, fraction } from "../exact/fraction.js";
 import { rationals } from "../linalg/arithmetic.js";
 import type { NetworkStation } from "../queue/network.js";
 import type { Period } from "../queue/staff.js";
-import { columnsAre, columnsLike, type Records, readRecords, type TableOptions } from "./records.js";
+import { columnsAre, columnsLike, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import { isDash, isNumeric, isTotal, labelIn, simplified } from "./table/cells.js";
 import type { Row } from "./text.js";
@@ -15,7 +15,8 @@ import { type Clock, notAQuantity, type Quantity, readQuantity, splitUnit, type 
 /** What a column holds, by its name without a unit. */
 const ROLES = {
   arrival: /^(external|outside)?(arrival|arrivalrate|rate|lambda|λ)$/,
-  count: /^(numberof|forecast|offered)?(arrivals|calls|contacts|customers|patients|volume|count|demand|forecast)(offered|volume)?$|^callvolume$/,
+  count:
+    /^(numberof|forecast|offered)?(arrivals|calls|contacts|customers|patients|volume|count|demand|forecast)(offered|volume)?$|^callvolume$/,
   service: /^(service|servicerate|mu|μ)$/,
   serviceTime: /^(mean|average|avg)?(aht|servicetime|handletime|handlingtime|duration)$/,
   patience: /^(mean|average|avg)?patience$/,
@@ -46,7 +47,12 @@ export async function readPeriods(source: Source, clock: Clock, options: TableOp
   const naming = texts.length > 0 ? texts : others.slice(0, 1);
   const unread = others.filter((at) => !naming.includes(at) && names[at]).map((at) => quote(names[at]));
   if (unread.length > 0) notes.push(`Did not use the column ${listed(unread)}.`);
-  const labels = rows.map(({ cells }) => naming.map((at) => cells[at]).filter(Boolean).join(" "));
+  const labels = rows.map(({ cells }) =>
+    naming
+      .map((at) => cells[at])
+      .filter(Boolean)
+      .join(" "),
+  );
   const isCount = !columns.arrival && !arrivals.unit;
   const period = options.period ?? (isCount ? evenSpacing(labels, notes) : undefined);
   if (isCount && !period) {
@@ -57,7 +63,8 @@ export async function readPeriods(source: Source, clock: Clock, options: TableOp
   if (length && length.n <= 0n) throw new InputError("bad-option", "`period` is not above 0.", "Give its length.");
   const periods = rows.map((row, at): Period => {
     const where = { file, line: row.line, column: names[arrivals.at] };
-    if (row.cells[arrivals.at] === "") throw new InputError("bad-number", "The cell is empty.", "Write 0 for none.", where);
+    if (row.cells[arrivals.at] === "")
+      throw new InputError("bad-number", "The cell is empty.", "Write 0 for none.", where);
     const arrival = isCount
       ? divide(rationals.from(table.number(row, arrivals.at)), length as Fraction)
       : quantity(row, arrivals, "rate");
@@ -82,7 +89,8 @@ export async function readStations([source, edges]: Source[], clock: Clock, opti
   const [naming = 0] = columnsLike(names, /^(station|name|node|queue|from)$/);
   const labels = rows.map(({ cells, line }) => within({ file, line }, () => labelIn(cells[naming])));
   const byKey = new Map(labels.map((label) => [folded(label), label]));
-  const targetOf = (name: string) => (labels.includes(name) ? name : byKey.get(folded(name.replace(/^(to[\s_]+|->\s*|→\s*)/i, ""))));
+  const targetOf = (name: string) =>
+    labels.includes(name) ? name : byKey.get(folded(name.replace(/^(to[\s_]+|->\s*|→\s*)/i, "")));
   const used = [naming, ...Object.values(columns).map(({ at }) => at)];
   const others = [...names.keys()].filter((at) => !used.includes(at) && !isOutside(names[at], byKey));
   const stray = others.find((at) => !targetOf(names[at]) && rows.some(({ cells }) => isNumeric(cells[at])));
@@ -91,7 +99,8 @@ export async function readStations([source, edges]: Source[], clock: Clock, opti
     throw new InputError("bad-label", `The column ${quote(names[stray])} is not a station.`, mend, { file });
   }
   const routes = new Map(labels.map((label) => [label, new Map<string, number>()]));
-  const link = (from: string, to: string, chance: number) => routes.get(from)?.set(to, (routes.get(from)?.get(to) ?? 0) + chance);
+  const link = (from: string, to: string, chance: number) =>
+    routes.get(from)?.set(to, (routes.get(from)?.get(to) ?? 0) + chance);
   const stations = rows.map((row, at): NetworkStation => {
     for (const column of others) {
       const to = targetOf(names[column]);
@@ -110,12 +119,21 @@ export async function readStations([source, edges]: Source[], clock: Clock, opti
   return { stations, notes };
 }
 
-async function readRoutes(source: Source, options: TableOptions, stations: Map<string, string>, link: (from: string, to: string, chance: number) => void) {
+async function readRoutes(
+  source: Source,
+  options: TableOptions,
+  stations: Map<string, string>,
+  link: (from: string, to: string, chance: number) => void,
+) {
   const table = await readRecords(source, options, (names) => names.includes("from"));
   const { names, file } = table;
-  const [from, to, value] = [/^from$/, /^to$/, /^(prob(ability)?|chance|share|p)$/].map((name) => columnsLike(names, name)[0]);
+  const [from, to, value] = [/^from$/, /^to$/, /^(prob(ability)?|chance|share|p)$/].map(
+    (name) => columnsLike(names, name)[0],
+  );
   if ([from, to, value].some((at) => at === undefined)) {
-    throw new InputError("bad-shape", "The routes need the columns from, to and probability.", columnsAre(names), { file });
+    throw new InputError("bad-shape", "The routes need the columns from, to and probability.", columnsAre(names), {
+      file,
+    });
   }
   for (const row of table.rows()) {
     if (isOutside(row.cells[to], stations)) continue;
@@ -123,7 +141,10 @@ async function readRoutes(source: Source, options: TableOptions, stations: Map<s
       const station = stations.get(folded(row.cells[at].normalize("NFC")));
       if (station) return station;
       const mend = `The stations are ${listed([...stations.values()].map(quote))}; exit leads outside.`;
-      throw new InputError("unknown-state", `${quote(row.cells[at])} is not a station.`, mend, { file, line: row.line });
+      throw new InputError("unknown-state", `${quote(row.cells[at])} is not a station.`, mend, {
+        file,
+        line: row.line,
+      });
     });
     link(start, end, table.number(row, value));
   }
@@ -135,12 +156,15 @@ function isOutside(name: string, stations: Map<string, string>): boolean {
 }
 
 async function openTable(source: Source, clock: Clock, options: TableOptions) {
-  const isHeader = (names: string[]) => names.length > 1 && names.some((name) => Object.values(ROLES).some((role) => role.test(name)));
+  const isHeader = (names: string[]) =>
+    names.length > 1 && names.some((name) => Object.values(ROLES).some((role) => role.test(name)));
   const table = await readRecords(source, options, isHeader);
   const { names, file } = table;
   const rows = [...table.rows()];
-  if (rows.length > 1 && isTotal((rows.at(-1) as Row).cells[0])) table.notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
-  if (rows.length === 0) throw new InputError("bad-shape", "The table has a header and no rows.", "Add them.", { file });
+  if (rows.length > 1 && isTotal((rows.at(-1) as Row).cells[0]))
+    table.notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
+  if (rows.length === 0)
+    throw new InputError("bad-shape", "The table has a header and no rows.", "Add them.", { file });
   const columns: Partial<Record<Role, Column>> = {};
   for (const [at, name] of names.entries()) {
     const { rest, unit } = splitUnit(name);
@@ -177,7 +201,9 @@ function evenSpacing(labels: string[], notes: string[]): Quantity | undefined {
   const [step, other] = new Set(steps.filter((each) => !(each < 0)));
   if (!(step > 0) || other !== undefined) return undefined;
   notes.push(`Took each period to last ${step} minutes, as its name shows.`);
-  return step === 60 ? { kind: "time", value: fraction(1n), unit: "h" } : { kind: "time", value: fraction(BigInt(step)), unit: "min" };
+  return step === 60
+    ? { kind: "time", value: fraction(1n), unit: "h" }
+    : { kind: "time", value: fraction(BigInt(step)), unit: "min" };
 }
 
 function within<T>(where: InputError["where"], read: () => T): T {

@@ -24,7 +24,8 @@ const SPELLINGS: Record<Unit, [pattern: string, seconds: Fraction]> = {
 };
 
 export function unitNamed(word: string): Unit | undefined {
-  return UNITS.find((unit) => new RegExp(`^(${SPELLINGS[unit][0]})$`, "i").test(word));
+  // A capital M may mean months.
+  return word === "M" ? undefined : UNITS.find((unit) => new RegExp(`^(${SPELLINGS[unit][0]})$`, "i").test(word));
 }
 
 export function secondsIn(unit: Unit): Fraction {
@@ -38,7 +39,9 @@ export function readQuantity(text: string, kind: Quantity["kind"]): Quantity | u
   if (kind === "rate") {
     const [, count, span] = /^(.+)(?:\/|\bper\b)(.+)$/.exec(text) ?? [];
     const [top, time] = count ? [parseFraction(count), readQuantity(span.replace(/^\s*(?=[a-z])/i, "1"), "time")] : [];
-    return top && time?.unit && time.value.n > 0n ? { kind, value: divide(top, time.value), unit: time.unit } : undefined;
+    return top && time?.unit && time.value.n > 0n
+      ? { kind, value: divide(top, time.value), unit: time.unit }
+      : undefined;
   }
   const clock = /^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$/.exec(text.trim())?.slice(1).map(Number);
   if (clock) return { kind, value: exactAmount(3600 * clock[0] + 60 * clock[1] + clock[2]), unit: "s" };

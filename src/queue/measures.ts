@@ -45,7 +45,8 @@ export function hasTheory(station: Station): boolean {
 /** The station must be stable. */
 export function theoryOf(station: Station, within?: number): Theory {
   if (!hasTheory(station)) {
-    const problem = "With a `variation` other than 1 there is an exact formula only for one server and no limits, or for no waiting room.";
+    const problem =
+      "With a `variation` other than 1 there is an exact formula only for one server and no limits, or for no waiting room.";
     throw new InputError("not-applicable", problem, "Simulate this queue: ergodic queue simulate, or simulate().");
   }
   const solve = !isUnlimited(station) ? limited : station.variation === 1 ? erlangC : pollaczekKhinchine;
@@ -83,7 +84,11 @@ function pollaczekKhinchine(station: Station): Solved {
 }
 
 /** Little's law gives the rest, if everyone is served. */
-function lossless({ arrival, service, offered, servers }: Station, waitProbability: number, meanWait: number): Measures {
+function lossless(
+  { arrival, service, offered, servers }: Station,
+  waitProbability: number,
+  meanWait: number,
+): Measures {
   return {
     utilization: toNumber(offered) / servers,
     meanInSystem: arrival * meanWait + toNumber(offered),
@@ -103,7 +108,8 @@ function limited(station: Station): Solved {
   const { first, probabilities } = census;
   // What arrivals see. Members of a population arrive more often when few of them are inside.
   const pressure = (count: number) => (population === Infinity ? 1 : population - count);
-  const seen = (holds: (count: number) => boolean) => expectation(census, (count) => (holds(count) ? pressure(count) : 0));
+  const seen = (holds: (count: number) => boolean) =>
+    expectation(census, (count) => (holds(count) ? pressure(count) : 0));
   const [free, delayed, blocked] = [
     seen((count) => count < servers),
     seen((count) => count >= servers && count < capacity),

@@ -58,7 +58,8 @@ const [LEAVES, TRAPPED] = [1, 2];
  */
 export function network(given: readonly NetworkStation[]): Network {
   if (!Array.isArray(given) || given.length === 0) throw badValue(undefined, "stations", "a list of one or more");
-  for (const each of given) checkKeys("network", each, ["station", "arrival", "service", "serviceTime", "servers", "routes"]);
+  for (const each of given)
+    checkKeys("network", each, ["station", "arrival", "service", "serviceTime", "servers", "routes"]);
   const stations = labelled(given.map(({ station }) => station));
   const each = <T>(work: (station: NetworkStation, at: number) => T): T[] =>
     given.map((station, at) => {
@@ -70,16 +71,22 @@ export function network(given: readonly NetworkStation[]): Network {
     });
   const outside = each(({ arrival = 0 }) => toNumber(amountOf(arrival, "arrival", true)));
   const throughput = doubles.sum(outside);
-  if (throughput === 0) throw new InputError("bad-number", "Nobody enters the network.", "Give a station an arrival rate.");
+  if (throughput === 0)
+    throw new InputError("bad-number", "Nobody enters the network.", "Give a station an arrival rate.");
   const routes = each((station) => routesOf(station, stations));
-  const visits = visitsOf(stations, routes, outside.map((rate) => rate / throughput));
+  const visits = visitsOf(
+    stations,
+    routes,
+    outside.map((rate) => rate / throughput),
+  );
   const flow = visits.map((count) => count * throughput);
   const measures = each(({ service, serviceTime, servers }, at) => {
     const station = stationOf({ arrival: flow[at] < 1e-49 ? 0 : flow[at], service, serviceTime, servers });
     requireStable(station, "or send it less");
     return theoryOf(station).measures;
   });
-  const column = (key: keyof Network & keyof (typeof measures)[number]) => Float64Array.from(measures, (row) => row[key]);
+  const column = (key: keyof Network & keyof (typeof measures)[number]) =>
+    Float64Array.from(measures, (row) => row[key]);
   const [utilization, meanInSystem] = [column("utilization"), column("meanInSystem")];
   const busiest = utilization.reduce((best, load, at) => (load > utilization[best] ? at : best), 0);
   const meanInNetwork = doubles.sum(meanInSystem);
@@ -105,7 +112,9 @@ type Route = [to: number, chance: number];
 /** The last leads outside, which is one more state after the stations. */
 function routesOf({ routes = {} }: NetworkStation, stations: Labels): Route[] {
   const pairs = routes instanceof Map ? [...routes] : Object.entries(routes);
-  const inside = pairs.map(([to, chance]): Route => [selectOne(stations, to, "A route"), numberFrom(chance, "routes", 0, 1)]);
+  const inside = pairs.map(
+    ([to, chance]): Route => [selectOne(stations, to, "A route"), numberFrom(chance, "routes", 0, 1)],
+  );
   const total = doubles.sum(inside.map(([, chance]) => chance));
   if (total <= 1 + ROUNDING) return [...inside, [stations.size, total < 1 - ROUNDING ? 1 - total : 0]];
   const problem = `The chances of the routes sum to ${Number(total.toPrecision(13))}, which is more than 1.`;
@@ -123,7 +132,9 @@ function visitsOf(stations: Labels, routes: Route[][], entering: number[]): Floa
   const trapped = marks.indexOf(TRAPPED);
   if (trapped >= 0) {
     const mend = "Let the routes of some station after it sum to less than 1.";
-    throw new InputError("bad-sum", "Customers who come here never leave the network.", mend, { row: labelOf(stations, trapped) });
+    throw new InputError("bad-sum", "Customers who come here never leave the network.", mend, {
+      row: labelOf(stations, trapped),
+    });
   }
   const system = systemWhere((found) => found === LEAVES);
   return withSolver(system, {}, (solver) => solver.left(Float64Array.from([...entering, 0]), "most")).x.slice(0, size);

@@ -62,7 +62,9 @@ export function queue(options: QueueOptions): Queue {
     quantiles: levels.map((level) => ({ level, wait: waitBelow(1 - numberBetween(level, "quantiles", 0, 1)) })),
     waiting: { times, exceeds: times.map(exceeds) },
     inSystem: census && listed(census, station),
-    notes: isShaped ? ["The means hold for any service times. The distribution of the wait takes them to be gamma."] : [],
+    notes: isShaped
+      ? ["The means hold for any service times. The distribution of the wait takes them to be gamma."]
+      : [],
   };
 }
 
@@ -71,7 +73,8 @@ export function withinOf({ within }: { within?: Scalar }): number | undefined {
 }
 
 export function kendall({ variation, servers, capacity, population, abandon }: Station): string {
-  const limits = population < Infinity ? [Math.min(capacity, population), population] : [capacity].filter(Number.isFinite);
+  const limits =
+    population < Infinity ? [Math.min(capacity, population), population] : [capacity].filter(Number.isFinite);
   const service = variation === 1 ? "M" : variation === 0 ? "D" : "G";
   return ["M", service, servers, ...limits].join("/") + (abandon > 0 ? "+M" : "");
 }

@@ -84,7 +84,8 @@ export function simulate(options: SimulateOptions): QueueSimulation {
   }
   for (const key of impossible(station)) standardError[key] = 0;
   const notes = [];
-  if (wanted < needed) notes.push(`The run is too short for standard errors: give \`customers: ${Math.ceil(needed)}\` or more.`);
+  if (wanted < needed)
+    notes.push(`The run is too short for standard errors: give \`customers: ${Math.ceil(needed)}\` or more.`);
   else if (Object.values(standardError).includes(Number.NaN))
     notes.push("Some events were too rare in this run for a standard error. More `customers` may give one.");
   return {
@@ -103,7 +104,10 @@ export function simulate(options: SimulateOptions): QueueSimulation {
 type Ratio = [top: number, bottom: number];
 
 /** Each measure as a ratio of two of a run's totals. */
-export function ratiosOf({ servers }: Station, hasLevel: boolean): { [Key in keyof Estimates]: (totals: Totals) => Ratio } {
+export function ratiosOf(
+  { servers }: Station,
+  hasLevel: boolean,
+): { [Key in keyof Estimates]: (totals: Totals) => Ratio } {
   return {
     utilization: ({ busy, time }) => [busy, servers * time],
     meanInSystem: ({ busy, queued, time }) => [busy + queued, time],
@@ -140,7 +144,8 @@ function ratioEstimate(ratios: Ratio[], key: string): { value: number; error: nu
 /** The mean rate of arrivals, about how long the queue remembers, and how long it takes to forget that it was empty. */
 function paceOf(station: Station): { rate: number; memory: number; warmUp: number } {
   const census = censusOf(station);
-  const rate = station.population === Infinity ? station.arrival : expectation(census, (count) => arrivalRate(station, count));
+  const rate =
+    station.population === Infinity ? station.arrival : expectation(census, (count) => arrivalRate(station, count));
   const { correlation, filling } = timesOf(census, station);
   // A service that varies more makes the queue remember longer, and no batch may be shorter than a few arrivals.
   const memory = Math.max(correlation * Math.max(1, (1 + station.variation ** 2) / 2), 1 / rate);
@@ -158,7 +163,8 @@ function timesOf(census: Census, station: Station): { correlation: number; filli
   let [deficit, sum] = [0, 0];
   for (let at = 0; at + 1 < probabilities.length; at++) {
     deficit += (mean - first - at) * probabilities[at];
-    if (probabilities[at + 1] > 1e-12) sum += deficit ** 2 / (arrivalRate(station, first + at) * probabilities[at] || 1);
+    if (probabilities[at + 1] > 1e-12)
+      sum += deficit ** 2 / (arrivalRate(station, first + at) * probabilities[at] || 1);
   }
   const load = toNumber(station.offered) / station.servers;
   const excursion = beyond > 1e-4 ? ((1 + load) * station.servers) / (station.service * spareOf(station) ** 2) : 0;

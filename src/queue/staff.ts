@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.js";
 import { badValue, checkKeys, numberBetween, required } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
-import { counted } from "../core/words.js";
+import { grouped } from "../core/words.js";
 import { rationals, type Scalar, toNumber } from "../linalg/arithmetic.js";
 import { fewestWhere } from "./birth-death.js";
 import { type Measures, theoryOf } from "./measures.js";
@@ -141,7 +141,7 @@ function search(options: StaffOptions) {
   }
   const measure = (servers: number) =>
     theoryOf({ ...station, servers, capacity: Math.min(capacity, servers + (room ?? Infinity)) }, within).measures;
-  const [least, most] = [fewestStable(station), Math.min(capacity, station.population, MOST_SERVERS)];
+  const [least, most] = [fewestStable(station), Math.min(capacity, MOST_SERVERS)];
   // Every measure gains from a server, but for one: in a room of fixed size, a slow service frees a place later than
   // giving up does. Then more servers can only turn more away.
   const blocksMore = capacity < Infinity && station.abandon > station.service;
@@ -156,7 +156,7 @@ function search(options: StaffOptions) {
       : start - fewestWhere(0, start - least, (fewer) => !suffices(start - fewer - 1));
   const measures = least > most ? undefined : measure(servers);
   if (!measures || !meets(measures)) {
-    const problem = `No number of servers up to ${counted(most, "server")} meets the goals.`;
+    const problem = `No number of servers up to ${grouped(most)} meets the goals.`;
     const mend = capacity < Infinity ? "Raise `capacity`, or give `room`, which grows with the servers." : "Ease them.";
     throw new InputError("not-applicable", problem, mend);
   }
@@ -177,7 +177,8 @@ function goalsOf(goals: Goals): (measures: Measures) => boolean {
   const level = goals.level === undefined ? 0 : numberBetween(goals.level, "level", 0, 1);
   if (level > 0) required(goals.within, "within", "the time in which that share is to be served, or 0 for at once");
   return (measures) =>
-    (measures.serviceLevel ?? 1) >= level * (1 - TIE) && ceilings.every(([key, most]) => measures[key] <= most * (1 + TIE));
+    (measures.serviceLevel ?? 1) >= level * (1 - TIE) &&
+    ceilings.every(([key, most]) => measures[key] <= most * (1 + TIE));
 }
 
 function rosteredFor(servers: number, shrinkage: number): number {

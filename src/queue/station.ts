@@ -111,14 +111,19 @@ export function requireStable(station: Station, mend = "or limit it with `capaci
   if (servers >= fewest) return;
   const load = Number((toNumber(offered) / servers).toPrecision(6));
   const problem = `The load is ${load} on ${counted(servers, "server")}: at 1 or more, the queue grows without limit.`;
-  throw new InputError("not-applicable", problem, `It needs at least ${counted(fewest, "server")}; give those, ${mend}.`);
+  throw new InputError(
+    "not-applicable",
+    problem,
+    `It needs at least ${counted(fewest, "server")}; give those, ${mend}.`,
+  );
 }
 
 /** A rate or a time, exactly as it was written. */
 export function amountOf(value: Scalar | undefined, option: string, mayBeZero = false): Fraction {
   const size = isFraction(value) ? toNumber(value) : value;
   if (mayBeZero && size === 0) return rationals.zero;
-  if (typeof size !== "number" || !(size > 0)) throw badValue(size, option, mayBeZero ? "0 or more" : "a number above 0");
+  if (typeof size !== "number" || !(size > 0))
+    throw badValue(size, option, mayBeZero ? "0 or more" : "a number above 0");
   numberBetween(size, option, LEAST_RATE, MOST_RATE);
   return rationals.from(value as Scalar);
 }

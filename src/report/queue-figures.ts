@@ -16,12 +16,16 @@ export function waitingFigure({ times, exceeds }: Queue["waiting"], factor = 1, 
 }
 
 /** A distribution on the whole numbers from `first`: bars if they are few, and else a line. */
-export function countFigure({ first, probabilities }: { first: number; probabilities: Float64Array }, words: Words): Bars | Series {
+export function countFigure(
+  { first, probabilities }: { first: number; probabilities: Float64Array },
+  words: Words,
+): Bars | Series {
   const faint = FAINT * probabilities.reduce((most, each) => Math.max(most, each), 0);
   const from = probabilities.findIndex((each) => each >= faint);
   const shown = probabilities.slice(from, probabilities.findLastIndex((each) => each >= faint) + 1);
   const counts = Array.from(shown, (_, at) => first + from + at);
-  if (counts.length > MOST_BARS) return seriesFigure(counts, { size: 1, names: [""] }, dense(counts.length, 1, shown), words);
+  if (counts.length > MOST_BARS)
+    return seriesFigure(counts, { size: 1, names: [""] }, dense(counts.length, 1, shown), words);
   return barsFigure({ size: counts.length, names: counts.map(String) }, shown, { title: words.title, x: words.y });
 }
 
@@ -35,9 +39,18 @@ export function rosterFigure(periods: Roster["periods"]): Bars | Series {
   const title = "Servers needed in each period";
   if (periods.length <= MOST_PERIOD_BARS) {
     const rows = { size: periods.length, names: periods.map(({ period }) => period) };
-    return barsFigure(rows, servers, { title, x: "servers", key: "offered load" }, { levels: loads, most: MOST_PERIOD_BARS });
+    return barsFigure(
+      rows,
+      servers,
+      { title, x: "servers", key: "offered load" },
+      { levels: loads, most: MOST_PERIOD_BARS },
+    );
   }
   const values = dense(periods.length, 2, Float64Array.from(servers.flatMap((count, at) => [count, loads[at]])));
   const places = periods.map((_, at) => at + 1);
-  return seriesFigure(places, { size: 2, names: ["servers", "offered load"] }, values, { title, x: "period", y: "servers" });
+  return seriesFigure(places, { size: 2, names: ["servers", "offered load"] }, values, {
+    title,
+    x: "period",
+    y: "servers",
+  });
 }

@@ -37,7 +37,8 @@ export const NAMES = {
 
 export function measureFacts(measures: Measures, unit: Unit | undefined, within: Scalar | undefined) {
   const { serviceLevel, meanWaitOfServed, blockingProbability, abandonProbability } = measures;
-  const deadline: Phrase = within && toNumber(within) > 0 ? ["within ", ...duration(toNumber(within), unit)] : ["at once"];
+  const deadline: Phrase =
+    within && toNumber(within) > 0 ? ["within ", ...duration(toNumber(within), unit)] : ["at once"];
   return facts({
     [NAMES.utilization]: share(measures.utilization),
     [NAMES.waitProbability]: [share(measures.waitProbability), blockingProbability > 0 && " of those admitted"],

@@ -49,7 +49,12 @@ export default command({
     };
     return [
       table(stations, columns, { head: "station", rankBy: "utilization" }),
-      draw?.barsFigure(stations, result.utilization, { title: "Utilization", x: "share of the time busy" }, { reach: 1 }),
+      draw?.barsFigure(
+        stations,
+        result.utilization,
+        { title: "Utilization", x: "share of the time busy" },
+        { reach: 1 },
+      ),
       section("The whole network", [
         facts({
           Arrivals: perUnit(result.throughput, unit),

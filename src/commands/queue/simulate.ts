@@ -25,11 +25,17 @@ export default command({
   },
   describe(result, _, __, draw) {
     const { standardError, formula, unit } = result;
-    const keys = (Object.keys(NAMES) as (keyof Estimates)[]).filter((key) => key in standardError && standardError[key] !== 0);
+    const keys = (Object.keys(NAMES) as (keyof Estimates)[]).filter(
+      (key) => key in standardError && standardError[key] !== 0,
+    );
     const { factor, name } = readableUnit(result.meanWait, unit);
-    const column = (values: Estimates) => keys.map((key) => (values[key] as number) * (key === "meanWait" ? factor : 1));
+    const column = (values: Estimates) =>
+      keys.map((key) => (values[key] as number) * (key === "meanWait" ? factor : 1));
     const [found, errors, exact] = [column(result), column(standardError), formula && column(formula)];
-    const rows = { size: keys.length, names: keys.map((key) => titled(NAMES[key], key === "meanWait" ? name : undefined)) };
+    const rows = {
+      size: keys.length,
+      names: keys.map((key) => titled(NAMES[key], key === "meanWait" ? name : undefined)),
+    };
     const apart = exact?.map((value, at) => Number(((found[at] - value) / errors[at]).toFixed(1)));
     const columns = {
       simulated: amounts(found),
@@ -42,10 +48,18 @@ export default command({
       note(
         `Counted ${counted(result.customers, "customer")}, after a warm-up of `,
         ...duration(Number(result.warmUp.toPrecision(3)), unit),
-        formula ? ". Chance alone leaves 19 estimates in 20 within 2 errors of the formula." : ". No exact formula covers this queue.",
+        formula
+          ? ". Chance alone leaves 19 estimates in 20 within 2 errors of the formula."
+          : ". No exact formula covers this queue.",
         ` --seed ${result.seed} gives the same run again.`,
       ),
-      apart && draw?.barsFigure(rows, apart.map((each) => each || 0), { title: "Simulation minus formula", x: "standard errors" }, { reach: 3 }),
+      apart &&
+        draw?.barsFigure(
+          rows,
+          apart.map((each) => each || 0),
+          { title: "Simulation minus formula", x: "standard errors" },
+          { reach: 3 },
+        ),
     ];
   },
 });

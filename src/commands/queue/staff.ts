@@ -6,7 +6,19 @@ import { separatorFor, writeRecords } from "../../io/write-csv.js";
 import { toNumber } from "../../linalg/arithmetic.js";
 import type { Measures } from "../../queue/measures.js";
 import { type Roster, type StaffingNearby, type StaffOptions, staff, staffPeriods } from "../../queue/staff.js";
-import { amount, amounts, type Blocks, count, counts, facts, section, share, shares, table, texts } from "../../report/blocks.js";
+import {
+  amount,
+  amounts,
+  type Blocks,
+  count,
+  counts,
+  facts,
+  section,
+  share,
+  shares,
+  table,
+  texts,
+} from "../../report/blocks.js";
 import { command, type Input, type Pictures } from "../command.js";
 import { picked } from "../option.js";
 import { tableOptions } from "../table-input.js";
@@ -25,7 +37,9 @@ const periodsFile: Input<{ source: Source; options: object } | undefined> = {
   options: tableOptions,
   async read(words, given, open) {
     if (words.length > 1) throw new InputError("bad-option", "There is more than one table of periods.", "Give one.");
-    return { value: words.length > 0 ? { source: await open(words[0]), options: picked(given, tableOptions) } : undefined };
+    return {
+      value: words.length > 0 ? { source: await open(words[0]), options: picked(given, tableOptions) } : undefined,
+    };
   },
 };
 
@@ -56,15 +70,21 @@ export default command({
       const problem = file ? "`arrival` and a table of periods say the same thing." : "`arrival` is missing.";
       throw new InputError("bad-option", problem, "Give either the rate of arrivals, or a table of periods.");
     }
-    if (period && !file) throw new InputError("bad-option", "`period` goes with a table.", "Write the rate as 50/15min.");
-    const read = file && (await (await import("../../io/queue-tables.js")).readPeriods(file.source, clock, { ...file.options, period }));
+    if (period && !file)
+      throw new InputError("bad-option", "`period` goes with a table.", "Write the rate as 50/15min.");
+    const read =
+      file &&
+      (await (await import("../../io/queue-tables.js")).readPeriods(file.source, clock, { ...file.options, period }));
     const options = inOneUnit(clock, given) as StaffOptions;
     const common = { within: options.within && toNumber(options.within), unit: clock.unit };
     if (!read) return { ...staff(options), ...common };
     const roster = staffPeriods(read.periods, options);
     const periodLength = read.length && toNumber(read.length);
-    const isHasty = roster.periods.some(({ offeredLoad, arrival }) => (SETTLED * offeredLoad) / arrival > (periodLength ?? Infinity));
-    const hasty = "Each period is staffed as if it had settled, but a service takes over a quarter of one. The real load lags behind, so shift the roster later by about one service time.";
+    const isHasty = roster.periods.some(
+      ({ offeredLoad, arrival }) => (SETTLED * offeredLoad) / arrival > (periodLength ?? Infinity),
+    );
+    const hasty =
+      "Each period is staffed as if it had settled, but a service takes over a quarter of one. The real load lags behind, so shift the roster later by about one service time.";
     return { ...roster, periodLength, ...common, notes: [...read.notes, ...(isHasty ? [hasty] : [])] };
   },
   describe: (result, _, __, draw) => ("periods" in result ? rosterBlocks(result, draw) : staffBlocks(result, draw)),
@@ -73,8 +93,17 @@ export default command({
     write(result, file) {
       const rows: object[] = "periods" in result ? result.periods : result.nearby;
       const keys = [...new Set(rows.flatMap(Object.keys))];
-      const cells = (row: object) => keys.map((key) => Reflect.get(row, key) ?? null).map((cell) => (typeof cell === "boolean" ? String(cell) : cell));
-      const names = keys.map((key) => (/^mean(Wait(OfServed)?|Time.*)$/.test(key) ? titled(key, result.unit) : /^(arrival|throughput)$/.test(key) && result.unit ? `${key} per ${result.unit}` : key));
+      const cells = (row: object) =>
+        keys
+          .map((key) => Reflect.get(row, key) ?? null)
+          .map((cell) => (typeof cell === "boolean" ? String(cell) : cell));
+      const names = keys.map((key) =>
+        /^mean(Wait(OfServed)?|Time.*)$/.test(key)
+          ? titled(key, result.unit)
+          : /^(arrival|throughput)$/.test(key) && result.unit
+            ? `${key} per ${result.unit}`
+            : key,
+      );
       return writeRecords(names, rows.map(cells), separatorFor(file));
     },
   },
@@ -84,7 +113,8 @@ function staffBlocks(result: StaffingNearby & Common, draw?: Pictures): Blocks {
   const { servers, rostered, nearby, unit, within } = result;
   const names = nearby.map((row) => grouped(row.servers));
   const rows = { size: names.length, names };
-  const [title, key] = within === undefined ? (["Utilization", "utilization"] as const) : (["Service level", "serviceLevel"] as const);
+  const [title, key] =
+    within === undefined ? (["Utilization", "utilization"] as const) : (["Service level", "serviceLevel"] as const);
   return [
     facts({
       "Servers needed": count(servers),
@@ -94,8 +124,16 @@ function staffBlocks(result: StaffingNearby & Common, draw?: Pictures): Blocks {
     servers > 0 && section(`With ${counted(servers, "server")}`, [measureFacts(result, unit, within)]),
     servers > 0 &&
       section("With fewer or more", [
-        table(rows, { ...measureColumns(nearby, unit), goals: texts(nearby.map(({ meets }) => (meets ? "met" : "missed"))) }, { head: "servers" }),
-        draw?.barsFigure(rows, nearby.map((row) => row[key] as number), { title: `${title} by number of servers`, x: title.toLowerCase() }),
+        table(
+          rows,
+          { ...measureColumns(nearby, unit), goals: texts(nearby.map(({ meets }) => (meets ? "met" : "missed"))) },
+          { head: "servers" },
+        ),
+        draw?.barsFigure(
+          rows,
+          nearby.map((row) => row[key] as number),
+          { title: `${title} by number of servers`, x: title.toLowerCase() },
+        ),
       ]),
   ];
 }
@@ -128,7 +166,8 @@ function measureColumns(rows: Measures[], unit: Unit | undefined) {
   const column = (key: keyof Measures) => rows.some((row) => row[key]) && shares(rows.map((row) => row[key] ?? null));
   return {
     "service level": column("serviceLevel"),
-    [titled("mean wait", name)]: waits.some(Boolean) && amounts(waits.map((wait) => Number((wait * factor).toPrecision(4)))),
+    [titled("mean wait", name)]:
+      waits.some(Boolean) && amounts(waits.map((wait) => Number((wait * factor).toPrecision(4)))),
     "turned away": column("blockingProbability"),
     "give up": column("abandonProbability"),
     utilization: column("utilization"),
