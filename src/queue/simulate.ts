@@ -37,7 +37,7 @@ export interface QueueSimulation extends Estimates {
 const BATCHES = 32;
 /** In units of the queue's memory: how long a batch must be for its mean to be nearly independent of the next. */
 const BATCH_MEMORIES = 12;
-const [USUAL_CUSTOMERS, MOST_BY_DEFAULT, MOST_CUSTOMERS] = [1e6, 1e8, 1e10];
+const [USUAL_CUSTOMERS, MOST_BY_DEFAULT, MOST_CUSTOMERS] = [1e6, 5e8, 1e10];
 /** Arrivals between two looks at the progress. */
 const SLICE = 1e5;
 
