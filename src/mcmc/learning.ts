@@ -2,6 +2,8 @@
 import { oneOf } from "../core/options.js";
 import { cholesky, inverseFrom, logDeterminantFrom, solveLowerInto } from "../linalg/cholesky.js";
 import { type Dense, dense } from "../linalg/matrix.js";
+import { mean } from "../stats/summary.js";
+import { innerProduct } from "./inner-product.js";
 import { Metric } from "./metric.js";
 
 export const METRICS = ["auto", "dense", "diagonal", "unit"] as const;
@@ -14,10 +16,12 @@ export interface MetricOptions {
 /** Past this, a product with a full matrix costs more than most gradients, and the warm-up has too few points for it. */
 const MOST_DENSE = 200;
 /** The shape is last learnt at this share of the warm-up, which leaves the rest to tune the step size. */
-const LAST_UPDATE = 0.85;
+const LAST_UPDATE = 0.8;
 const GROWTH = 1.5;
 /** An update forgets this share of the steps so far, in which the chain was still arriving. */
 const FORGOTTEN = 0.4;
+/** Without gradients, correlations among fewer points than the parameters and this many are those of the way in. */
+const FEWEST_SPARE = 25;
 const MOST_POINTS = 1000;
 /** Added to variances near 1, so that too few distinct points cannot make them singular. */
 const RIDGE = 1e-9;
@@ -45,24 +49,26 @@ export class Learner {
     updates.pop();
     seen.splice(0, seen.filter((each) => each.step <= FORGOTTEN * due).length);
     if (seen.length < 4) return undefined;
-    const points = centred(seen.map((each) => each.point));
-    if (!gradient) return fromPoints(old, points, kind !== "diagonal");
-    return fromGradients(old, points, centred(seen.map((each) => each.gradient as Float64Array)), kind);
+    const points = seen.map((each) => each.point);
+    if (!gradient) return fromPoints(old, points, kind !== "diagonal" && points.length > point.length + FEWEST_SPARE);
+    return fromGradients(old, centred(points), centred(seen.map((each) => each.gradient as Float64Array)), kind);
   }
 }
 
 /** The covariance of the points, with its correlations shrunk toward those of the old metric. */
 function fromPoints(old: Metric, points: Float64Array[], isFull: boolean): Metric {
   const size = old.scale.length;
-  const inverse = old.scale.map((scale) => 1 / scale);
-  for (const point of points) {
-    for (let i = 0; i < size; i++) point[i] *= inverse[i];
-    if (old.factor) solveLowerInto(point, old.factor);
-  }
-  const spreads = variances(points).map((variance) => Math.sqrt(variance) || 1);
+  const rounded = centred(
+    points.map((point) => {
+      const z = point.map((value, i) => (value - points[0][i]) / old.scale[i]);
+      if (old.factor) solveLowerInto(z, old.factor);
+      return z;
+    }),
+  );
+  const spreads = variances(rounded).map((variance) => Math.sqrt(variance) || 1);
   if (!isFull || size === 1) return new Metric(old.scale.map((scale, i) => scale * spreads[i]));
   const correlation = covariance(
-    points,
+    rounded,
     spreads.map((spread) => 1 / spread),
   );
   const trust = points.length / (points.length + 2 * size);
@@ -90,12 +96,12 @@ function fromGradients(old: Metric, points: Float64Array[], gradients: Float64Ar
     const value = steepness[i] * spread > 1e-12 ? (spread / steepness[i]) ** 0.25 : Math.sqrt(spread);
     return value > 0 && value < Infinity ? value : old.scale[i];
   });
-  if (kind === "diagonal" || size === 1 || points.length < 1.1 * size + 3) return new Metric(scale);
+  if (kind === "diagonal" || size === 1 || points[0].length < 1.1 * size + 3) return new Metric(scale);
   const inverse = scale.map((value) => 1 / value);
-  const mean = geometricMean(covariance(points, inverse), covariance(gradients, scale));
+  const fit = geometricMean(covariance(points, inverse), covariance(gradients, scale));
   // Trajectories shorten by the root of the condition number, which must pay for the products and for the noise.
-  const pays = mean && (kind === "dense" || largestEigenvalue(mean[0]) * largestEigenvalue(mean[1]) > 3 + size / 10);
-  return new Metric(scale, pays ? cholesky(mean[0]) : undefined);
+  const pays = fit && (kind === "dense" || largestEigenvalue(fit[0]) * largestEigenvalue(fit[1]) > 3 + size / 10);
+  return new Metric(scale, pays ? cholesky(fit[0]) : undefined);
 }
 
 /** `M` and its inverse, by the iteration of Denman and Beavers, scaled by determinants (Higham 2008, 6.3). */
@@ -106,19 +112,17 @@ function geometricMean(spread: Dense, steepness: Dense): [Dense, Dense] | undefi
     const [first, second] = pair.map(cholesky);
     if (!first || !second) return undefined;
     const scale = Math.exp(-(logDeterminantFrom(first) + logDeterminantFrom(second)) / (2 * size));
-    const [a, b] = [inverseFrom(second).values, inverseFrom(first).values];
-    const [c, g] = [pair[0].values, pair[1].values];
-    let trace = 0;
-    for (let at = 0; at < a.length; at++) {
-      a[at] = (scale * c[at] + a[at] / scale) / 2;
-      b[at] = (scale * g[at] + b[at] / scale) / 2;
-      trace += a[at] * b[at];
-    }
-    pair = [dense(size, size, a), dense(size, size, b)];
+    pair = [averaged(pair[0], inverseFrom(second), scale), averaged(pair[1], inverseFrom(first), scale)];
+    const trace = innerProduct(pair[0].values, pair[1].values);
     // No eigenvalue of their product is below 1, so this puts all within a tenth of it.
     if (trace < size + 0.1) return pair;
   }
   return undefined;
+}
+
+function averaged(matrix: Dense, { rows, values }: Dense, scale: number): Dense {
+  const entries = values.map((value, at) => (scale * matrix.values[at] + value / scale) / 2);
+  return dense(rows, rows, entries);
 }
 
 /** Roughly, and from below, by the power method. */
@@ -126,42 +130,36 @@ function largestEigenvalue({ rows: size, values }: Dense): number {
   let x = new Float64Array(size).map((_, i) => Math.sin(i + 1));
   let norm = 1;
   for (let round = 0; round < 20; round++) {
-    const next = new Float64Array(size);
-    for (let i = 0; i < size; i++) for (let j = 0; j < size; j++) next[i] += (values[i * size + j] * x[j]) / norm;
+    const next = x.map((_, i) => innerProduct(values.subarray(i * size, (i + 1) * size), x) / norm);
     [x, norm] = [next, Math.hypot(...next)];
   }
   return norm;
 }
 
-/** Copies, less their mean. */
+/** The history of each coordinate, less its mean. */
 function centred(points: Float64Array[]): Float64Array[] {
-  const [origin] = points;
-  const mean = new Float64Array(origin.length);
-  for (const point of points) for (let i = 0; i < mean.length; i++) mean[i] += (point[i] - origin[i]) / points.length;
-  return points.map((point) => {
-    const copy = point.slice();
-    for (let i = 0; i < mean.length; i++) copy[i] = point[i] - origin[i] - mean[i];
-    return copy;
+  return Array.from(points[0], (origin, i) => {
+    const history = new Float64Array(points.length);
+    for (let at = 0; at < history.length; at++) history[at] = points[at][i] - origin;
+    const centre = mean(history);
+    for (let at = 0; at < history.length; at++) history[at] -= centre;
+    return history;
   });
 }
 
-function variances(points: Float64Array[]): Float64Array {
-  const sums = new Float64Array(points[0].length);
-  for (const point of points) for (let i = 0; i < sums.length; i++) sums[i] += (point[i] * point[i]) / points.length;
-  return sums;
+function variances(histories: Float64Array[]): Float64Array {
+  return Float64Array.from(histories, (history) => innerProduct(history, history) / history.length);
 }
 
-/** Of centred points, with each coordinate multiplied by its weight. */
-function covariance(points: Float64Array[], weights: Float64Array): Dense {
+/** Of centred histories, each multiplied by its weight. */
+function covariance(histories: Float64Array[], weights: Float64Array): Dense {
   const size = weights.length;
-  const sums = new Float64Array(size * size);
-  for (const point of points) {
-    for (let i = 0; i < size; i++) for (let j = 0; j <= i; j++) sums[i * size + j] += point[i] * point[j];
+  const values = new Float64Array(size * size);
+  for (const [i, history] of histories.entries()) {
+    for (let j = 0; j <= i; j++) {
+      const entry = (innerProduct(history, histories[j]) * weights[i] * weights[j]) / history.length;
+      values[i * size + j] = values[j * size + i] = i > j ? entry : entry + RIDGE * (entry || 1);
+    }
   }
-  for (let i = 0; i < size; i++) {
-    for (let j = 0; j <= i; j++)
-      sums[i * size + j] = sums[j * size + i] = (sums[i * size + j] * weights[i] * weights[j]) / points.length;
-    sums[i * (size + 1)] += RIDGE * (sums[i * (size + 1)] || 1);
-  }
-  return dense(size, size, sums);
+  return dense(size, size, values);
 }

@@ -9,14 +9,14 @@ import { movesOf } from "./steps/combine.js";
 import * as steps from "./steps/index.js";
 import type { NutsOptions } from "./steps/nuts.js";
 import { badModel, type Problem, problemOf, type Target } from "./target.js";
-import { type Sampler, type Stepper, Walk } from "./walk.js";
+import { type Sampler, type Stepper, USUAL_WARMUP, Walk } from "./walk.js";
 
 export const SAMPLERS = ["nuts", "slice", "random-walk"] as const;
 
 export interface WalkOptions<State = Float64Array> extends MetricOptions, Pick<NutsOptions, "acceptance" | "maxDepth"> {
   /** Steps of your own, in place of the target's; or the name of the step for the parameters without a conditional. */
   sampler?: Sampler<State> | (typeof SAMPLERS)[number];
-  /** How many steps tune the sampler, and are dropped; by default 1,000. */
+  /** How many steps tune the sampler, and are dropped; by default 500 for NUTS, and otherwise 1,000. */
   warmup?: number;
   /** How far from the start the chains begin, on the scale without bounds; by default 2. */
   scatter?: number;
@@ -43,7 +43,10 @@ export function planOf<State>(target: Target<State>, options: WalkOptions<State>
   const moved = new Set(all);
   const idle = problem.names.filter((_, at) => !moved.has(at));
   if (idle.length > 0) throw badModel(`No step moves ${listed(idle.map(quote))}.`, "Add a step for every parameter.");
-  const [seed, warmup] = [seedOf(options.seed), wholeNumber(options.warmup ?? 1000, "warmup")];
+  const [seed, warmup] = [
+    seedOf(options.seed),
+    wholeNumber(options.warmup ?? sampler.warmup ?? USUAL_WARMUP, "warmup"),
+  ];
   const radius = numberFrom(options.scatter ?? 2, "scatter", 0, 1e12);
   const isScattered =
     typeof target.start === "function" || (radius > 0 && (target.start === undefined || continuous.length > 0));

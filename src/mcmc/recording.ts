@@ -71,18 +71,24 @@ export function record<State>(
   const states = keepsStates && problem.names.length === 0 ? ([] as State[]) : undefined;
   const own = problem.names.length;
 
-  advance(warmup);
-  for (let draw = 0; draw < draws; draw++) {
-    walk.hasDiverged = false;
-    advance(thin);
+  const keep = (draw: number) => {
     for (let at = 0; at < own; at++) values[at * draws + draw] = (walk.state as Float64Array)[at];
+    divergent[draw] = Number(walk.hasDiverged);
+    energy[draw] = walk.energy;
+    if (logDensity) logDensity[draw] = walk.logDensity;
+    states?.push(walk.state);
+    if (own === names.length) return;
     const extras = extrasOf(walk, random);
     if (own + extras.length !== names.length || extras.some(([name], at) => name !== names[own + at]))
       throw walk.returned("derived", Object.fromEntries(extras), walk.state, "Return the same names every time.");
     for (let at = 0; at < extras.length; at++) values[(own + at) * draws + draw] = extras[at][1];
-    [divergent[draw], energy[draw]] = [Number(walk.hasDiverged), walk.energy];
-    if (logDensity) logDensity[draw] = walk.logDensity;
-    states?.push(walk.state);
+  };
+
+  advance(warmup);
+  for (let draw = 0; draw < draws; draw++) {
+    walk.hasDiverged = false;
+    advance(thin);
+    keep(draw);
   }
   const { evaluations, firstFault } = walk;
   return {

@@ -65,7 +65,9 @@ function scattered(problem: Problem, given: Point, chain: number, { seed, radius
     // Without a start to fall back on, the search for a place with any density goes inward and outward in turn.
     const reach = radius * (isWhole ? 0.5 ** attempt : [1, 1, 0.3, 3, 0.03, 10][attempt % 6]);
     const start = centre.map((value, at) => {
-      const [free, side] = [freed(value, lower[at], upper[at]), (random.below(2) + chain) % 2 ? 1 : -1];
+      // The first pair lies along the diagonal, and the others in any direction.
+      const turn = chain < 2 && attempt === 0 ? 0 : random.below(2);
+      const [free, side] = [freed(value, lower[at], upper[at]), (turn + chain) % 2 ? 1 : -1];
       const offset = (side * reach * (1 + random.uniform())) / 2;
       return moved.has(at) && Number.isFinite(free) && reach > 0 ? bounded(free + offset, lower[at], upper[at]) : value;
     });

@@ -3,12 +3,16 @@ import { counted } from "../core/words.js";
 import type { Random } from "../random/generator.js";
 import { badModel, describeState, type Problem, said, shown } from "./target.js";
 
+export const USUAL_WARMUP = 1000;
+
 /**
  * A way to move that leaves the target unchanged. `init` is called once for each chain, and what it returns holds
  * that chain's tuning. Samplers combine with `cycle` and `mixture`.
  */
 export interface Sampler<State = Float64Array> {
   init(walk: Walk<State>): Stepper;
+  /** The warm-up that it needs, if less than the usual 1,000 steps. */
+  warmup?: number;
   /** The parameters that it moves, and of those, the ones that it takes to be continuous. By default all, and none. */
   moves?(names: readonly string[]): { all: number[]; continuous: number[] };
 }

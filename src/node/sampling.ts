@@ -9,7 +9,8 @@ import { fingerprintOf, importTarget, locatedIn } from "./target-module.js";
 
 /** Doubles in a cache line. */
 const SPACING = 8;
-const PROGRESS_MILLISECONDS = 100;
+/** In milliseconds. A worker compiles everything afresh, so it is started only for a run that looks this long after a glance. */
+const [GLANCE, WORTH_SHARING] = [100, 1500];
 const DIFFERS =
   "The module is another model each time it is loaded, as with Math.random(). One thread ran every chain, and the seed will not repeat them.";
 
@@ -21,81 +22,90 @@ const DIFFERS =
  * const { parameters } = await sampleModule("examples/eight-schools.mjs", { seed: 1 });
  * parameters.slice(0, 2); // => ["mu", "tau"]
  */
-export async function sampleModule(file: string, given: SampleOptions<unknown> = {}): Promise<Samples<unknown>> {
+export async function sampleModule(file: string, options: SampleOptions<unknown> = {}): Promise<Samples<unknown>> {
   const target = await importTarget(file);
-  const workers: Worker[] = [];
+  let crew: Crew | undefined;
   try {
-    const { plan, lengths, steps } = prepared("sampleModule", target, given);
+    const { plan, lengths, steps } = prepared("sampleModule", target, options);
     const { chains } = lengths;
     const recordings = new Map<number, Recording>();
     const next = new Int32Array(new SharedArrayBuffer(4));
     const done = new Float64Array(new SharedArrayBuffer(8 * SPACING * chains));
-    const report = () => {
-      if (given.onProgress)
-        progress(
-          given,
-          "sampling",
-          done.reduce((sum, each) => sum + each),
-          steps,
-        );
+    // Functions cannot be sent to another thread.
+    const helpers = typeof options.sampler === "object" ? 0 : Math.min(threadCount(), chains) - 1;
+    const started = performance.now();
+
+    const watch = () => {
+      const elapsed = performance.now() - started;
+      if (!crew && helpers > 0 && elapsed > GLANCE && (elapsed * steps) / total(done) > WORTH_SHARING) {
+        const sent = { ...options, seed: plan.seed, onProgress: undefined };
+        const setup = { file: resolve(file), options: sent, fingerprint: fingerprintOf(plan), next, done };
+        crew = new Crew(helpers, { ...setup, spacing: SPACING }, recordings);
+      }
+      if (options.onProgress) progress(options, "sampling", total(done), steps);
     };
     const run = (chain: number) => {
       done[chain * SPACING] = 0;
       const onStep = () => {
         done[chain * SPACING]++;
-        report();
+        watch();
       };
       recordings.set(chain, record(plan, chain, lengths, onStep));
     };
 
-    const notes = new Set<string>();
-    // Functions cannot be sent to another thread.
-    const helpers = typeof given.sampler === "object" ? 0 : Math.min(threadCount(), chains) - 1;
-    const options = { ...given, seed: plan.seed, onProgress: undefined };
-    const setup = helpers > 0 && {
-      file: resolve(file),
-      options,
-      fingerprint: fingerprintOf(plan),
-      next,
-      done,
-      spacing: SPACING,
-    };
-    for (let started = 0; setup && started < helpers; started++) workers.push(...spawned(setup));
-    let running = workers.length;
-    let wake = () => {};
-    for (const worker of workers) {
-      worker.on("message", (message: SamplerMessage) => {
-        if (message === "differs") notes.add(DIFFERS);
-        else recordings.set(message.chain, message.recording);
-        wake();
-      });
-      worker.on("error", () => {}).on("exit", () => running--);
-    }
-
     for (let chain = Atomics.add(next, 0, 1); chain < chains; chain = Atomics.add(next, 0, 1)) run(chain);
-    for (await new Promise(setImmediate); running > 0 && recordings.size < chains; report()) {
-      await new Promise<void>((resume) => {
-        const timer = setTimeout(resume, PROGRESS_MILLISECONDS);
-        wake = () => resume(clearTimeout(timer));
-      });
-    }
+    while ((await crew?.isBusy()) && recordings.size < chains) watch();
     // Whatever a worker did not deliver, through an error or its own end, is run here.
     for (let chain = 0; chain < chains; chain++) if (!recordings.has(chain)) run(chain);
     const inOrder = Array.from({ length: chains }, (_, chain) => recordings.get(chain) as Recording);
-    const samples = gathered(plan, lengths, inOrder, given);
-    return { ...samples, notes: [...notes, ...samples.notes] };
+    const samples = gathered(plan, lengths, inOrder, options);
+    return crew?.differs ? { ...samples, notes: [DIFFERS, ...samples.notes] } : samples;
   } catch (error) {
     throw locatedIn(file, error);
   } finally {
-    for (const worker of workers) worker.terminate();
+    crew?.dismiss();
   }
 }
 
-function spawned(workerData: SamplerSetup): Worker[] {
-  try {
-    return [new Worker(new URL("./sampler.cjs", import.meta.url), { workerData })];
-  } catch {
-    // Threads may be forbidden or used up. The caller then runs every chain, with the same result.
-    return [];
+/** The other threads. What they record goes into `recordings`. */
+class Crew {
+  differs = false;
+  private readonly workers = new Set<Worker>();
+  private wake = () => {};
+
+  constructor(count: number, workerData: SamplerSetup, recordings: Map<number, Recording>) {
+    try {
+      while (this.workers.size < count) {
+        const worker = new Worker(new URL("./sampler.cjs", import.meta.url), { workerData });
+        this.workers.add(worker);
+        worker.on("error", () => {}).on("exit", () => this.workers.delete(worker));
+        worker.on("message", (message: SamplerMessage) => {
+          if (message === "differs") this.differs = true;
+          else recordings.set(message.chain, message.recording);
+          this.wake();
+        });
+      }
+    } catch {
+      // Threads may be forbidden or used up. The caller then runs more of the chains, with the same result.
+    }
   }
+
+  /** Waits a moment for news, and tells whether any worker is left. */
+  async isBusy(): Promise<boolean> {
+    await new Promise<void>((resume) => {
+      const timer = setTimeout(resume, GLANCE);
+      this.wake = () => resume(clearTimeout(timer));
+    });
+    return this.workers.size > 0;
+  }
+
+  dismiss(): void {
+    for (const worker of this.workers) worker.terminate();
+  }
+}
+
+function total(done: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < done.length; at += SPACING) sum += done[at];
+  return sum;
 }

@@ -37,7 +37,7 @@ export default command({
   options: {
     chains: number("how many chains (default: 4)", "N"),
     draws: number("how many draws to keep from each (default: 1000)", "N"),
-    warmup: number("how many steps tune each chain and are dropped (default: 1000)", "N"),
+    warmup: number("how many steps tune each chain and are dropped (default: 500 for nuts, else 1000)", "N"),
     thin: number("keep one step in so many (default: 1)", "N"),
     sampler: choice("how to move (default: the model's own, else nuts with a gradient, else slice)", SAMPLERS),
     metric: choice("the shape that the warm-up learns (default: auto)", METRICS),

@@ -1,5 +1,6 @@
 import FFT from "fft.js";
 import { mean } from "../../stats/summary.js";
+import { innerProduct } from "../inner-product.js";
 
 /** Up to this lag, a pass for each is cheaper than a Fourier transform for all. */
 const DIRECT_LAGS = 100;
@@ -18,20 +19,9 @@ export function autocovarianceOf(chains: readonly Float64Array[], means = chains
     if (lag > DIRECT_LAGS) all ??= allLags(centred);
     if (all) return all[lag] / total;
     let sum = 0;
-    for (const chain of centred) sum += laggedProduct(chain, lag);
+    for (const chain of centred) sum += innerProduct(chain.subarray(lag), chain);
     return sum / total;
   };
-}
-
-function laggedProduct(x: Float64Array, lag: number): number {
-  let even = 0;
-  let odd = 0;
-  let i = lag;
-  for (; i + 1 < x.length; i += 2) {
-    even += x[i] * x[i - lag];
-    odd += x[i + 1] * x[i + 1 - lag];
-  }
-  return even + odd + (i < x.length ? x[i] * x[i - lag] : 0);
 }
 
 /** The sums of lagged products are the inverse transform of the power spectrum, with zeros added against wrapping. */

@@ -27,13 +27,8 @@ export function summaryOf(chains: readonly Float64Array[], { quantiles, lags, sc
 
   const scores = halves(byRank(inOrder, score));
   const spreads = halves(byRank(folded(inOrder), score));
-  const isBelow = new Float64Array(halved.length);
-  const sizes = new Map<number, number>();
-  for (const p of new Set([...TAILS, ...quantiles])) {
-    const level = quantile(sorted, p);
-    for (let at = 0; at < halved.length; at++) isBelow[at] = +(halved[at] <= level);
-    sizes.set(p, effectiveSize(halves(isBelow)));
-  }
+  const sizeBelow = (p: number) => effectiveSize(halves(atMost(halved, quantile(sorted, p))));
+  const sizes = new Map(Array.from(new Set([...TAILS, ...quantiles]), (p) => [p, sizeBelow(p)]));
   const autocovariance = autocovarianceOf(chains);
   const own = sd === 0 ? 0 : autocovariance(0);
   return {
@@ -48,6 +43,12 @@ export function summaryOf(chains: readonly Float64Array[], { quantiles, lags, sc
     autocorrelation: Array.from({ length: lags + 1 }, (_, lag) => (own > 0 ? autocovariance(lag) / own : Number.NaN)),
     chainMeans: chains.map(mean),
   };
+}
+
+function atMost(values: Float64Array, level: number): Float64Array {
+  const marks = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) marks[at] = +(values[at] <= level);
+  return marks;
 }
 
 /** Half the distance between the draws that lie a standard error either side, in rank. */

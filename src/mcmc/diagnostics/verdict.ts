@@ -12,10 +12,12 @@ export interface Verdict {
 
 /** As Vehtari and others (2021) advise. */
 export const [MOST_R_HAT, AMPLE_SIZE] = [1.01, 400];
+/** Among many parameters that have mixed well, a share this large may still reach this R-hat. */
+const BY_CHANCE = { share: 1 / 20, rHat: 1.02 };
 /** Below this, neither R-hat nor a standard error can be trusted. */
 const LEAST_SIZE = 100;
 /** Up to this share of divergent draws is put down to the odd steep place. */
-export const MOST_DIVERGENT = 0.01;
+const MOST_DIVERGENT = 0.01;
 /** Betancourt (2016), Diagnosing suboptimal cotangent disintegrations. */
 const LEAST_BFMI = 0.3;
 
@@ -31,14 +33,19 @@ export function verdictOf(figures: Figures): Verdict {
     );
   if (varying.length === 0) problems.push("No chain ever moved: every draw is the same.");
 
+  const size = (at: number) => Math.min(essBulk[at], essTail[at]);
   const apart = varying.filter((at) => rHat[at] > MOST_R_HAT).sort((a, b) => rHat[b] - rHat[a] || 0);
-  if (apart.length > 0) {
+  const which = named(apart, (at) => `R-hat ${rHat[at] < Infinity ? Number(rHat[at].toFixed(3)) : "infinite"}`);
+  const isChance =
+    apart.length <= BY_CHANCE.share * varying.length &&
+    apart.every((at) => rHat[at] <= BY_CHANCE.rHat && size(at) >= AMPLE_SIZE);
+  if (!isChance) {
     const who = chains > 1 ? "They disagree, with each other or from one half to the next," : "The two halves disagree";
-    const which = named(apart, (at) => `R-hat ${rHat[at] < Infinity ? Number(rHat[at].toFixed(3)) : "infinite"}`);
     problems.push(`${who} about ${which}. R-hat should be at most ${MOST_R_HAT}.`);
+  } else if (apart.length > 0) {
+    warnings.push(`Just above ${MOST_R_HAT}, as a few of so many parameters are by chance: ${which}.`);
   }
 
-  const size = (at: number) => Math.min(essBulk[at], essTail[at]);
   const scant = varying.filter((at) => size(at) < AMPLE_SIZE).sort((a, b) => size(a) - size(b));
   const worth = (indices: number[]) =>
     `The ${grouped(chains * drawsPerChain)} draws are worth few independent ones for ${named(indices, (at) => grouped(Math.floor(size(at))))}.`;
@@ -48,7 +55,7 @@ export function verdictOf(figures: Figures): Verdict {
 
   if (divergences) {
     const text = `${grouped(divergences)} of ${counted(chains * drawsPerChain, "draw")} diverged: the steps are too long for some part of the target`;
-    if (hasDivergedOften(figures)) problems.push(`${text}, which the chains therefore miss.`);
+    if (hasDivergedOften(figures)) problems.push(`${text}, which the chains may therefore miss.`);
     else warnings.push(`${text}. So few seldom matter, and a higher acceptance rate should remove them.`);
   }
   const sluggish = bfmi?.filter((value) => value < LEAST_BFMI).length;
@@ -60,8 +67,10 @@ export function verdictOf(figures: Figures): Verdict {
   return { mixed: problems.length === 0, problems, warnings };
 }
 
-export function hasDivergedOften({ divergences, chains, drawsPerChain }: Figures): boolean {
-  return (divergences ?? 0) > MOST_DIVERGENT * chains * drawsPerChain;
+/** Even one divergence counts where effective draws are few, as the chains may then seldom have come near its cause. */
+export function hasDivergedOften({ divergences, chains, drawsPerChain, essBulk, essTail, sd }: Figures): boolean {
+  const isScant = sd.some((spread, at) => spread > 0 && Math.min(essBulk[at], essTail[at]) < AMPLE_SIZE);
+  return (divergences ?? 0) > (isScant ? 0 : MOST_DIVERGENT * chains * drawsPerChain);
 }
 
 /** What to try, for draws that have not mixed. It names no option, as the draws may be another tool's. */

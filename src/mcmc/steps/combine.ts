@@ -1,6 +1,6 @@
 import { numberBetween } from "../../core/options.js";
 import { badModel, shown } from "../target.js";
-import type { Sampler, Stepper, Walk } from "../walk.js";
+import { type Sampler, type Stepper, USUAL_WARMUP, type Walk } from "../walk.js";
 
 /** Takes each step in turn. */
 export function cycle<State = Float64Array>(...samplers: Sampler<State>[]): Sampler<State> {
@@ -27,6 +27,7 @@ export function movesOf(sampler: Sampler<unknown>, names: readonly string[]): { 
 function combined<State>(samplers: Sampler<State>[], step: (steppers: Stepper[], walk: Walk<State>) => void) {
   if (samplers.length === 0) throw badModel("There are no steps to combine.", "Give at least one.");
   return {
+    warmup: Math.max(...samplers.map((sampler) => sampler?.warmup ?? USUAL_WARMUP)),
     moves(names) {
       const parts = samplers.map((sampler) => movesOf(sampler, names));
       return { all: parts.flatMap(({ all }) => all), continuous: parts.flatMap(({ continuous }) => continuous) };

@@ -21,6 +21,9 @@ const FIRST_STEP = 0.05;
 /** In this share of the warm-up the metric is poor, and long trajectories would be wasted on it. */
 const [EARLY_SHARE, EARLY_DEPTH] = [0.25, 6];
 
+/** Above the usual 0.05, as a good first step is known. The step then swings less, and settles sooner. */
+const SHRINKAGE = 0.15;
+
 /** The No-U-Turn sampler, for a target with a gradient. That is first checked against finite differences. */
 export function nuts(options: NutsOptions = {}): Sampler {
   checkKeys("nuts", options, ["on", "metric", "acceptance", "maxDepth", "stepSize"]);
@@ -30,6 +33,8 @@ export function nuts(options: NutsOptions = {}): Sampler {
   const moves = continuousOn(options.on);
   return {
     moves,
+    // Gradients tell the shape much sooner than points alone do.
+    warmup: 500,
     init(walk) {
       if (!walk.problem.target.gradient)
         throw badModel("NUTS needs a gradient, and the model has none.", "Give gradient(x), or use `sampler: slice`.");
@@ -103,7 +108,7 @@ function dualAveraging(first: number, aim: number) {
     next(acceptance: number): number {
       count++;
       shortfall += (aim - acceptance - shortfall) / (count + 10);
-      const logStep = centre - (Math.sqrt(count) / 0.05) * shortfall;
+      const logStep = centre - (Math.sqrt(count) / SHRINKAGE) * shortfall;
       average += (logStep - average) * count ** -0.75;
       return Math.exp(logStep);
     },
