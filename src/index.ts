@@ -2,6 +2,14 @@ export { type Absorption, absorption, type Fundamental, fundamentalMatrix } from
 export { type Analysis, analyze } from "./chain/analyze.js";
 export { type ChainOptions, chain, exactChain, type Model, type Rows } from "./chain/build.js";
 export { type Class, type Classification, canonicalForm, classify } from "./chain/classify.js";
+export {
+  type Discretized,
+  type DiscretizeOptions,
+  discretize,
+  type JumpChain,
+  jumpChain,
+} from "./chain/continuous/discretize.js";
+export type { EventChunk } from "./chain/continuous/events.js";
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
 export type { Estimator } from "./chain/estimator.js";

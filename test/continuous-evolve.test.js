@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { chain, evolve, exactChain, path, power, rowOf, toRows } from "ergodic";
 import fc from "fast-check";
-import { apart, sideBySide, trueExponential, trueSideBySide, worstRatio } from "./exponentials.js";
+import { apart, sideBySide, trueExponential, trueSideBySide, walk, worstRatio } from "./exponentials.js";
 import { sparseChain } from "./shapes.js";
 import { assertClose, assertRefuses, ergodic, ergodicJson, seeded } from "./support.js";
 import { stiffRates } from "./truth.js";
@@ -10,8 +10,6 @@ import { stiffRates } from "./truth.js";
 const rates = (rows) => chain(rows, { continuous: true });
 const times = fc.tuple(fc.double({ min: 1, max: 10, noNaN: true }), fc.integer({ min: -8, max: 13 }));
 const timeOf = ([digits, order]) => digits * 10 ** order;
-const walk = (size, up, down) =>
-  Array.from({ length: size }, (_, i) => Array.from({ length: size }, (_, j) => [down, 0, up][j - i + 1] ?? 0));
 const SWITCH = [
   [0, 2],
   [3, 0],

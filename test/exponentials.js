@@ -82,3 +82,7 @@ export const apart = (a, b) => a.reduce((sum, value, at) => sum + Math.abs(value
 /** The largest relative error, values under 1e-290 aside. */
 export const worstRatio = (actual, truth) =>
   truth.reduce((most, value, at) => Math.max(most, Math.abs(actual[at] - value) / Math.max(value, 1e-290)), 0);
+
+/** The rates of a walk on a line. */
+export const walk = (size, up, down) =>
+  Array.from({ length: size }, (_, i) => Array.from({ length: size }, (_, j) => [down, 0, up][j - i + 1] ?? 0));

@@ -10,9 +10,10 @@ import { componentsOf } from "../linalg/pattern.js";
 import type { Proof, SolveOptions } from "../linalg/solver/system.js";
 import { BLOCK, loadArrivals, SCALE } from "./arrivals.js";
 import { BY_FRACTIONS, exactSteps } from "./exact-steps.js";
+import type { Accuracy } from "./forward.js";
 import { type Chain, fieldOf, inDoubles, stepProbability } from "./model.js";
 import { networkOf } from "./network.js";
-import { MOST_WORK, requireSteps, trialSteps } from "./pace.js";
+import { MOST_WORK, trialSteps } from "./pace.js";
 import { ladderFor, quantileOfTail, quantilesBySquaring } from "./quantiles.js";
 import { stepWork, weigh } from "./step.js";
 import { type Stops, stoppedMatrix } from "./within.js";
@@ -20,31 +21,40 @@ import { type Stops, stoppedMatrix } from "./within.js";
 export { arrivalWithin, type Stops, type Within } from "./within.js";
 
 export interface LawOptions extends SolveOptions {
-  /** The last step to list. By default, the one by which 99.9% of the arrivals have come, but at most 1,000. */
+  /** The last step or time to list. By default, the one by which 99.9% of the arrivals have come, but at most 1,000 steps. */
   horizon?: number;
   /** The default is 0.25, 0.5, 0.75, 0.9 and 0.99. */
   quantiles?: readonly number[];
 }
 
-/** `errorBound` is on the relative error of each entry of `probability` and `cumulative`. */
-export interface PassageLaw<N extends Scalar = number> extends Proof {
-  /** The chance of first arriving at exactly step 0, 1, and so on to the horizon. */
+/** The error is the relative one of each entry of `probability` and `cumulative`; for rates, the absolute one of `cumulative`. */
+export interface PassageLaw<N extends Scalar = number> extends Accuracy {
+  /** For a chain of rates: round times from 0 to the horizon, which stand in place of the steps. */
+  times?: number[];
+  /** The chance of first arriving at exactly step 0, 1, and so on to the horizon; for rates, since the time before. */
   probability: Vector<N>;
   cumulative: Vector<N>;
+  /** For a chain of rates: the slope of `cumulative`. */
+  density?: Float64Array;
   /** The chance of arriving after the horizon. */
   later: N;
   never: N;
-  /** The least number of steps within which the chance of arriving is `level`; `null` if it is out of reach. */
-  quantiles: { level: number; steps: number | null }[];
+  /** The least number of `steps`, or for rates the `time`, within which the chance of arriving is `level`; `null` if it is out of reach. */
+  quantiles: { level: number; steps?: number | null; time?: number | null }[];
   notes: string[];
 }
 
 const LEVELS = [0.25, 0.5, 0.75, 0.9, 0.99];
-const [USUAL_SHARE, USUAL_HORIZON, USUAL_EXACT_HORIZON, LONGEST_HORIZON] = [0.999, 1000, 30, 1_000_000];
+export const USUAL_SHARE = 0.999;
+const [USUAL_HORIZON, USUAL_EXACT_HORIZON, LONGEST_HORIZON] = [1000, 30, 1_000_000];
 /** A level this near to a chance is taken to be that chance, so that 0.9 + 0.09 reaches 0.99. */
 const TIE = 16 * ROUNDOFF;
 /** The same for the chance of ever arriving, which comes from a solve. */
-const EVER_TIE = 1e-9;
+export const EVER_TIE = 1e-9;
+
+export function levelsOf({ quantiles = LEVELS }: LawOptions): number[] {
+  return [quantiles].flat().map((level) => numberFrom(level, "quantiles", 0, 1));
+}
 
 /** The distribution of the number of steps from `start` to the target. `ever` is the chance of arriving at all. */
 export function passageLaw<N extends Scalar>(
@@ -54,13 +64,11 @@ export function passageLaw<N extends Scalar>(
   ever: N,
   options: LawOptions = {},
 ): PassageLaw<N> {
-  requireSteps(chain);
   const [field, plain, shares, chance] = [fieldOf(chain), inDoubles(chain), toDoubles(start), toNumber(ever)];
   const longest = Math.min(LONGEST_HORIZON, Math.floor(MOST_WORK / stepWork(plain)));
   if (options.horizon !== undefined) wholeNumber(options.horizon, "horizon", 0, longest);
   const last = lastArrival(plain, stops, shares);
-  const quantiles = [options.quantiles ?? LEVELS].flat().map((given) => {
-    const level = numberFrom(given, "quantiles", 0, 1);
+  const quantiles = levelsOf(options).map((level) => {
     const isAll = level === 1 || (chance < 1 && Math.abs(level - chance) <= EVER_TIE * chance);
     if (level === 0 || level > chance * (1 + EVER_TIE)) return { level, steps: level === 0 ? 0 : Infinity };
     return { level, steps: isAll ? last : null };
@@ -99,7 +107,7 @@ export function passageLaw<N extends Scalar>(
   };
 }
 
-type Listed<N extends Scalar> = Pick<PassageLaw<N>, "probability" | "cumulative" | keyof Proof>;
+type Listed<N extends Scalar> = Pick<PassageLaw<N>, "probability" | "cumulative"> & Proof;
 
 /** Lists the first steps, and fills in the quantiles that it passes or that an evenly decaying tail gives. */
 function byStepping(

@@ -47,6 +47,7 @@ export function passageOf<N extends Scalar>(chain: Chain<N>, { to, avoid: shunne
   return { chain, target, avoid, ...outlookOf(network, stops, own, () => MAY_MISS) };
 }
 
+export const mayHit = (marks: number): boolean => (marks & MAY_HIT) > 0;
 export const isSure = (marks: number): boolean => marks === MAY_HIT;
 export const isOpen = (marks: number): boolean => marks === (MAY_HIT | MAY_MISS);
 

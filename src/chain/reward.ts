@@ -1,7 +1,7 @@
 import { demand, goalOf, ROUNDOFF } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, maskOf, type Selection, select } from "../core/labels.js";
-import { checkKeys, numberFrom, required } from "../core/options.js";
+import { checkKeys, numberBetween, numberFrom, required } from "../core/options.js";
 import { isFraction } from "../exact/fraction.js";
 import { groupAt, groupCount } from "../graph/graph.js";
 import { type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
@@ -9,6 +9,9 @@ import { countEntries, forEachInRow, type Matrix, sparseFromRows } from "../lina
 import { withSolver } from "../linalg/solver/solve.js";
 import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
 import { asChain, type Model } from "./build.js";
+import { accruedBy } from "./continuous/accrued.js";
+import { requireContinuous, timeOf } from "./continuous/time.js";
+import type { Accuracy } from "./forward.js";
 import { type Chain, fieldOf } from "./model.js";
 import { networkOf } from "./network.js";
 import { outlookOf } from "./outlook.js";
@@ -20,15 +23,17 @@ import { structureOf } from "./structure.js";
 export interface RewardOptions extends SolveOptions {
   /** What each step (or unit of time) in a state earns. A cost is a negative reward. */
   rewards: PerState;
-  /** Collect until the chain reaches these states. Without `discount` or `average`, the default is all closed classes. */
+  /** Collect until the chain reaches these states. Without `discount`, `within` or `average`, the default is all closed classes. */
   to?: Selection;
   /** What a reward one step (or unit of time) later is worth, from 0 to 1. */
   discount?: Scalar;
-  /** Give the long-run reward per step (or unit of time) in place of a total. */
+  /** For a chain of rates: collect only until this time. */
+  within?: number;
+  /** Give the long-run reward per step (or unit of time) in place of a total; with `within`, the mean until then. */
   average?: boolean;
 }
 
-export interface Reward<N extends Scalar = number> extends Proof {
+export interface Reward<N extends Scalar = number> extends Accuracy {
   states: Labels;
   kind: "total" | "discounted" | "average";
   /** From each state. A total that never stops growing is infinite, or NaN if gains and losses both do. */
@@ -41,15 +46,16 @@ const LEAK_ROUNDINGS = 1400;
 
 /**
  * The expected reward from each state: in total until a target, discounted, or per step in the long run.
- * `errorBound` is relative to the value that the rewards' magnitudes would give; for an average, to the largest reward.
+ * `errorBound` is relative to the value that the rewards' magnitudes would give; for a long-run average, to the largest reward.
  *
  * @example
  * const machine = { up: { up: 0.75, down: 0.25 }, down: { down: 1 } };
  * reward(machine, { rewards: { up: 10 } }).value; // => [40, 0]
  * reward(machine, { rewards: { up: 10 }, discount: 0.8 }).value; // => [25, 0]
+ * reward([[-1, 1], [0, 0]], { rewards: [10, 0], within: Math.LN2 }).value; // => [5, 0]
  */
 export function reward<N extends Scalar = number>(model: Model<N>, options: RewardOptions): Reward<N> {
-  checkKeys("reward", options, ["rewards", "to", "discount", "average", ...SOLVE_KEYS]);
+  checkKeys("reward", options, ["rewards", "to", "discount", "within", "average", ...SOLVE_KEYS]);
   const chain = asChain(model);
   const rewards = perState(
     fieldOf(chain),
@@ -60,6 +66,7 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
   );
   const { to, discount = 1 } = options;
   const isDiscounted = numberFrom(isFraction(discount) ? toNumber(discount) : discount, "discount", 0, 1) < 1;
+  if (options.within !== undefined) return overInterval(chain, rewards, options) as Reward<Scalar> as Reward<N>;
   if (options.average && (to !== undefined || isDiscounted)) {
     throw new InputError(
       "bad-option",
@@ -79,6 +86,19 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
   }[kind]();
   demand(goalOf(options.tolerance), found.errorBound, "The reward could not be proved accurate enough.", found.value);
   return { states: chain.states, kind, ...found };
+}
+
+function overInterval(chain: Chain<Scalar>, rewards: Vector<Scalar>, options: RewardOptions): Reward {
+  requireContinuous(chain, "A reward `within` a time");
+  const { states } = chain;
+  const { to = [], discount = 1, average } = options;
+  const time = timeOf(chain, options.within, "within");
+  if (average) numberBetween(time, "within", 0, Infinity);
+  const [stops, force] = [maskOf(states.size, select(states, to, "to")), Math.abs(Math.log(toNumber(discount)))];
+  const { value, ...accuracy } = accruedBy(chain as Chain, rewards as Float64Array, stops, force, time, options);
+  requireFinite(chain, value.map(Math.abs), "reward");
+  const kind = average ? "average" : force > 0 ? "discounted" : "total";
+  return { states, kind, value: average ? value.map((total) => total / time) : value, ...accuracy };
 }
 
 type Valued<N extends Scalar> = Proof & { value: Vector<N> };

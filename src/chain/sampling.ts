@@ -7,6 +7,8 @@ import { aliasTables, type Choices } from "../random/alias.js";
 import { guideTable } from "../random/guide.js";
 import { seedOf } from "../random/seed.js";
 import type { Walks } from "../random/walks.js";
+import type { Histories } from "./continuous/events.js";
+import { timeOf } from "./continuous/time.js";
 import type { Chain } from "./model.js";
 import { stepsOf } from "./pace.js";
 import { type Start, startOf } from "./start.js";
@@ -15,18 +17,20 @@ export interface SampleOptions extends Watched {
   /** Each path draws its own start from a distribution. */
   from: Start;
   /** A path has one state more than this, unless it reaches `until` first. */
-  steps: number;
+  steps?: number;
+  /** For a chain of rates, in place of `steps`: how long a path runs, unless it reaches `until` first. */
+  time?: number;
   /** The default is 1. */
   paths?: number;
   /** A whole number. Without it, one is drawn and reported. */
   seed?: number;
-  /** Steps that are taken and dropped before step 0. */
+  /** Steps that are taken, or for rates a time that is run, and dropped before the path begins. */
   burnIn?: number;
   /** States at which a path ends, from step 0 on. */
   until?: Selection;
 }
 
-export const SAMPLE_KEYS = ["from", "steps", "paths", "seed", "burnIn", "until", "onProgress"] as const;
+export const SAMPLE_KEYS = ["from", "steps", "time", "paths", "seed", "burnIn", "until", "onProgress"] as const;
 
 const MOST_PATHS = 1e9;
 /** An hour's work on a small chain. */
@@ -37,15 +41,30 @@ export function walksOf(chain: Chain, options: SampleOptions): Walks {
   const { size } = chain.states;
   const keep = stepsOf(chain, options.steps) + 1;
   const skip = stepsOf(chain, options.burnIn ?? 0, "burnIn");
-  const paths = wholeNumber(options.paths ?? 1, "paths", 1, MOST_PATHS);
-  const shares = startOf(chain, options.from);
-  const targets = options.until === undefined ? undefined : maskOf(size, select(chain.states, options.until, "until"));
+  const { start, ...common } = commonTo(chain, options);
+  const { paths, targets } = common;
   if (paths * (skip + (targets ? 0 : keep - 1)) > MOST_DRAWS) {
     const problem = "The paths would take more than the limit of 1e12 steps in all.";
     throw new InputError("too-large", problem, "Ask for fewer, or use evolve or limit, which need no sampling.");
   }
-  const [seed, { onProgress }] = [seedOf(options.seed), options];
-  return { ...tablesOf(chain, shares), size, seed, paths, skip, keep, targets, onProgress };
+  return { ...tablesOf(chain, start), size, skip, keep, ...common };
+}
+
+/** The same for a chain of rates. */
+export function historiesOf(chain: Chain, options: SampleOptions): Histories {
+  const [time, burnIn] = [timeOf(chain, options.time), timeOf(chain, options.burnIn ?? 0, "burnIn")];
+  return { chain, time, burnIn, ...commonTo(chain, options) };
+}
+
+function commonTo(chain: Chain, { from, until, paths = 1, seed, onProgress }: SampleOptions) {
+  const { states } = chain;
+  return {
+    paths: wholeNumber(paths, "paths", 1, MOST_PATHS),
+    start: startOf(chain, from),
+    targets: until === undefined ? undefined : maskOf(states.size, select(states, until, "until")),
+    seed: seedOf(seed),
+    onProgress,
+  };
 }
 
 /** After the states come a node for the start, and one for the restart. */

@@ -4,8 +4,10 @@ import { checkKeys } from "../core/options.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { chunksOf, type PathChunk, type Walks } from "../random/walks.js";
 import { asChain, type Model } from "./build.js";
-import { inDoubles } from "./model.js";
-import { SAMPLE_KEYS, type SampleOptions, walksOf } from "./sampling.js";
+import { type EventChunk, eventChunks, type Histories, tallyTime } from "./continuous/events.js";
+import { requireOwnClock } from "./continuous/time.js";
+import { type Chain, inDoubles } from "./model.js";
+import { historiesOf, SAMPLE_KEYS, type SampleOptions, walksOf } from "./sampling.js";
 import { type Arrival, ArrivalTally, type Occupancy, tally } from "./tally.js";
 
 export interface SimulateOptions extends SampleOptions {
@@ -22,14 +24,18 @@ interface Sampled {
 
 export interface Simulation extends Sampled {
   paths: string[][];
+  /** For a chain of rates: when each state of each path was entered. */
+  times?: number[][];
 }
 
 export interface SimulationSummary extends Sampled, Occupancy {
   states: Labels;
 }
 
-export interface PathStream extends Iterable<PathChunk> {
+export interface PathStream extends Iterable<PathChunk | EventChunk> {
   states: Labels;
+  /** The chunks of a chain in continuous time hold the times of their events. */
+  time: Chain["time"];
   seed: number;
 }
 
@@ -37,7 +43,7 @@ export interface PathStream extends Iterable<PathChunk> {
 const [MOST_HELD, PATH_OVERHEAD] = [50_000_000, 8];
 
 /**
- * Random paths of the chain, or with `summary` how they shared their time. A path depends only on the chain, the
+ * Random paths of the chain, or with `summary` how they shared their time. A chain of rates goes event by event. A path depends only on the chain, the
  * start, the seed and its own number: not on the threads, on how many paths or steps there are, or on the output.
  *
  * @example
@@ -52,10 +58,12 @@ export function simulate(model: Model<Scalar>, options: SimulateOptions): Simula
   checkKeys("simulate", options, [...SAMPLE_KEYS, "summary"]);
   const chain = inDoubles(asChain(model));
   const { states } = chain;
-  const walks = walksOf(chain, options);
+  const plan = planOf(chain, options);
   const arrivals = new ArrivalTally();
-  const found = options.summary ? { states, ...tally(walks, arrivals) } : { paths: held(walks, states, arrivals) };
-  return { ...found, ...(walks.targets && { arrival: arrivals.among(walks.paths) }), seed: walks.seed };
+  const found = options.summary
+    ? { states, ...("time" in plan ? tallyTime(plan, arrivals) : tally(plan, arrivals)) }
+    : held(plan, states, arrivals);
+  return { ...found, ...(plan.targets && { arrival: arrivals.among(plan.paths) }), seed: plan.seed };
 }
 
 /**
@@ -68,27 +76,41 @@ export function simulate(model: Model<Scalar>, options: SimulateOptions): Simula
 export function simulateStream(model: Model<Scalar>, options: SampleOptions): PathStream {
   checkKeys("simulateStream", options, SAMPLE_KEYS);
   const chain = inDoubles(asChain(model));
-  const walks = walksOf(chain, options);
-  return { states: chain.states, seed: walks.seed, [Symbol.iterator]: () => chunksOf(walks) };
+  const plan = planOf(chain, options);
+  const chunks = () => ("time" in plan ? copied(eventChunks(plan)) : chunksOf(plan));
+  return { states: chain.states, time: chain.time, seed: plan.seed, [Symbol.iterator]: chunks };
 }
 
-function held(walks: Walks, states: Labels, arrivals: ArrivalTally): string[][] {
-  requireRoom(walks.paths * ((walks.targets ? 1 : walks.keep) + PATH_OVERHEAD));
+function planOf(chain: Chain, options: SampleOptions): Walks | Histories {
+  requireOwnClock(chain, options);
+  return chain.time === "discrete" ? walksOf(chain, options) : historiesOf(chain, options);
+}
+
+function* copied(chunks: Iterable<EventChunk>): Generator<EventChunk> {
+  for (const chunk of chunks) yield { ...chunk, indices: chunk.indices.slice(), times: chunk.times.slice() };
+}
+
+function held(plan: Walks | Histories, states: Labels, arrivals: ArrivalTally): Pick<Simulation, "paths" | "times"> {
+  const length = "time" in plan || plan.targets ? undefined : plan.keep;
+  requireRoom(plan.paths * ((length ?? 1) + PATH_OVERHEAD));
   const labels = new Array<string>(states.size);
-  const paths: string[][] = [];
-  let count = walks.paths * PATH_OVERHEAD;
-  for (const { path, step, indices, arrived } of chunksOf(walks)) {
+  const [paths, times]: [string[][], number[][]] = [[], []];
+  let count = plan.paths * PATH_OVERHEAD;
+  const chunks: Iterable<PathChunk & Partial<EventChunk>> = "time" in plan ? eventChunks(plan) : chunksOf(plan);
+  for (const { path, step, indices, arrived, times: entered, until } of chunks) {
     count += indices.length;
     requireRoom(count);
-    if (step === 0) paths.push(new Array(walks.targets ? indices.length : walks.keep));
+    if (step === 0) paths.push(new Array(length ?? indices.length));
     const labelled = paths[path];
     for (let at = 0; at < indices.length; at++) {
       labels[indices[at]] ??= labelOf(states, indices[at]);
       labelled[step + at] = labels[indices[at]];
     }
-    if (arrived) arrivals.add(step + indices.length - 1);
+    if (entered && step === 0) times.push([]);
+    for (const time of entered ?? []) times[path].push(time);
+    if (arrived) arrivals.add(until ?? step + indices.length - 1);
   }
-  return paths;
+  return "time" in plan ? { paths, times } : { paths };
 }
 
 function requireRoom(count: number): void {

@@ -4,7 +4,7 @@ import { doubles, vectorOf } from "../linalg/arithmetic.js";
 import { forEachBatch, type Walks } from "../random/walks.js";
 
 export interface Occupancy {
-  /** Each state's share of all the states of all the paths. */
+  /** Each state's share of all the states of all the paths, or for rates of all their time. */
   occupancy: Float64Array;
   /** From the scatter among groups of paths, or among stretches of a single path. NaN if there is only one. */
   standardError: Float64Array;
@@ -15,7 +15,7 @@ export interface Arrival {
   count: number;
   share: number;
   shareStandardError: number;
-  /** In steps, among the paths that arrived. */
+  /** In steps or in the unit of the rates, among the paths that arrived. */
   meanTime: number;
   standardError: number;
   standardDeviation: number;
@@ -28,11 +28,15 @@ const GROUPS = 32;
 /** A large chain has fewer groups, to hold their counts in about this many doubles. */
 const [MOST_COUNTS, FEWEST_GROUPS] = [2 ** 20, 10];
 
+/** Into how many groups to share `pieces`, which are paths or the steps of one. */
+export function groupsFor(size: number, pieces: number): number {
+  return Math.min(pieces, Math.max(FEWEST_GROUPS, Math.min(GROUPS, Math.floor(MOST_COUNTS / size))));
+}
+
 /** Counts visits and arrivals, in memory that does not grow with the paths. */
 export function tally(walks: Walks, arrivals: ArrivalTally): Occupancy {
   const { size, paths, keep } = walks;
-  const most = Math.max(FEWEST_GROUPS, Math.min(GROUPS, Math.floor(MOST_COUNTS / size)));
-  const groups = Math.min(most, paths > 1 ? paths : keep);
+  const groups = groupsFor(size, paths > 1 ? paths : keep);
   return withArena((arena) => {
     const [copies, apart] = walks.guide ? [4, groups * size] : [1, 0];
     const visits = arena.integers(2 * copies * groups * size);
@@ -61,7 +65,7 @@ function inDoubles(words: Int32Array, length: number): Float64Array {
 }
 
 /** The ratio estimator, since groups differ in length (Cochran 1977, section 6.4). */
-function sharesOf(visits: Float64Array, groups: number, size: number): Occupancy {
+export function sharesOf(visits: Float64Array, groups: number, size: number): Occupancy {
   const lengths = vectorOf(doubles, groups, (group) => doubles.sum(visits, group * size, (group + 1) * size));
   const [total, used] = [doubles.sum(lengths), lengths.filter((length) => length > 0).length];
   const [occupancy, standardError] = [new Float64Array(size), new Float64Array(size)];

@@ -1,7 +1,7 @@
 import { explain } from "../chain/explain.js";
 import { hit } from "../chain/hit.js";
 import type { Chain } from "../chain/model.js";
-import { counted, listed } from "../core/words.js";
+import { listed } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { amounts, note, shares, table } from "../report/blocks.js";
@@ -9,7 +9,7 @@ import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { fromOption, list, number, solveOptions, startFrom } from "./option.js";
 import { lawOptions, lawSections } from "./passage-law.js";
-import { accuracy } from "./sections.js";
+import { spanWords, stepAccuracy } from "./step-report.js";
 import { explainOptions, workedDocument, workedSection } from "./worked.js";
 
 export default command({
@@ -19,12 +19,13 @@ export default command({
     "hit examples/rating-counts.csv --normalize --to D --within 10",
     "hit examples/weather.csv --to rainy --from sunny --quantiles 0.95",
     "hit examples/gamblers-ruin.csv --explain",
+    "hit examples/two-pumps.csv --to none --within 24 --from both",
   ],
   inputs: { model: exactChainFile },
   options: {
     to: list("a state, label or !label to reach (default: any closed class)", "STATE"),
     avoid: list("a state or label that ends the attempt", "STATE"),
-    within: number("the chance of arriving within this many steps", "T"),
+    within: number("the chance of arriving within this many steps, or for rates this time", "T"),
     from: { ...fromOption, help: `add the time's distribution and quantiles: ${fromOption.help}` },
     ...lawOptions,
     ...solveOptions,
@@ -37,13 +38,13 @@ export default command({
   },
   figures: ({ law }) => ({
     names: ["probability", "everProbability", "meanTime", "law.cumulative", "law.quantiles", "law.never"],
-    options: law && { horizon: law.probability.length - 1 },
+    options: law && { horizon: law.times?.at(-1) ?? law.probability.length - 1 },
   }),
   describe(result, { model }, { to, avoid, within }, draw) {
     const { states, probability, everProbability, meanTime, timeVariance } = result;
     const unit = model.time === "discrete" ? "steps" : "time";
     const exact = !(timeVariance instanceof Float64Array);
-    const deadline = everProbability ? ` within ${counted(within as number, "step")}` : "";
+    const deadline = everProbability ? ` within ${spanWords({ [unit]: within })}` : "";
     const columns = {
       ...(everProbability && { [deadline.trim()]: shares(probability) }),
       probability: shares(everProbability ?? probability),
@@ -58,7 +59,7 @@ export default command({
         ":",
       ),
       table(states, columns, { head: "from" }),
-      accuracy(result, "of each probability and mean"),
+      stepAccuracy(result, "of each probability and mean"),
       draw &&
         probability.some((chance) => toNumber(chance) < 1) &&
         draw.barsFigure(states, probability, {

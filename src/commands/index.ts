@@ -28,6 +28,8 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["rank", () => import("./rank.js")],
   ["lump", () => import("./lump.js")],
   ["watch", () => import("./watch.js")],
+  ["jumps", () => import("./jumps.js")],
+  ["discretize", () => import("./discretize.js")],
   ["reverse", () => import("./reverse.js")],
   ["plot", () => import("./plot.js")],
   ["convert", () => import("./convert.js")],

@@ -1,11 +1,11 @@
 import { reward } from "../chain/reward.js";
-import { listed } from "../core/words.js";
+import { listed, unitsOfTime } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { amount, amounts, note, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
-import { exactNumber, flag, list, solveOptions } from "./option.js";
-import { accuracy } from "./sections.js";
+import { exactNumber, flag, list, number, solveOptions } from "./option.js";
+import { stepAccuracy } from "./step-report.js";
 import { valuesInput } from "./values-input.js";
 
 const rewardsInput = valuesInput(
@@ -14,38 +14,44 @@ const rewardsInput = valuesInput(
 );
 
 export default command({
-  summary: "expected rewards: until a target, discounted, or per step",
+  summary: "expected rewards: until a target or a time, discounted, or per step",
   examples: [
     "reward examples/weather.csv sunny=120 rainy=-30 --average",
     "reward examples/weather.csv sunny=120 --discount 0.95",
     "reward examples/weather.csv sunny=1 --to rainy --exact",
+    "reward examples/two-pumps.csv both=1 one=1 --within 24 --average",
   ],
   inputs: { model: exactChainFile, rewards: rewardsInput },
   options: {
     to: list("stop on reaching this state or label (default, for a total: any closed class)", "STATE"),
-    discount: exactNumber("what a reward one step later is worth", "G"),
-    average: flag("the long-run reward per step"),
+    discount: exactNumber("what a reward one step, or one unit of time, later is worth", "G"),
+    within: number("for a chain of rates: collect only until this time", "T"),
+    average: flag("the reward per step or unit of time: in the long run, or until the time of --within"),
     ...solveOptions,
   },
   run: ({ model, rewards }, options) => reward(model, { ...options, rewards }),
   figures: ["value"],
-  describe(result, { model }, { to, discount }, draw) {
+  describe(result, { model }, { to, discount, within }, draw) {
     const step = model.time === "discrete" ? "step" : "unit of time";
-    const until = to ? ` before reaching ${listed(to)}` : discount === undefined && " before entering a closed class";
+    const until = to
+      ? ` before reaching ${listed(to)}`
+      : (discount ?? within) === undefined && " before entering a closed class";
+    const isLongRun = result.kind === "average" && within === undefined;
     return [
-      result.kind === "average"
+      isLongRun
         ? note(`The long-run reward per ${step}, from each start:`)
         : note(
-            "The expected total reward",
+            result.kind === "average" ? `The mean reward per ${step}` : "The expected total reward",
+            within !== undefined && ` over the first ${unitsOfTime(within)}`,
             until,
-            ...(discount && result.kind === "discounted"
+            ...(discount && toNumber(discount) < 1
               ? [", discounted by ", amount(toNumber(discount)), ` a ${step}`]
               : []),
             ", from each start:",
           ),
       draw?.barsFigure(result.states, result.value, { title: "Expected reward, from each state", x: "reward" }),
       table(result.states, { reward: amounts(result.value) }, { head: "from", rankBy: "reward" }),
-      accuracy(result, result.kind === "average" ? "of the largest reward" : "of each value, counting costs as gains"),
+      stepAccuracy(result, isLongRun ? "of the largest reward" : "of each value, counting costs as gains"),
     ];
   },
 });

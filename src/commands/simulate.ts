@@ -26,10 +26,12 @@ import {
   table,
   texts,
 } from "../report/blocks.js";
+import { formatCell } from "../report/numbers.js";
 import { chainFile } from "./chain-input.js";
 import { command, type Pictures } from "./command.js";
 import { flag, fromOption, list, number, startFrom, text } from "./option.js";
 import { setSection, setShares } from "./sections.js";
+import { spanWords, timeOption } from "./step-report.js";
 
 /** Under this key, the paths that are still to be written stay out of the JSON. */
 const STREAM = Symbol("stream");
@@ -39,7 +41,7 @@ type Result = Partial<Simulation & SimulationSummary> & {
   [STREAM]?: PathStream;
 };
 
-const OUTPUT_HELP = "stream the paths to a .csv or .tsv file, with the columns path, step and state";
+const OUTPUT_HELP = "stream the paths to a .csv or .tsv file, with the columns path, step or time, and state";
 /** The states of a path that a report shows; of a single path, ten times as many. */
 const SHOWN_STATES = 12;
 
@@ -50,15 +52,17 @@ export default command({
     "simulate examples/weather.csv --from sunny --steps 1e6 --summary",
     "simulate examples/gamblers-ruin.csv --from 2 --to 0 --to 4 --steps 1000 --paths 10000 --summary",
     "simulate examples/weather.csv --from sunny --steps 1000 --paths 10 -o paths.csv",
+    "simulate examples/two-pumps.csv --from both --time 24 --seed 1",
   ],
   inputs: { model: chainFile },
   options: {
     from: fromOption,
     steps: number("how many steps each path takes, at most", "N"),
+    time: timeOption,
     paths: number("how many paths (default: 1)", "M"),
-    burnIn: number("how many steps to take and drop first", "N"),
+    burnIn: number("how many steps to take and drop first; for rates, how long", "N"),
     to: list("end a path when it reaches this state", "STATE"),
-    summary: flag("give each state's share of the visits in place of the paths"),
+    summary: flag("give each state's share of the time in place of the paths"),
     csv: flag("stream the paths to standard output as CSV"),
     output: text(OUTPUT_HELP, "FILE"),
     seed: number("make the paths repeat exactly (default: a new seed, which is reported)", "N"),
@@ -69,7 +73,7 @@ export default command({
     if (csv && summary)
       throw new InputError("bad-option", "`csv` prints paths, and `summary` drops them.", "Give one of them.");
     const [from, seed] = [startFrom(model.states, given.from) as Start, seedOf(given.seed)];
-    const options = { ...given, from, seed, steps: given.steps as number, until: to };
+    const options = { ...given, from, seed, until: to };
     const stream = csv || output !== undefined ? simulateStream(model, options) : undefined;
     if (csv && output === undefined) {
       const notes = given.seed === undefined ? [`The seed is ${seed}.`] : [];
@@ -88,10 +92,10 @@ export default command({
   },
   describe: (result, { model }, options, draw) => [
     // Paths that are streamed may be too many to hold.
-    ...(!options.csv && result.paths ? pathBlocks(result.paths) : []),
+    ...(!options.csv && result.paths ? pathBlocks(result.paths, result.times) : []),
     ...occupancyBlocks(result, draw),
     setSection(result.sets),
-    result.arrival && arrivalSection(result.arrival, options.paths ?? 1, options.steps as number),
+    result.arrival && arrivalSection(result.arrival, options),
     note(`--seed ${result.seed} gives the same paths again.`),
     draw?.overview(model),
   ],
@@ -112,10 +116,14 @@ export default command({
   stream: (result) => result[STREAM] && writePaths(result[STREAM]),
 });
 
-function pathBlocks(paths: string[][]): (Block | false)[] {
-  const most = paths.length === 1 ? 10 * SHOWN_STATES : SHOWN_STATES;
-  const line = (path: string[]) =>
-    (path.length > most ? [...path.slice(0, most - 1), "…", path.at(-1)] : path).join(" → ");
+function pathBlocks(paths: string[][], times?: number[][]): (Block | false)[] {
+  const most = (paths.length === 1 ? 10 : times ? 1 / 2 : 1) * SHOWN_STATES;
+  const line = (path: string[], index = 0) => {
+    const event = (state: string, at: number) =>
+      times && at > 0 ? `${state} at ${formatCell(times[index][at], "amount")}` : state;
+    const shown = path.slice(0, path.length > most ? most - 1 : most).map(event);
+    return (path.length > most ? [...shown, "…", event(path[path.length - 1], path.length - 1)] : shown).join(" → ");
+  };
   return [
     paths.length === 1
       ? note(line(paths[0]))
@@ -129,12 +137,16 @@ function occupancyBlocks({ states, occupancy, standardError = new Float64Array()
   if (!states || !occupancy) return [];
   const columns = { "share of time": shares(occupancy), "standard error": shares(standardError) };
   return [
-    draw?.barsFigure(states, occupancy, { title: "Share of the visits", x: "share of time" }),
+    draw?.barsFigure(states, occupancy, { title: "Share of the time", x: "share of time" }),
     table(states, columns, { rankBy: "share of time" }),
   ];
 }
 
-function arrivalSection(arrival: Arrival, paths: number, steps: number): Block | undefined {
+function arrivalSection(
+  arrival: Arrival,
+  { paths = 1, ...span }: { paths?: number; steps?: number; time?: number },
+): Block | undefined {
+  const [mean, figure] = span.time === undefined ? ["Mean steps", count] : ["Mean time", amount];
   const withError = (error: number) =>
     error > 0 ? [" (standard error ", amount(Number(error.toPrecision(2))), ")"] : [];
   const some = arrival.count > 0;
@@ -142,12 +154,12 @@ function arrivalSection(arrival: Arrival, paths: number, steps: number): Block |
     facts({
       Arrived: `${grouped(arrival.count)} of ${counted(paths, "path")}`,
       Share: [share(arrival.share), ...withError(arrival.shareStandardError)],
-      "Mean steps": some && [amount(arrival.meanTime), ...withError(arrival.standardError)],
+      [mean]: some && [amount(arrival.meanTime), ...withError(arrival.standardError)],
       "Standard deviation": arrival.count > 1 && amount(arrival.standardDeviation),
-      Range: some && [count(arrival.shortest), " to ", count(arrival.longest)],
+      Range: some && [figure(arrival.shortest), " to ", figure(arrival.longest)],
     }),
     some &&
       arrival.count < paths &&
-      note(`The times leave out the paths that had not arrived after ${counted(steps, "step")}.`),
+      note(`The times leave out the paths that had not arrived after ${spanWords(span)}.`),
   ]);
 }

@@ -1,39 +1,26 @@
-import { demand, ROUNDOFF } from "../../core/accuracy.js";
+import { ROUNDOFF } from "../../core/accuracy.js";
 import { withArena } from "../../kernels/arena.js";
 import type { Moved } from "../forward.js";
-import { MOST_WORK, PROOF_WORK, SLIGHT_WORK } from "../pace.js";
-import { exponential, inParts, type Squaring, squaringFor } from "./exponential.js";
-import { type Journey, march, poissonSteps } from "./march.js";
-import { loadSeries, termWork } from "./series.js";
-import { fastestOf } from "./time.js";
-import { FULL_DEPTH } from "./weights.js";
+import { exponential, inParts, type Squaring } from "./exponential.js";
+import { IMPLICIT, stepImplicitly } from "./implicit.js";
+import { type Journey, march } from "./march.js";
+import { loadSeries } from "./series.js";
+import { firstWay } from "./ways.js";
 
 /** The tail that is left out of what remains of a time after its whole parts: some 1e-18. */
 const REMAINDER_DEPTH = 41;
 
-/** Moves a distribution through continuous time, by the cheapest way that meets the goal, and with a proof if one is in reach. */
+/** Moves a distribution through continuous time. The error is in the 1-norm. */
 export function flow(journey: Journey): Moved {
-  const { chain, times, goal } = journey;
-  const last = times[times.length - 1];
-  const squaring = last * fastestOf(chain) > 0 ? squaringFor(chain, last, goal, times.length) : undefined;
-  const isSlight = squaring && squaring.work <= SLIGHT_WORK;
-  const isCheap = squaring && squaring.work <= PROOF_WORK;
-  const patience = isCheap && squaring.isProved ? squaring.work : isCheap ? PROOF_WORK : MOST_WORK;
-  const ways = [
-    () =>
-      (!isSlight || poissonSteps(journey, FULL_DEPTH) * termWork(chain) < squaring.work) && march(journey, patience),
-    () => squaring && bySquaring(journey, squaring),
-  ];
-  let least = Infinity;
-  for (const way of ways) {
-    const moved = way();
-    if (moved && moved.error <= goal.limit) return moved;
-    if (moved) least = Math.min(least, moved.error);
-  }
-  const cause = squaring
-    ? "Rounding builds up over so long a time."
-    : "The chain is too large to square, and neither settles nor can be followed that far. Ask for a shorter time, or use limit for the long run.";
-  return demand(goal, least, cause) as never;
+  const { chain, start, times, goal, watched, visit } = journey;
+  return firstWay(chain, times, goal, {
+    series: (patience) => march(journey, patience),
+    squaring: (plan) => bySquaring(journey, plan),
+    implicit() {
+      const error = stepImplicitly({ chain, side: "left", watched }, start, times, goal.aim, visit);
+      return { error, isProved: false, entrywise: false, method: IMPLICIT };
+    },
+  });
 }
 
 /** With several times, each is a whole number of parts, which squaring covers, and a remainder for a short series. */

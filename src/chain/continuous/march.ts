@@ -5,10 +5,11 @@ import { withArena } from "../../kernels/arena.js";
 import type { Moved, Visit } from "../forward.js";
 import { limit } from "../limit.js";
 import type { Chain } from "../model.js";
-import { SLIGHT_WORK, trialSteps } from "../pace.js";
+import { SLIGHT_WORK } from "../pace.js";
 import { loadSeries, type Series, termWork } from "./series.js";
 import { fastestOf } from "./time.js";
-import { FULL_DEPTH, mostTicks } from "./weights.js";
+import { poissonTerms, TRIAL_TERMS } from "./ways.js";
+import { FULL_DEPTH } from "./weights.js";
 
 /** What to move where: `start` to each of the rising `times`. */
 export interface Journey {
@@ -26,11 +27,6 @@ const GROWTH = 8;
 /** The long run is solved for only after a stretch that moved the distribution by less than this. */
 const CALM = 1e-3;
 
-/** The products that uniformization takes to pass all the times. */
-export function poissonSteps({ chain, times }: Journey, depth: number): number {
-  return times.reduce((sum, time, at) => sum + mostTicks(fastestOf(chain) * (time - (times[at - 1] ?? 0)), depth), 0);
-}
-
 /**
  * Moves on stretch by stretch, with products of the matrix and a vector alone, until the last time or until the chain
  * has settled. It gives up, with an infinite error, once it expects to need more than `patience` nanoseconds.
@@ -39,8 +35,8 @@ export function march(journey: Journey, patience: number): Moved {
   const { chain, start, times, goal, watched, visit } = journey;
   const [rate, each] = [fastestOf(chain), termWork(chain)];
   const all = rate * times[times.length - 1];
-  const entrywise = poissonSteps(journey, FULL_DEPTH) * each <= SLIGHT_WORK;
-  const trial = Math.min(trialSteps(chain), patience / each);
+  const entrywise = poissonTerms(chain, times) * each <= SLIGHT_WORK;
+  const trial = Math.min(TRIAL_TERMS, patience / each);
   const longRun = lazy(() => unlessInaccurate(() => limit(chain, { from: start, ...watched })));
   return withArena((arena) => {
     const series = loadSeries(arena, chain, rate || 1, watched);
@@ -64,7 +60,8 @@ export function march(journey: Journey, patience: number): Moved {
         const end = before && distance(before, series.x.view()) < CALM ? longRun() : undefined;
         // Time never moves two distributions apart, so the distance from the long run now holds for ever.
         const apart = end ? distance(end.distribution, series.x.view()) + 2 * end.errorBound : Infinity;
-        const isHopeless = series.steps > trial && (series.steps + pace * (all - done)) * each > patience;
+        const isFar = (series.steps + pace * (all - done)) * each > patience || all * series.rounding > goal.limit;
+        const isHopeless = isFar && series.steps > trial;
         const isOver = isHopeless || !(error <= goal.limit);
         if (end && error + apart <= goal.limit && (isOver || apart <= Math.max(goal.aim / 10, 3 * error))) {
           for (let later = index; later < times.length; later++) visit(later, end.distribution);

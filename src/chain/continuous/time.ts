@@ -29,16 +29,19 @@ export function requireContinuous({ time }: Chain<Scalar>, what: string): void {
   throw new InputError("not-applicable", problem, "Give a generator, or an edge table with a rate column.");
 }
 
-/** A length of time as a user gave it. What a chain does in it is irrational, so an exact chain is refused. */
+export function requireInexact(chain: Chain<Scalar>): void {
+  if (!fieldOf(chain).exact) return;
+  const problem = "What a chain of rates does in a given time holds powers of e, which are no fractions.";
+  throw new InputError("not-applicable", problem, "Leave out `exact`.");
+}
+
+/** A length of time as a user gave it. */
 export function timeOf(chain: Chain<Scalar>, time: unknown, option = "time"): number {
   if (typeof time !== "number" || !(time >= 0 && time < Infinity)) {
     const why = (time as number) < 0 ? ": time does not run backward" : "";
     throw badValue(time, option, `a length of time of 0 or more, in the unit of the rates${why}`);
   }
-  if (fieldOf(chain).exact) {
-    const problem = "What a chain of rates does in a given time holds powers of e, which are no fractions.";
-    throw new InputError("not-applicable", problem, "Leave out `exact`.");
-  }
+  requireInexact(chain);
   if (fastestOf(chain as Chain) * time <= MOST_JUMPS) return time;
   const problem = `The largest rate times \`${option}\` is above the limit of ${MOST_JUMPS}.`;
   throw new InputError("too-large", problem, "Use limit for the long run.");

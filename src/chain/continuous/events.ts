@@ -1,0 +1,137 @@
+import { InputError } from "../../core/errors.js";
+import { progress, type Watched } from "../../core/progress.js";
+import { toSparse } from "../../linalg/matrix.js";
+import { generator } from "../../random/generator.js";
+import type { PathChunk } from "../../random/walks.js";
+import type { Chain } from "../model.js";
+import { type ArrivalTally, groupsFor, type Occupancy, sharesOf } from "../tally.js";
+
+/** Random histories of a chain of rates. One depends on the chain, the start, the seed and its own number alone. */
+export interface Histories extends Watched {
+  chain: Chain;
+  start: Float64Array;
+  seed: number;
+  paths: number;
+  /** How long each runs before its time 0, and how long after it at most. */
+  burnIn: number;
+  time: number;
+  /** 1 for each state that ends a path, from time 0 on. */
+  targets?: Uint8Array;
+}
+
+/** A stretch of one history: `step` counts its events. */
+export interface EventChunk extends PathChunk {
+  /** When each state was entered. */
+  times: Float64Array;
+  /** When the last of them is left, or the history ends. */
+  until: number;
+  isLast: boolean;
+}
+
+const CHUNK_EVENTS = 2 ** 13;
+/** An hour's work. A run that is on course to pass it is ended after `TRIAL_EVENTS`. */
+const [MOST_EVENTS, TRIAL_EVENTS] = [1e11, 1e7];
+
+/**
+ * Gillespie's (1977) direct method: an exponential wait, then a move in proportion to its rate.
+ * A chunk's arrays are good until the next.
+ */
+export function* eventChunks(histories: Histories): Generator<EventChunk> {
+  const { chain, start, seed, paths, burnIn, time, targets } = histories;
+  const { starts, indices: nexts, values } = toSparse(chain.moves);
+  const [reaches, shares] = [runningSums(values, starts), runningSums(start, [0, start.length])];
+  const [states, times] = [new Int32Array(CHUNK_EVENTS), new Float64Array(CHUNK_EVENTS)];
+  let events = 0;
+  for (let path = 0; path < paths; path++) {
+    const random = generator(seed, path);
+    let state = drawAmong(shares, 0, shares.length, random.uniform());
+    for (let now = -burnIn, step = 0, isLast = false; !isLast; ) {
+      let [count, taken, arrived] = [0, 0, false];
+      for (; taken < CHUNK_EVENTS && !isLast; taken++) {
+        const first = starts[state];
+        const last = starts[state + 1];
+        const leaves = first < last ? now + random.exponential() / reaches[last - 1] : Infinity;
+        if (leaves > 0) {
+          states[count] = state;
+          times[count++] = Math.max(0, now);
+          arrived = targets !== undefined && targets[state] === 1;
+          isLast = arrived || leaves > time;
+        }
+        if (isLast) break;
+        now = leaves;
+        state = nexts[drawAmong(reaches, first, last, random.uniform())];
+      }
+      events += taken;
+      // A path that may arrive at any moment says nothing of how long it will be.
+      const done = (path + (targets ? 1 : (now + burnIn) / (time + burnIn))) / paths;
+      if (events > TRIAL_EVENTS && events > MOST_EVENTS * done) throw tooMany();
+      if (!isLast || path % 256 === 0)
+        progress(histories, "simulating", events, targets ? undefined : Math.round(events / done));
+      const until = arrived ? times[count - 1] : isLast ? time : now;
+      if (count > 0)
+        yield {
+          path,
+          step,
+          indices: states.subarray(0, count),
+          times: times.subarray(0, count),
+          until,
+          arrived,
+          isLast,
+        };
+      step += count;
+    }
+  }
+}
+
+/** Each state's share of the time, in memory that does not grow with the paths. */
+export function tallyTime(histories: Histories, arrivals: ArrivalTally): Occupancy {
+  const { chain, paths, time } = histories;
+  const { size } = chain.states;
+  const groups = groupsFor(size, paths > 1 ? paths : Infinity);
+  const spent = new Float64Array(groups * size);
+  // A single path is cut into stretches of equal length.
+  const stretch = paths > 1 ? Infinity : time / groups;
+  let passed = 0;
+  for (const { path, indices, times, until, arrived } of eventChunks(histories)) {
+    for (let at = 0; at < indices.length; at++) {
+      const leaves = at + 1 < indices.length ? times[at + 1] : until;
+      let since = times[at];
+      for (; passed + 1 < groups && leaves > (passed + 1) * stretch; since = ++passed * stretch) {
+        spent[passed * size + indices[at]] += (passed + 1) * stretch - since;
+      }
+      spent[((path % groups) + passed) * size + indices[at]] += leaves - since;
+    }
+    if (arrived) arrivals.add(until);
+  }
+  return sharesOf(spent, groups, size);
+}
+
+/** The sums so far, which begin again at each of `starts`. */
+function runningSums(values: Float64Array, starts: ArrayLike<number>): Float64Array {
+  const sums = values.slice();
+  for (let row = 0; row + 1 < starts.length; row++) {
+    for (let at = starts[row] + 1; at < starts[row + 1]; at++) sums[at] += sums[at - 1];
+  }
+  return sums;
+}
+
+/** The first place whose running sum reaches the share `uniform` of the last. */
+function drawAmong(sums: Float64Array, first: number, last: number, uniform: number): number {
+  const wanted = uniform * sums[last - 1];
+  let low = first;
+  for (let length = last - first; length > 1; ) {
+    const half = length >> 1;
+    low += half * Number(sums[low + half - 1] < wanted);
+    length -= half;
+  }
+  return low;
+}
+
+function tooMany(): InputError {
+  const problem = "The paths would take more than the limit of 1e11 events in all.";
+  return new InputError(
+    "too-large",
+    problem,
+    "Ask for fewer or shorter ones, or use evolve, hit or reward, which need no sampling.",
+  );
+}

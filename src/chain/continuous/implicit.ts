@@ -1,0 +1,204 @@
+import { progress, type Watched } from "../../core/progress.js";
+import type { Partition } from "../../graph/graph.js";
+import { doubles } from "../../linalg/arithmetic.js";
+import { expm1, inverseOf, type Square, shifted, squareOf } from "../../linalg/functions.js";
+import { countEntries, forEachInRow, sparseFromRows } from "../../linalg/matrix.js";
+import { withSolver } from "../../linalg/solver/solve.js";
+import type { Effort, Side } from "../../linalg/solver/system.js";
+import type { Chain } from "../model.js";
+import { MOST_WORK, PROOF_WORK } from "../pace.js";
+import { stepWork } from "../step.js";
+import { structureOf } from "../structure.js";
+import { fastestOf } from "./time.js";
+
+// Steps whose cost does not depend on the rates, for a chain that is too large to square and too stiff for a series:
+// Arnoldi's method on the resolvent (van den Eshof and Hochbruck 2006). The error is an estimate.
+
+export const IMPLICIT = "implicit Krylov steps";
+
+/** A vector that is moved through time on one side of `exp(Qt)`. */
+export interface Course {
+  chain: Chain;
+  side: Side;
+  watched: Watched;
+  /** On the right: each entry is held, and its error measured, as a multiple of this. */
+  scale?: Float64Array;
+}
+
+/** The resolvent `σ (σ - Q)⁻¹`: where the chain is after an exponential time. `error` is relative. */
+export interface Resolvent {
+  apply(x: Float64Array): Float64Array;
+  error: number;
+}
+
+/** A step is this many mean lengths of that time. */
+const LIFETIMES = 8;
+/** Steps grow no faster than this, so that a cycle is seen at its own time scale before a step could pass over it. */
+const GROWTH = 8;
+const MOST_VECTORS = 40;
+/** A solve, counted in products with the matrix. */
+const SOLVE_TERMS = 30;
+
+/** Shows `visit` the vector at each of the rising `times`. Returns the estimated error, infinite if it gave up. */
+export function stepImplicitly(
+  course: Course,
+  start: Float64Array,
+  times: readonly number[],
+  aim: number,
+  visit: (index: number, x: Float64Array) => void,
+): number {
+  const { chain, watched } = course;
+  const last = times[times.length - 1];
+  const stepCost = MOST_VECTORS * (2 * SOLVE_TERMS * stepWork(chain) + 3 * MOST_VECTORS * start.length) + 1e8;
+  let [x, now, length, index, error, shortened] = [start, 0, LIFETIMES / fastestOf(chain), 0, 0, 0];
+  for (; times[index] === 0; index++) visit(index, x);
+  while (index < times.length) {
+    progress(watched, "taking implicit steps", now, last);
+    const end = now + 1.5 * length >= last ? last : now + length;
+    const rate = LIFETIMES / (end - now);
+    const taken = withResolvent(course, rate, (resolvent) => {
+      const space = krylovSpace(course, resolvent, x, aim / 30);
+      const reach = (time: number) => space.after(rate * (time - now));
+      let [stop, found] = [end, reach(end)];
+      while (!found && stop - now > (end - now) / 64) {
+        stop = (now + stop) / 2;
+        found = reach(stop);
+      }
+      let most = found?.error ?? Infinity;
+      for (; found && times[index] <= stop; index++) {
+        const within = times[index] === stop ? found : reach(times[index]);
+        // A time early in the step may need a step of its own.
+        if (!within) return { next: x, stop: now, most: 0, shorter: times[index] - now };
+        visit(index, within.x);
+        most = Math.max(most, within.error);
+      }
+      return found
+        ? { next: found.x, stop, most: most + LIFETIMES * resolvent.error, shorter: stop < end ? stop - now : 0 }
+        : { next: x, stop: now, most: 0, shorter: (stop - now) / 2 };
+    });
+    // After a step that fell short, growth starts again gently.
+    length = taken.shorter || (shortened > 0 ? 2 : GROWTH) * (end - now);
+    [x, now, error] = [taken.next, taken.stop, error + taken.most];
+    if (!taken.shorter) continue;
+    const spent = ++shortened * 2 * stepCost;
+    const isHopeless =
+      spent > PROOF_WORK && spent + ((last - now) / length) * stepCost > MOST_WORK * Math.max(1, now / length);
+    if (isHopeless || spent > MOST_WORK || now + length === now) return Infinity;
+  }
+  return error;
+}
+
+/** Each state leaks at `rate` into a copy of itself, so that the resolvent is a solve that never subtracts. */
+export function withResolvent<T>(
+  { chain, side, watched, scale }: Course,
+  rate: number,
+  work: (resolvent: Resolvent) => T,
+): T {
+  const { size } = chain.states;
+  const moves = sparseFromRows(doubles, 2 * size, 2 * size, countEntries(chain.moves) + size, (state, put) => {
+    if (state >= size) return;
+    forEachInRow(chain.moves, state, put);
+    put(size + state, rate);
+  });
+  const blocks: Partition = structureOf(chain).classes;
+  const [enters, ends] = side === "left" ? [0, size] : [size, 0];
+  return withSolver({ moves, blocks }, watched, (solver) => {
+    let effort: Effort = "least";
+    const resolvent: Resolvent = {
+      error: 0,
+      apply(x) {
+        const y = new Float64Array(size);
+        for (const sign of [1, -1]) {
+          const given = new Float64Array(2 * size);
+          for (let at = 0; at < size; at++) given[enters + at] = Math.max(0, sign * x[at]) * (scale?.[at] ?? 1);
+          const total = scale ? 1 : doubles.sum(given);
+          if (!given.some((value) => value > 0)) continue;
+          for (let at = 0; at < size; at++) given[enters + at] /= total;
+          let solved = solver[side](given, effort);
+          // Elimination is right to the last digits, far inside its bound. Iteration must be told to go on.
+          if (!solved.entrywise && effort === "least") {
+            effort = "most";
+            solved = solver[side](given, effort);
+          }
+          if (!solved.entrywise) resolvent.error = Math.max(resolvent.error, solved.errorBound);
+          for (let at = 0; at < size; at++) y[at] += (sign * total * solved.x[ends + at]) / (scale?.[at] ?? 1);
+        }
+        return y;
+      },
+    };
+    return work(resolvent);
+  });
+}
+
+/** `after` gives `x` so many lifetimes later, from a basis that grows until three answers in a row agree. */
+function krylovSpace({ side }: Course, resolvent: Resolvent, x: Float64Array, tolerance: number) {
+  const length = Math.sqrt(inner(x, x));
+  const [basis, columns]: [Float64Array[], number[][]] = [[x.map((value) => value / length)], []];
+  const measure = (y: Float64Array) =>
+    y.reduce((norm, value) => (side === "left" ? norm + Math.abs(value) : Math.max(norm, Math.abs(value))), 0);
+  const combined = (weights: number[]) => {
+    const y = new Float64Array(x.length);
+    for (const [k, weight] of weights.entries()) addInto(y, length * weight, basis[k]);
+    return y;
+  };
+  /** What the resolvent leads out of the space, at most. */
+  let outside = Infinity;
+  const grow = () => {
+    const y = resolvent.apply(basis[columns.length]);
+    const column = basis.map(() => 0);
+    for (let pass = 0; pass < 2; pass++) {
+      for (const [k, vector] of basis.entries()) {
+        const part = inner(y, vector);
+        column[k] += part;
+        addInto(y, -part, vector);
+      }
+    }
+    const rest = Math.sqrt(inner(y, y));
+    outside = LIFETIMES * length * measure(y);
+    columns.push([...column, rest]);
+    basis.push(y.map((value) => value / rest));
+  };
+  const weightsOf = (count: number, lifetimes: number) => {
+    const small: Square = squareOf(count, (i, j) => columns[j][i] ?? 0);
+    return expm1(shifted(inverseOf(small), -lifetimes, lifetimes)).map(([weight], k) => weight + Number(k === 0));
+  };
+  return {
+    after(lifetimes: number): { x: Float64Array; error: number } | undefined {
+      if (columns.length === 0) grow();
+      for (let known: number[][] = []; ; grow()) {
+        const count = columns.length;
+        const weights = weightsOf(count, lifetimes);
+        known[count] = weights;
+        const changes = [count - 1, count - 2].map((fewer) => {
+          known[fewer] ??= fewer > 0 ? weightsOf(fewer, lifetimes) : [];
+          return weights.map((weight, k) => weight - (known[fewer][k] ?? 0));
+        });
+        // The Euclidean length, which costs nothing, is within a factor of √n of either measure.
+        const slack = side === "left" ? 1 : Math.sqrt(x.length);
+        const isNear = changes.every((change) => length * Math.hypot(...change) <= slack * tolerance);
+        const change = isNear ? Math.max(...changes.map((each) => measure(combined(each)))) : Infinity;
+        if (Math.min(change, outside) <= tolerance) {
+          const y = combined(weights).map((value) => Math.max(0, value));
+          // Answers that all decay too fast agree on nothing at all, which a distribution's total shows.
+          const drift = side === "left" ? Math.abs(doubles.sum(y) - doubles.sum(x)) : 0;
+          if (drift <= 10 * tolerance && measure(y) > 0)
+            return { x: y, error: Math.min(change, outside) + drift + NOISE * count };
+        }
+        if (count === MOST_VECTORS || !(outside > 0)) return undefined;
+      }
+    },
+  };
+}
+
+/** What rounding adds for each vector of a basis, as measured on chains with known answers. */
+const NOISE = 1e-14;
+
+function inner(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
+  return sum;
+}
+
+function addInto(y: Float64Array, scale: number, x: Float64Array): void {
+  for (let at = 0; at < y.length; at++) y[at] += scale * x[at];
+}
