@@ -10,6 +10,9 @@ export {
   jumpChain,
 } from "./chain/continuous/discretize.js";
 export type { EventChunk } from "./chain/continuous/events.js";
+export { type DefaultOptions, type DefaultTable, defaultTable, type ObservedDefault } from "./chain/credit/defaults.js";
+export { type FoundGenerator, type GeneratorOptions, generatorOf } from "./chain/credit/generator.js";
+export { spreadWithdrawn, type WithdrawnOptions } from "./chain/credit/ratings.js";
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
 export type { Estimator } from "./chain/estimator.js";

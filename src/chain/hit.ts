@@ -81,7 +81,7 @@ export function hit<N extends Scalar = number>(model: Model<N>, options: HitOpti
   };
 }
 
-function withinOf<N extends Scalar>(
+export function withinOf<N extends Scalar>(
   passage: Passage<N>,
   within: number,
   options: HitOptions,

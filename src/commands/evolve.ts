@@ -33,7 +33,7 @@ export default command({
     const result = evolve(model, { ...options, from });
     return { ...result, sets: setShares<Scalar>(model.states, result.distribution as Vector<Scalar>) };
   },
-  figures: ["distribution", "byStep.probabilities", "sets"],
+  figures: ["distribution", "byStep.probabilities", "byTime.probabilities", "sets"],
   describe(result, { model }, { from, show }, draw) {
     const { rows, columns, matrix: values, corner, listed, span } = tableOf(result);
     return [

@@ -3,6 +3,7 @@ import type { Command } from "./command.js";
 /** What the commands that share a first word are for. */
 export const families = new Map([
   ["text", "n-gram models of words or characters"],
+  ["credit", "rating migration: generators, matrices for part of a year, default tables"],
   ["poisson", "Poisson processes: counts, simulated arrivals, rates and tests"],
   ["hmm", "hidden Markov models: fit, decode, smooth, tag"],
   ["kalman", "linear dynamical systems: filter, smooth, fit"],
@@ -28,8 +29,6 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["rank", () => import("./rank.js")],
   ["lump", () => import("./lump.js")],
   ["watch", () => import("./watch.js")],
-  ["jumps", () => import("./jumps.js")],
-  ["discretize", () => import("./discretize.js")],
   ["reverse", () => import("./reverse.js")],
   ["plot", () => import("./plot.js")],
   ["convert", () => import("./convert.js")],
@@ -54,6 +53,12 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["text score", () => import("./text/score.js")],
 
   // Continuous time
+  ["jumps", () => import("./jumps.js")],
+  ["discretize", () => import("./discretize.js")],
+  ["generator", () => import("./generator.js")],
+  ["credit generator", () => import("./credit/generator.js")],
+  ["credit matrix", () => import("./credit/matrix.js")],
+  ["credit defaults", () => import("./credit/defaults.js")],
 
   // Queues and changing time
   ["queue", () => import("./queue/queue.js")],

@@ -10,23 +10,35 @@ export function squareOf(size: number, at: (row: number, column: number) => numb
 
 export function productOf(a: Square, b: Square): Square {
   return a.map((factors) => {
-    const sums = listOf(b.length, () => 0);
-    for (let k = 0; k < b.length; k++) {
-      const [factor, row] = [factors[k], b[k]];
-      if (factor !== 0) for (let j = 0; j < row.length; j++) sums[j] += factor * row[j];
-    }
+    const sums = scaledRow(b[0], factors[0]);
+    for (let k = 1; k < b.length; k++) if (factors[k] !== 0) addRowInto(sums, factors[k], b[k]);
     return sums;
   });
 }
 
 /** `scale · a + diagonal · I`. */
 export function shifted(a: Square, scale: number, diagonal = 0): Square {
-  return squareOf(a.length, (i, j) => scale * a[i][j] + (i === j ? diagonal : 0));
+  return a.map((row, i) => {
+    const scaled = scaledRow(row, scale);
+    scaled[i] += diagonal;
+    return scaled;
+  });
 }
 
 /** `a + scale · b`. */
 export function added(a: Square, b: Square, scale = 1): Square {
-  return squareOf(a.length, (i, j) => a[i][j] + scale * b[i][j]);
+  return a.map((row, i) => addRowInto(row.slice(), scale, b[i]));
+}
+
+function scaledRow(row: number[], scale: number): number[] {
+  const scaled = row.slice();
+  for (let j = 0; j < row.length; j++) scaled[j] *= scale;
+  return scaled;
+}
+
+function addRowInto(sums: number[], scale: number, row: number[]): number[] {
+  for (let j = 0; j < row.length; j++) sums[j] += scale * row[j];
+  return sums;
 }
 
 /** The entries are not finite if `a` is singular. */

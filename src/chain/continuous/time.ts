@@ -17,7 +17,8 @@ export function requireOwnClock(chain: Pick<Chain, "time">, given: { steps?: unk
   }
   if (chain.time === "discrete" && given.time !== undefined) {
     const problem = "This chain has probabilities, so it moves in whole steps, not for a length of time.";
-    const mend = "Give `steps` in place of `time`. For part of a step, first find its rates with the rates command.";
+    const mend =
+      "Give `steps` in place of `time`. For part of a step, first find its rates with the generator command.";
     throw new InputError("not-applicable", problem, mend);
   }
 }
@@ -51,8 +52,13 @@ export function timeOf(chain: Chain<Scalar>, time: unknown, option = "time"): nu
 export function timesOf(chain: Chain<Scalar>, given: unknown, option: string): number[] {
   const listed = Array.isArray(given) || ArrayBuffer.isView(given) ? Array.from(given as unknown[]) : [given];
   const times = (listed.length > 0 ? listed : [undefined]).map((time) => timeOf(chain, time, option));
+  requireRising(times, option);
+  return times;
+}
+
+export function requireRising(times: readonly number[], option: string): void {
   const fall = times.findIndex((time, at) => time < times[at - 1]);
-  if (fall < 0) return times;
+  if (fall < 0) return;
   const problem = `\`${option}\` runs backward, from ${times[fall - 1]} to ${times[fall]}.`;
   throw new InputError("bad-option", problem, "List the times in rising order.");
 }
