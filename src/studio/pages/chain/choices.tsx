@@ -1,4 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
+import { Slider } from "../../controls.js";
 import { type Choice, isGrid } from "./model.js";
 import type { Overview } from "./results.js";
 import { change, model, rewind } from "./state.js";
@@ -57,17 +58,14 @@ export function Picker({ field, overview: { shown, sets } }: { field: "from" | "
 export function DampingSlider() {
   const { damping } = model.value;
   return (
-    <label class="slider">
-      <span>{words.value.damping}</span>
-      <input
-        type="range"
-        min="0"
-        max="1"
-        step="0.01"
-        value={damping}
-        onInput={({ currentTarget }) => change({ damping: currentTarget.valueAsNumber }, "damping")}
-      />
-      <b aria-hidden="true">{damping.toFixed(2)}</b>
-    </label>
+    <Slider
+      label={words.value.damping}
+      min={0}
+      max={1}
+      step={0.01}
+      value={damping}
+      shown={damping.toFixed(2)}
+      onInput={(value) => change({ damping: value }, "damping")}
+    />
   );
 }

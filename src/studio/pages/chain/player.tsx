@@ -1,9 +1,8 @@
 import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { IconButton } from "../../icon.js";
+import { PlayerButtons } from "../../controls.js";
 import { isGrid } from "./model.js";
 import { engine, good, isPlaying, rewind, seed, step } from "./state.js";
-import { words } from "./words.js";
 import type { Frame } from "./work/findings.js";
 
 /** Steps a second. */
@@ -47,38 +46,11 @@ function advance(steps: number): void {
 }
 
 export function Controls() {
-  const say = words.value;
-  const action = isPlaying.value ? "pause" : "play";
-  const toggle = () => {
-    isPlaying.value = !isPlaying.value;
-    if (isPlaying.value) advance(1);
-  };
-  const once = () => {
-    isPlaying.value = false;
-    advance(1);
-  };
   const reset = () => {
     rewind();
     seed.value++;
   };
   return (
-    <div class="row">
-      <IconButton icon={action} look="primary" label={say[action]} onClick={toggle} />
-      <IconButton icon="step" look="shrinks" label={say.step} onClick={once} />
-      <IconButton icon="reset" look="shrinks" label={say.reset} onClick={reset} />
-      <select
-        aria-label={say.speed}
-        value={speed.value}
-        onChange={({ currentTarget }) => {
-          speed.value = Number(currentTarget.value);
-        }}
-      >
-        {SPEEDS.map((each) => (
-          <option key={each} value={each}>
-            {say.perSecond(each)}
-          </option>
-        ))}
-      </select>
-    </div>
+    <PlayerButtons isPlaying={isPlaying} speed={speed} speeds={SPEEDS} onStep={() => advance(1)} onReset={reset} />
   );
 }
