@@ -117,7 +117,8 @@ function meansTable({ parameters, chainMeans, sd, chains }: Diagnosis, places: n
   return table({ size: places.length, names: places.map((at) => parameters[at]) }, columns, { head: "parameter" });
 }
 
-function worstOf({ parameters, rHat }: Diagnosis): number[] {
+/** The places of the few parameters with the highest R-hat, in their own order. */
+export function worstOf({ parameters, rHat }: Diagnosis): number[] {
   return largest(parameters.length, MOST_DRAWN, (at) => rHat[at] || 0).sort((a, b) => a - b);
 }
 
