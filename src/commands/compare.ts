@@ -13,8 +13,8 @@ const MOST_SHOWN = 12;
 export default command({
   summary: "which transitions differ between two models, beyond chance",
   examples: [
-    "compare '90 10; 50 50' '70 30; 48 52' --normalize",
-    "compare '0.9 0.1; 0.5 0.5' '70 30; 48 52' --normalize",
+    "compare '180 20; 50 55' '140 60; 48 52' --normalize",
+    "compare '0.9 0.1; 0.5 0.5' '140 60; 48 52' --normalize",
   ],
   inputs: { first: chainFile, second: { ...chainFile, help: "the model to set beside it" } },
   options: {

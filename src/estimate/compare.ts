@@ -58,7 +58,7 @@ interface Side {
  * independent samples, and a model without counts as exact.
  *
  * @example
- * const [before, after] = [[[90, 10], [50, 50]], [[70, 30], [48, 52]]].map((rows) => chain(rows, { normalize: true }));
+ * const [before, after] = [[[180, 20], [50, 55]], [[140, 60], [48, 52]]].map((rows) => chain(rows, { normalize: true }));
  * compare(before, after).transitions.filter(({ differs }) => differs).map(({ from }) => from); // => ["0", "0"]
  *
  * @throws {InputError} if they have no state in common, or differ in order or lag.

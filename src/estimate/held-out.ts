@@ -28,7 +28,7 @@ export function foldsOf({ weights, units }: Steps): Fold[] {
  * its context, and how many `kinds` of move those are.
  */
 export function forEachHeldOut(
-  { to, weights }: Steps,
+  { to }: Steps,
   folds: readonly Fold[],
   contexts: Int32Array,
   visit: (fold: number, at: number, count: number, total: number, kinds: number) => void,
@@ -37,20 +37,25 @@ export function forEachHeldOut(
   const counts = new Float64Array(limitOf(cells));
   const totals = new Float64Array(limitOf(contexts));
   const kinds = new Int32Array(totals.length);
-  const add = (step: number, weight: number) => {
-    if (cells[step] < 0) return;
-    if (counts[cells[step]] === 0) kinds[contexts[step]]++;
-    counts[cells[step]] += weight;
-    totals[contexts[step]] += weight;
-    if (counts[cells[step]] === 0) kinds[contexts[step]]--;
+  const add = ({ steps, weights }: Fold, sign: number) => {
+    for (let at = 0; at < steps.length; at++) {
+      const cell = cells[steps[at]];
+      if (cell < 0) continue;
+      const context = contexts[steps[at]];
+      if (counts[cell] === 0) kinds[context]++;
+      counts[cell] += sign * weights[at];
+      totals[context] += sign * weights[at];
+      if (counts[cell] === 0) kinds[context]--;
+    }
   };
-  for (let step = 0; step < to.length; step++) add(step, weights[step]);
-  for (const [fold, { steps, weights }] of folds.entries()) {
-    for (let at = 0; at < steps.length; at++) add(steps[at], -weights[at]);
+  for (const fold of folds) add(fold, 1);
+  for (const [index, fold] of folds.entries()) {
+    const { steps } = fold;
+    add(fold, -1);
     for (let at = 0; at < steps.length; at++) {
       const context = contexts[steps[at]];
-      if (context >= 0) visit(fold, at, counts[cells[steps[at]]], totals[context], kinds[context]);
+      if (context >= 0) visit(index, at, counts[cells[steps[at]]], totals[context], kinds[context]);
     }
-    for (let at = 0; at < steps.length; at++) add(steps[at], weights[at]);
+    add(fold, 1);
   }
 }

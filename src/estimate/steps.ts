@@ -70,10 +70,16 @@ export function earlierStates({ values, places, histories }: Steps, back: number
   return states;
 }
 
-/** Numbers the distinct pairs from 0. A pair with a -1 in it gets -1. */
+/** Gives each distinct pair a number of its own, below the number of pairs. A pair with a -1 in it gets -1. */
 export function pairCodes(firsts: Int32Array, seconds: Int32Array): Int32Array {
   const codes = new Int32Array(firsts.length).fill(-1);
-  const [codeOf, seenWith] = [0, 1].map(() => new Int32Array(limitOf(seconds)).fill(-1));
+  const width = limitOf(seconds);
+  if (limitOf(firsts) * width <= codes.length) {
+    for (let at = 0; at < codes.length; at++)
+      if ((firsts[at] | seconds[at]) >= 0) codes[at] = firsts[at] * width + seconds[at];
+    return codes;
+  }
+  const [codeOf, seenWith] = [0, 1].map(() => new Int32Array(width).fill(-1));
   const order = sortedBy(firsts);
   for (let place = 0, count = 0; place < order.length; place++) {
     const at = order[place];

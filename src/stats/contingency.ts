@@ -1,4 +1,5 @@
 // Tables of counts, and random tables with the same margins.
+import { indicesWhere } from "../core/labels.js";
 import type { Random } from "../random/generator.js";
 import { logGamma } from "./special.js";
 
@@ -26,13 +27,15 @@ export interface Table {
 export type VisitCell = (row: number, column: number, count: number) => void;
 
 /** A table for each stratum, in time that grows with the observations and not with the cells that could be. */
-export function tablesOf({ strata, groups, outcomes, weights }: Observations): Table[] {
+export function tablesOf(observations: Observations): Table[] {
+  const { strata, groups, outcomes, weights } = condensed(observations);
   const order = sortedBy(strata, sortedBy(groups));
   const columnOf = new Int32Array(limitOf(outcomes)).fill(-1);
   const cellOf = new Int32Array(columnOf.length).fill(-1);
   const tables: Table[] = [];
   let table: Table | undefined;
-  for (const at of order) {
+  for (let place = 0; place < order.length; place++) {
+    const at = order[place];
     if (table?.stratum !== strata[at]) {
       for (const outcome of table?.outcomes ?? []) columnOf[outcome] = cellOf[outcome] = -1;
       table = { stratum: strata[at], total: 0, groups: [], outcomes: [], rowTotals: [], columnTotals: [], cells: [] };
@@ -54,6 +57,24 @@ export function tablesOf({ strata, groups, outcomes, weights }: Observations): T
     table.total += weights[at];
   }
   return tables;
+}
+
+/** With more observations than there could be cells, adding up those that are alike is much quicker than sorting them. */
+function condensed(observations: Observations): Observations {
+  const { strata, groups, outcomes, weights } = observations;
+  const [depth, height, width] = [strata, groups, outcomes].map(limitOf);
+  if (depth * height * width > weights.length) return observations;
+  const sums = new Float64Array(depth * height * width);
+  for (let at = 0; at < weights.length; at++) {
+    if ((strata[at] | groups[at]) >= 0) sums[(strata[at] * height + groups[at]) * width + outcomes[at]] += weights[at];
+  }
+  const cells = indicesWhere(sums.length, (cell) => sums[cell] > 0);
+  return {
+    strata: cells.map((cell) => cell / (height * width)),
+    groups: cells.map((cell) => (cell / width) % height),
+    outcomes: cells.map((cell) => cell % width),
+    weights: sums.filter((sum) => sum > 0),
+  };
 }
 
 /** The positions `among`, or all, by rising key and else in their order, without those of key -1. */
@@ -95,17 +116,21 @@ export function dealTable(table: Table, random: Random, visit: VisitCell): void 
   (table.total + CELL_WORK === dealingWork(table) ? dealObservations : dealCells)(table, random, visit);
 }
 
-let [deck, tally] = [new Int32Array(0), new Int32Array(0)];
+/** Room that is kept between tables, of which there may be millions. `tally` is all 0 between them. */
+const scratch = { deck: new Int32Array(0), tally: new Int32Array(0) };
 
 function dealObservations({ total, rowTotals, columnTotals }: Table, random: Random, visit: VisitCell): void {
-  if (deck.length < total) [deck, tally] = [new Int32Array(2 * total), new Int32Array(2 * total)];
+  if (scratch.deck.length < total)
+    Object.assign(scratch, { deck: new Int32Array(2 * total), tally: new Int32Array(2 * total) });
+  const { deck, tally } = scratch;
+  const size = total | 0;
   for (let column = 0, at = 0; column < columnTotals.length; column++) {
-    for (const end = at + columnTotals[column]; at < end; at++) deck[at] = column;
+    for (const end = (at + columnTotals[column]) | 0; at < end; at++) deck[at] = column;
   }
-  for (let row = 0, first = 0; row < rowTotals.length; first += rowTotals[row++]) {
-    const end = first + rowTotals[row];
+  for (let row = 0, first = 0, end = 0; row < rowTotals.length; row++, first = end) {
+    end = (first + rowTotals[row]) | 0;
     for (let at = first; at < end; at++) {
-      const other = end === total ? at : at + random.below(total - at);
+      const other = end === size ? at : (at + random.uniform() * (size - at)) | 0;
       const column = deck[other];
       deck[other] = deck[at];
       deck[at] = column;

@@ -18,8 +18,10 @@ export interface Test {
 
 /** With this expected count in each cell, the chi-square law holds. */
 const FULL_CELL = 10;
-/** Random tables take about a third of a second a test, if the fewest allow it. */
-const [MOST_WORK, FEWEST, MOST] = [2e7, 4, 1000];
+/** Random tables take about a fifth of a second a test, if the fewest allow it. */
+const [MOST_WORK, FEWEST, MOST] = [1e7, 4, 1000];
+/** Once this many have reached the statistic, more would not change the verdict (Besag and Clifford 1991). */
+const ENOUGH = 50;
 /** A binomial variate takes about as long as dealing this many observations. */
 const BINOMIAL_WORK = 40;
 /** From this many random statistics on, their spread and their tail can be read from them. */
@@ -84,14 +86,15 @@ export function fitTest(
  * is that of a chi-square law with their first three moments.
  */
 export function byChance(statistic: number, replicate: () => number, work: number, watched: Watched = {}) {
-  const count = Math.max(FEWEST, Math.min(MOST, Math.floor(MOST_WORK / work)));
-  const drawn = new Float64Array(count).map((_, draw) => {
-    progress(watched, "testing", draw, count);
-    return replicate();
-  });
-  const expected = mean(drawn);
+  const most = Math.max(FEWEST, Math.min(MOST, Math.floor(MOST_WORK / work)));
   const rounding = 1e-9 * (1 + statistic);
-  const reached = drawn.filter((value) => value >= statistic - rounding).length;
+  const drawn: number[] = [];
+  let reached = 0;
+  while (drawn.length < most && reached < ENOUGH) {
+    progress(watched, "testing", drawn.length, most);
+    if (drawn[drawn.push(replicate()) - 1] >= statistic - rounding) reached++;
+  }
+  const [count, expected] = [drawn.length, mean(drawn)];
   const spread = (count >= MANY ? variance(drawn) : Math.max(variance(drawn), WIDEST * expected)) * (1 + 1 / count);
   if (spread <= rounding) return { statistic, expected, pValue: reached > 0 ? 1 : 1 / (count + 1) };
   const third = count >= MANY ? mean(drawn.map((value) => (value - expected) ** 3)) : 0;

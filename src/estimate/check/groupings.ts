@@ -19,11 +19,11 @@ const SAMPLE = 10_000;
  */
 export function groupingsOf({ times, dated, segments, ends }: Log, steps: Steps, periods: number): Grouping[] {
   const { places, histories } = steps;
-  const atStart = (column: ArrayLike<number>) => new Float64Array(places.length).map((_, at) => column[places[at] - 1]);
+  const atStart = (column: ArrayLike<number>) => new Float64Array(places).map((place) => column[place - 1]);
   const stamp = (time: number) =>
     dated ? new Date(1000 * time).toISOString().replace(/(T00:00:00)?\.\d+Z$/, "") : `time ${time}`;
   const byTime = times && periodsOf("time", atStart(times), periods, stamp);
-  const byPosition = periodsOf("position", Float64Array.from(histories), periods, (step) => `step ${step}`);
+  const byPosition = periodsOf("position", new Float64Array(histories), periods, (step) => `step ${step}`);
   // In a panel and in a single series, the two say the same.
   const isSame = byTime && (ends.length === 1 || byTime.groups.every((group, at) => group === byPosition.groups[at]));
   const bySegment = segments && {

@@ -43,6 +43,11 @@ export function verdictOf(result: Omit<Check, keyof Verdict>): Verdict {
     findings.push("Not even the present state is seen to matter: independent draws would do as well.");
   if (transitions < FEW * Math.max(5, memory?.degrees ?? 0))
     findings.push(`With ${counted(transitions, "move")} among these states, only a gross departure would show.`);
+  const least = Math.min(...tests.map(({ pValue }) => pValue));
+  if (least <= result.significance)
+    findings.push(
+      `One test alone has p = ${least.toPrecision(2)}, but among ${counted(tests.length, "test")} that may be chance.`,
+    );
   if (!memory) findings.push("No state was both reached and left in two ways, so a longer memory could not show.");
   const summary = "Nothing in this log speaks against a first-order Markov chain.";
   return { verdict: tests.length > 0 ? "markov" : "untested", summary, findings };
