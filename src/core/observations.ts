@@ -36,9 +36,9 @@ export interface SeenSymbols extends Sequences<Uint8Array | Int32Array>, Origin 
 
 export type ObservedAs<Kind> = Extract<Observed, { kind: Kind }>;
 
-/** Checks observations in any form. Without `kind`, they are symbols if any is text. */
-export function asObserved<Kind extends Observed["kind"]>(data: Observations, kind?: Kind): ObservedAs<Kind> {
-  const observed = isObserved(data) ? checked(data) : gathered(data, kind);
+/** Checks observations in any form. Without `kind`, they are symbols if any is text. Logarithms may be -Infinity. */
+export function asObserved<Kind extends Observed["kind"]>(data: Observations, kind?: Kind, areLogs = false): ObservedAs<Kind> {
+  const observed = isObserved(data) ? checked(data) : gathered(data, kind, areLogs);
   if (kind === undefined || observed.kind === kind) return observed as ObservedAs<Kind>;
   const problem = `The observations were read as ${observed.kind}, and the model takes ${kind}.`;
   throw new InputError("not-applicable", problem, `Read them with { as: "${kind}" }.`, { file: observed.file });
@@ -100,7 +100,7 @@ function checked(seen: Observed): Observed {
   );
 }
 
-function gathered(data: Exclude<Observations, Observed>, kind?: Observed["kind"]): Observed {
+function gathered(data: Exclude<Observations, Observed>, kind: Observed["kind"] | undefined, areLogs: boolean): Observed {
   const given = typeof data === "object" && data !== null && "sequences" in data ? data.sequences : [data];
   if (!Array.isArray(given) || given.length === 0 || !given.every((sequence) => sequence?.length > 0)) {
     const mend = "Give a list with an item for each step, or { sequences } with such a list for each.";
@@ -113,7 +113,7 @@ function gathered(data: Exclude<Observations, Observed>, kind?: Observed["kind"]
     return steps;
   });
   const hasText = () => sequences.some((each) => Array.isArray(each) && each.some((item) => typeof item === "string"));
-  return (kind ?? (hasText() ? "symbols" : "numbers")) === "symbols" ? coded(sequences, ends) : flat(sequences, ends);
+  return (kind ?? (hasText() ? "symbols" : "numbers")) === "symbols" ? coded(sequences, ends) : flat(sequences, ends, areLogs);
 }
 
 function coded(sequences: ArrayLike<Observation>[], ends: Int32Array): SeenSymbols {
@@ -134,7 +134,7 @@ function coded(sequences: ArrayLike<Observation>[], ends: Int32Array): SeenSymbo
   return { kind: "symbols", symbols, values, ends };
 }
 
-function flat(sequences: ArrayLike<Observation>[], ends: Int32Array): SeenNumbers {
+function flat(sequences: ArrayLike<Observation>[], ends: Int32Array, areLogs: boolean): SeenNumbers {
   const isRow = (item: Observation): item is ArrayLike<number> => typeof item === "object" && item !== null;
   const isSeen = (item: Observation) => item != null && !Number.isNaN(item);
   const first = sequences.map((each) => Array.prototype.find.call(each, isSeen)).find(isSeen);
@@ -147,7 +147,7 @@ function flat(sequences: ArrayLike<Observation>[], ends: Int32Array): SeenNumber
       if (isRow(item) ? item.length !== width : width > 1 && isSeen(item)) throw notOne(`row of ${width}`, step);
       for (let column = 0; column < width; column++) {
         const value = (isRow(item) ? item[column] : item) ?? Number.NaN;
-        if (typeof value !== "number" || Math.abs(value) === Infinity) {
+        if (typeof value !== "number" || value === Infinity || (value === -Infinity && !areLogs)) {
           const problem = `${quote(String(value))} is not a finite number.`;
           throw new InputError("bad-number", problem, "Give null for one that is missing.", { row: step + 1 });
         }

@@ -52,6 +52,11 @@ export class Lanes {
   }
 
   @inline
+  static largest(pair: v128): f64 {
+    return Lanes.first(f64x2.pmax(pair, Lanes.swapped(pair)));
+  }
+
+  @inline
   static total(pair: v128): f64 {
     return Lanes.first(pair) + Lanes.second(pair);
   }

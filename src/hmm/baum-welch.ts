@@ -1,0 +1,122 @@
+import { type Observed, stepCount } from "../core/observations.js";
+import { progress, type Watched } from "../core/progress.js";
+import { withArena } from "../kernels/arena.js";
+import { expectWork } from "../kernels/bands.js";
+import type { Emission } from "./emission.js";
+import { emittersFor } from "./emitters/choose.js";
+import { LEAST_WEIGHT, type Rules } from "./emitters/emitter.js";
+import { requirePossible, total } from "./infer.js";
+import type { Moves } from "./moves.js";
+import { Course, Pass, stepWork } from "./passes.js";
+
+/** Imagined counts that are added to the real ones. They go only where the model has no 0. */
+export interface Prior {
+  /** Starts in each state. */
+  initial?: number;
+  /** Moves of each kind. */
+  transition?: number;
+  /** Further steps on which each state stays, which makes regimes last. */
+  stay?: number;
+  /** In each state, sightings of each symbol; or observations with the mean and the variance of all the data. */
+  emission?: number;
+}
+
+export interface Parameters {
+  initial: Float64Array;
+  moves: Moves;
+  emission: Emission;
+}
+
+/** Where one start has got to. */
+export interface Climb extends Parameters {
+  /** The log-likelihood at the start and after each update. */
+  history: number[];
+  converged: boolean;
+  collapsed: boolean;
+}
+
+export interface Schedule extends Omit<Rules, "prior">, Watched {
+  prior: Prior;
+  iterations: number;
+  /** Take all the iterations, even after converging. */
+  isExact: boolean;
+  /** A gain in log-likelihood per step. */
+  tolerance: number;
+}
+
+/** With more work than this in an update, the worse half of the starts drops out after 20 updates, 40, 80 and so on. */
+const [MUCH_WORK, FIRST_CUT] = [1_000_000, 20];
+
+/** Runs Baum-Welch from starts of one shape, side by side, and returns them from the best to the worst. */
+export function baumWelch(starts: Parameters[], seen: Observed, schedule: Schedule): Climb[] {
+  const { iterations, prior, fixed } = schedule;
+  const [{ moves, emission }, steps] = [starts[0], stepCount(seen)];
+  expectWork(steps * stepWork("smooth", moves) * starts.length * Math.min(iterations, FIRST_CUT));
+  const rules = { ...schedule, prior: prior.emission ?? 0 };
+  return withArena((arena) => {
+    const makeEmitter = emittersFor(arena, seen, emission, moves.size);
+    const emitters = starts.map(() => makeEmitter());
+    const course = new Course(arena, "smooth", seen.ends, moves, { passes: starts.length, spare: emitters[0].spare });
+    const all = starts.map((start, at) => {
+      const posterior = emission.kind === "custom" ? arena.doubles(steps * moves.size) : undefined;
+      const pass = new Pass(course, start.moves, emitters[at], { tallies: true, posterior });
+      const climb: Climb = { ...start, history: [], converged: false, collapsed: false };
+      return { climb, pass, posterior, emitter: emitters[at] };
+    });
+    let running = all;
+    for (let done = 0, cut = FIRST_CUT; running.length > 0; done++) {
+      progress(schedule, "Baum-Welch", done, schedule.isExact ? iterations : undefined);
+      for (const { climb, pass, emitter } of running) {
+        pass.load(climb.initial, climb.moves.values);
+        emitter.load(climb.emission);
+      }
+      course.run(running.map(({ pass }) => pass));
+      for (const { climb, pass } of running) {
+        requirePossible(pass, seen);
+        climb.history.push(total(pass.scores(seen.ends.length)));
+        climb.converged = hasSettled(climb.history, schedule.tolerance * steps);
+      }
+      running = running.filter(({ climb }) => done < iterations && (schedule.isExact || !climb.converged));
+      if (done === cut && course.work > MUCH_WORK) {
+        const ranked = all.toSorted((a, b) => better(a.climb, b.climb));
+        const kept = ranked.slice(0, Math.ceil((all.length * FIRST_CUT) / (2 * cut)));
+        [running, cut] = [running.filter((each) => kept.includes(each)), 2 * cut];
+      }
+      for (const { climb, pass, emitter, posterior } of running) {
+        const counts = pass.tallies(climb.moves.values);
+        if (!fixed.includes("initial")) climb.initial = updatedInitial(climb.initial, counts.starts, prior);
+        if (!fixed.includes("transition")) climb.moves = updatedMoves(climb.moves, counts.moves, prior);
+        if (!fixed.includes("emission")) Object.assign(climb, emitter.update(counts.emitted, rules, posterior?.view()));
+      }
+    }
+    return all.map(({ climb }) => climb).sort(better);
+  });
+}
+
+/** A state that has shrunk onto a few values can raise the likelihood without end, so such a fit comes last. */
+function better(a: Climb, b: Climb): number {
+  return Number(a.collapsed) - Number(b.collapsed) || (b.history.at(-1) as number) - (a.history.at(-1) as number);
+}
+
+/** Two small gains, the second no larger: growing ones are those of leaving a saddle. Rounding aside. */
+function hasSettled(history: number[], tolerance: number): boolean {
+  const [first, second, third] = history.slice(-3);
+  const [before, gain] = [Math.abs(second - first), Math.abs(third - second)];
+  return before <= tolerance && gain <= before + 1e-14 * (1 + Math.abs(third));
+}
+
+export function updatedInitial(old: Float64Array, counts: Float64Array, { initial = 0 }: Prior): Float64Array {
+  const raised = counts.map((count, state) => count + (old[state] > 0 ? initial : 0));
+  const sum = total(raised);
+  return raised.map((count) => count / sum);
+}
+
+/** A state that the data never leave keeps its row. */
+export function updatedMoves(old: Moves, counts: Float64Array, { transition = 0, stay = 0 }: Prior): Moves {
+  const { from, to, size } = old;
+  const raised = counts.map((count, move) => count + transition + (from[move] === to[move] ? stay : 0));
+  const sums = new Float64Array(size);
+  for (let move = 0; move < from.length; move++) sums[from[move]] += raised[move];
+  const values = raised.map((count, move) => (sums[from[move]] > LEAST_WEIGHT ? count / sums[from[move]] : old.values[move]));
+  return { ...old, values };
+}

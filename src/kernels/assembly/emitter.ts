@@ -1,0 +1,302 @@
+import { Elementary, logarithm } from "./elementary";
+import { Bytes, Doubles, Integers } from "./span";
+import { Lanes } from "./twofold";
+
+// Emissions fill blocks of densities for the recursions, and tally what they need of the posterior. Everything is
+// a row with a lane for each state, and the tallies lie as the parameters do.
+
+/** A row of densities for each symbol. */
+const TABLE: i32 = 0;
+/** A row of log-densities for each step. */
+const GIVEN: i32 = 1;
+/** After a row of log-weights, three rows for each column: the rates, their logarithms, and one that is unused. */
+const POISSON: i32 = 2;
+/** After the log-weights, for each column: the means, `1 / √(2 variance)`, and the logarithm of the peak. */
+const DIAGONAL: i32 = 3;
+/** The log-weights plus that of the peak, the means, and the lower triangle of `L⁻¹ / √2`, row after row. */
+const FULL: i32 = 4;
+
+/** Steps that are worked on together, few enough to stay in the first-level cache. */
+export const CHUNK: i32 = 64;
+
+@unmanaged
+export class Emitter {
+  kind!: i32;
+  size!: i32;
+  stride!: i32;
+  columns!: i32;
+  /** The components of each state's mixture. Each has `span` parameters, and each code has a set of components. */
+  components!: i32;
+  span!: i32;
+  /** Gives logarithms in place of densities. */
+  inLogs!: bool;
+  /** `codes` are 32 bits wide. */
+  isWide!: bool;
+  /** Each step's symbol, or for full covariances which of its columns are missing. */
+  codes!: Bytes;
+  values!: Doubles;
+  parameters!: Doubles;
+  /** The logarithm of a factor that the densities lack: for each symbol, or for counts for each step. */
+  offsets!: Doubles;
+  elementary!: Doubles;
+}
+
+class Seen {
+  @inline
+  static code(codes: Bytes, isWide: bool, step: i32): i32 {
+    return isWide ? changetype<Integers>(codes)[step] : <i32>codes[step];
+  }
+
+  /** `term`, or 0 where the observation `x` is missing. */
+  @inline
+  static only(term: v128, x: v128): v128 {
+    return v128.and(term, f64x2.eq(x, x));
+  }
+}
+
+/**
+ * Points `addresses` at the densities of `count` steps, each row scaled so that its largest is 1, and returns the
+ * logarithm of what they were divided by. Rows that must be computed go to `rows`.
+ */
+export function emit(emitter: Emitter, addresses: Integers, rows: Doubles, spare: Doubles, from: i32, count: i32): f64 {
+  let offset = 0.0;
+  for (let done = 0; done < count; done += CHUNK) {
+    const length = min(CHUNK, count - done);
+    const out = rows.from(done * emitter.stride);
+    if (emitter.kind === TABLE) offset += lookUpRows(emitter, addresses.from(done), from + done, length);
+    else {
+      if (emitter.components > 1) mixRows(emitter, out, spare, from + done, length);
+      else logDensityRows(emitter, out, spare, 0, from + done, length);
+      offset += scaleRows(emitter, out, addresses.from(done), length);
+      for (let t = 0; emitter.kind === POISSON && t < length; t++) offset += emitter.offsets[from + done + t];
+    }
+  }
+  return offset;
+}
+
+export function lookUpRows(emitter: Emitter, addresses: Integers, from: i32, count: i32): f64 {
+  const codes = emitter.codes;
+  const isWide = emitter.isWide;
+  const table = emitter.parameters;
+  const stride = emitter.stride;
+  const offsets = emitter.offsets;
+  let offset = 0.0;
+  for (let t = 0; t < count; t++) {
+    const code = Seen.code(codes, isWide, from + t);
+    addresses[t] = <i32>table.address(code * stride);
+    offset += offsets[code];
+  }
+  return offset;
+}
+
+export function scaleRows(emitter: Emitter, rows: Doubles, addresses: Integers, count: i32): f64 {
+  const stride = emitter.stride;
+  const table = emitter.elementary;
+  let offset = f64x2.splat(0);
+  for (let t = 0, row = rows; t < count; t++, row = row.from(stride)) {
+    let top = f64x2.splat(-f64.MAX_VALUE);
+    for (let k = 0; k < stride; k += 2) top = f64x2.pmax(top, row.lanes(k));
+    top = f64x2.pmax(top, Lanes.swapped(top));
+    for (let k = 0; k < stride; k += 2) row.setLanes(k, f64x2.sub(row.lanes(k), top));
+    offset = f64x2.add(offset, top);
+    addresses[t] = <i32>row.address(0);
+  }
+  if (!emitter.inLogs) {
+    for (let at = rows.address(0), end = rows.address(count * stride); at < end; at += 16) {
+      v128.store(at, Elementary.expOrSame(v128.load(at), table));
+    }
+  }
+  return Lanes.first(offset);
+}
+
+/** The log-densities of one component, with its weight. */
+export function logDensityRows(emitter: Emitter, out: Doubles, spare: Doubles, part: i32, from: i32, count: i32): void {
+  const kind = emitter.kind;
+  const stride = emitter.stride;
+  const columns = emitter.columns;
+  if (kind === GIVEN) {
+    const size = emitter.size;
+    for (let t = 0; t < count; t++) {
+      out[t * stride + stride - 1] = -Infinity;
+      for (let state = 0; state < size; state++) out[t * stride + state] = emitter.values[(from + t) * size + state];
+    }
+  } else if (kind === FULL) for (let t = 0; t < count; t++) fullRow(emitter, out.from(t * stride), spare, part, from + t);
+  else {
+    const weights = emitter.parameters.from(part * emitter.span);
+    for (let column = 0; column < columns; column++) {
+      const own = weights.from((1 + 3 * column) * stride);
+      const values = emitter.values.from(from * columns + column);
+      // The first column adds to the weights, and each other to what is there.
+      const before = column === 0 ? weights : out;
+      const step = column === 0 ? 0 : stride;
+      for (let k = 0; k < stride; k += 2) {
+        const first = own.lanes(k);
+        const second = own.lanes(stride + k);
+        const third = own.lanes(2 * stride + k);
+        let value = values;
+        let sum = before.from(k);
+        let to = out.from(k);
+        for (const end = to.address(count * stride); to.address(0) < end; to = to.from(stride)) {
+          const x = v128.load64_splat(value.address(0));
+          const z = f64x2.mul(f64x2.sub(x, first), second);
+          const term =
+            kind === POISSON
+              ? f64x2.sub(v128.and(f64x2.mul(x, second), f64x2.ne(x, f64x2.splat(0))), first)
+              : f64x2.sub(third, f64x2.mul(z, z));
+          to.setLanes(0, f64x2.add(sum.lanes(0), Seen.only(term, x)));
+          value = value.from(columns);
+          sum = sum.from(step);
+        }
+      }
+    }
+  }
+}
+
+/** Where a component's parameters and tallies start, for the columns that are seen at this step. */
+function fullPlace(emitter: Emitter, part: i32, step: i32): i32 {
+  return (Seen.code(emitter.codes, emitter.isWide, step) * emitter.components + part) * emitter.span;
+}
+
+/** `x - mean` for two states, with 0 for what is missing. */
+function deviate(emitter: Emitter, out: Doubles, means: Doubles, step: i32): void {
+  for (let column = 0; column < emitter.columns; column++) {
+    const x = v128.load64_splat(emitter.values.address(step * emitter.columns + column));
+    out.setLanes(2 * column, Seen.only(f64x2.sub(x, means.lanes(column * emitter.stride)), x));
+  }
+}
+
+function fullRow(emitter: Emitter, out: Doubles, deviations: Doubles, part: i32, step: i32): void {
+  const stride = emitter.stride;
+  const columns = emitter.columns;
+  const own = emitter.parameters.from(fullPlace(emitter, part, step));
+  for (let k = 0; k < stride; k += 2) {
+    deviate(emitter, deviations, own.from(stride + k), step);
+    let sum = own.lanes(k);
+    let entry = own.from((1 + columns) * stride + k);
+    for (let i = 0; i < columns; i++) {
+      let z = f64x2.splat(0);
+      for (let j = 0; j <= i; j++, entry = entry.from(stride)) {
+        z = f64x2.add(z, f64x2.mul(entry.lanes(0), deviations.lanes(2 * j)));
+      }
+      sum = f64x2.sub(sum, f64x2.mul(z, z));
+    }
+    // Deviations so large that they overflow leave NaN.
+    out.setLanes(k, f64x2.pmax(f64x2.splat(-Infinity), sum));
+  }
+}
+
+function sharesOf(emitter: Emitter, spare: Doubles, part: i32): Doubles {
+  return spare.from(2 * emitter.columns + part * CHUNK * emitter.stride);
+}
+
+/** Writes the mixtures' log-densities to `out`, if there is one, and leaves each component's share in `spare`. */
+export function mixRows(emitter: Emitter, out: Doubles, spare: Doubles, from: i32, count: i32): void {
+  const parts = emitter.components;
+  const apart = CHUNK * emitter.stride;
+  const shares = sharesOf(emitter, spare, 0);
+  for (let part = 0; part < parts; part++) logDensityRows(emitter, shares.from(part * apart), spare, part, from, count);
+  for (let at = 0; at < count * emitter.stride; at += 2) {
+    const end = at + parts * apart;
+    let top = f64x2.splat(-f64.MAX_VALUE);
+    let sum = f64x2.splat(0);
+    for (let own = at; own < end; own += apart) top = f64x2.pmax(top, shares.lanes(own));
+    for (let own = at; own < end; own += apart) {
+      shares.setLanes(own, Elementary.exp(f64x2.sub(shares.lanes(own), top), emitter.elementary));
+      sum = f64x2.add(sum, shares.lanes(own));
+    }
+    if (out.address(0) !== 0) {
+      out[at] = Lanes.first(sum) > 0 ? Lanes.first(top) + logarithm(Lanes.first(sum)) : -Infinity;
+      out[at + 1] = Lanes.second(sum) > 0 ? Lanes.second(top) + logarithm(Lanes.second(sum)) : -Infinity;
+    } else {
+      const inverse = f64x2.div(f64x2.splat(1), f64x2.pmax(sum, f64x2.splat(1)));
+      for (let own = at; own < end; own += apart) shares.setLanes(own, f64x2.mul(shares.lanes(own), inverse));
+    }
+  }
+}
+
+/** Adds up to `CHUNK` rows of the posterior to the tallies: of symbols, or of 1, `x - mean` and its square. */
+export function tallyRows(
+  emitter: Emitter,
+  tallies: Doubles,
+  posterior: Doubles,
+  spare: Doubles,
+  from: i32,
+  count: i32,
+): void {
+  const kind = emitter.kind;
+  const stride = emitter.stride;
+  const codes = emitter.codes;
+  const isWide = emitter.isWide;
+  if (kind === GIVEN) return;
+  if (kind === TABLE) {
+    for (let t = 0, row = posterior; t < count; t++, row = row.from(stride)) {
+      const own = tallies.from(Seen.code(codes, isWide, from + t) * stride);
+      for (let k = 0; k < stride; k += 2) own.setLanes(k, f64x2.add(own.lanes(k), row.lanes(k)));
+    }
+    return;
+  }
+  if (emitter.components > 1) mixRows(emitter, changetype<Doubles>(0), spare, from, count);
+  for (let part = 0; part < emitter.components; part++) {
+    const weights = emitter.components > 1 ? sharesOf(emitter, spare, part) : posterior;
+    for (let k = 0; emitter.components > 1 && k < stride; k += 2) {
+      let mass = f64x2.splat(0);
+      for (let at = k; at < count * stride; at += stride) {
+        weights.setLanes(at, f64x2.mul(weights.lanes(at), posterior.lanes(at)));
+        mass = f64x2.add(mass, weights.lanes(at));
+      }
+      const place = part * emitter.span + k;
+      if (kind !== FULL) tallies.setLanes(place, f64x2.add(tallies.lanes(place), mass));
+    }
+    if (kind !== FULL) tallyColumns(emitter, tallies, weights, part, from, count);
+    else for (let t = 0; t < count; t++) tallyProducts(emitter, tallies, weights.from(t * stride), spare, part, from + t);
+  }
+}
+
+/** Each column has a weight of its own, since it alone may be missing. */
+export function tallyColumns(emitter: Emitter, all: Doubles, weights: Doubles, part: i32, from: i32, count: i32): void {
+  const stride = emitter.stride;
+  const columns = emitter.columns;
+  for (let column = 0; column < columns; column++) {
+    const place = part * emitter.span + (1 + 3 * column) * stride;
+    for (let k = 0; k < stride; k += 2) {
+      const mean = emitter.parameters.lanes(place + k);
+      const tallies = all.from(place + k);
+      let mass = f64x2.splat(0);
+      let sum = f64x2.splat(0);
+      let squares = f64x2.splat(0);
+      let value = emitter.values.from(from * columns + column);
+      let row = weights.from(k);
+      for (const end = row.address(count * stride); row.address(0) < end; row = row.from(stride)) {
+        const x = v128.load64_splat(value.address(0));
+        const deviation = Seen.only(f64x2.sub(x, mean), x);
+        const weighted = f64x2.mul(row.lanes(0), deviation);
+        mass = f64x2.add(mass, Seen.only(row.lanes(0), x));
+        sum = f64x2.add(sum, weighted);
+        squares = f64x2.add(squares, f64x2.mul(weighted, deviation));
+        value = value.from(columns);
+      }
+      tallies.setLanes(0, f64x2.add(tallies.lanes(0), mass));
+      tallies.setLanes(stride, f64x2.add(tallies.lanes(stride), sum));
+      tallies.setLanes(2 * stride, f64x2.add(tallies.lanes(2 * stride), squares));
+    }
+  }
+}
+
+function tallyProducts(emitter: Emitter, all: Doubles, row: Doubles, deviations: Doubles, part: i32, step: i32): void {
+  const stride = emitter.stride;
+  const columns = emitter.columns;
+  const place = fullPlace(emitter, part, step);
+  for (let k = 0; k < stride; k += 2) {
+    deviate(emitter, deviations, emitter.parameters.from(place + stride + k), step);
+    const tallies = all.from(place + k);
+    tallies.setLanes(0, f64x2.add(tallies.lanes(0), row.lanes(k)));
+    let entry = tallies.from((1 + columns) * stride);
+    for (let i = 0; i < columns; i++) {
+      const weighted = f64x2.mul(row.lanes(k), deviations.lanes(2 * i));
+      tallies.setLanes((1 + i) * stride, f64x2.add(tallies.lanes((1 + i) * stride), weighted));
+      for (let j = 0; j <= i; j++, entry = entry.from(stride)) {
+        entry.setLanes(0, f64x2.add(entry.lanes(0), f64x2.mul(weighted, deviations.lanes(2 * j))));
+      }
+    }
+  }
+}
