@@ -67,6 +67,15 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["queue network", () => import("./queue/network.js")],
 
   // Hidden states
+  ["hmm fit", () => import("./hmm/fit.js")],
+  ["hmm decode", () => import("./hmm/decode.js")],
+  ["hmm smooth", () => import("./hmm/smooth.js")],
+  ["hmm filter", () => import("./hmm/filter.js")],
+  ["hmm score", () => import("./hmm/score.js")],
+  ["hmm forecast", () => import("./hmm/forecast.js")],
+  ["hmm sample", () => import("./hmm/sample.js")],
+  ["hmm train", () => import("./hmm/train.js")],
+  ["hmm tag", () => import("./hmm/tag.js")],
 
   // Decisions
 

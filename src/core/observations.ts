@@ -37,7 +37,11 @@ export interface SeenSymbols extends Sequences<Uint8Array | Int32Array>, Origin 
 export type ObservedAs<Kind> = Extract<Observed, { kind: Kind }>;
 
 /** Checks observations in any form. Without `kind`, they are symbols if any is text. Logarithms may be -Infinity. */
-export function asObserved<Kind extends Observed["kind"]>(data: Observations, kind?: Kind, areLogs = false): ObservedAs<Kind> {
+export function asObserved<Kind extends Observed["kind"]>(
+  data: Observations,
+  kind?: Kind,
+  areLogs = false,
+): ObservedAs<Kind> {
   const observed = isObserved(data) ? checked(data) : gathered(data, kind, areLogs);
   if (kind === undefined || observed.kind === kind) return observed as ObservedAs<Kind>;
   const problem = `The observations were read as ${observed.kind}, and the model takes ${kind}.`;
@@ -46,6 +50,14 @@ export function asObserved<Kind extends Observed["kind"]>(data: Observations, ki
 
 export function stepCount({ ends }: Pick<Observed, "ends">): number {
   return ends[ends.length - 1];
+}
+
+/** The steps from `first` up to `last`, counted through all sequences. It keeps no ids. */
+export function stretchOf(seen: Observed, first: number, last: number): Observed {
+  const width = seen.kind === "numbers" ? seen.width : 1;
+  const ends = Int32Array.from([...seen.ends.filter((end) => end > first && end < last), last], (end) => end - first);
+  const [values, lines] = [seen.values.subarray(first * width, last * width), seen.lines?.subarray(first, last)];
+  return { ...seen, values, ends, lines, ids: undefined, index: undefined } as Observed;
 }
 
 /** The sequence that holds a step, where steps are counted through all sequences. */
@@ -66,6 +78,13 @@ export function nameOfStep({ ends, ids }: Pick<Observed, "ends" | "ids">, step: 
   return ends.length === 1 ? within : `${within} of sequence ${ids ? quote(ids[sequence]) : sequence}`;
 }
 
+/** One step's observation as text. What is missing is left empty. */
+export function shownAt(seen: Observed, step: number): string {
+  if (seen.kind === "symbols") return seen.symbols[seen.values[step]] ?? "";
+  const row = seen.values.subarray(step * seen.width, (step + 1) * seen.width);
+  return Array.from(row, (value) => (Number.isNaN(value) ? "" : value)).join(", ");
+}
+
 /** Refuses numbers with another number of columns than a model takes. */
 export function requireWidth({ width, columns, file }: SeenNumbers, wanted: number): void {
   if (width === wanted) return;
@@ -81,7 +100,7 @@ export function positions(count: number, length: number): Uint8Array | Int32Arra
 }
 
 function isObserved(data: Observations): data is Observed {
-  return (data as Observed)?.ends instanceof Int32Array;
+  return (data as Observed)?.ends instanceof Int32Array && "kind" in (data as Observed);
 }
 
 /** The kernels check no bounds, so arrays that were put together by hand must fit each other. */
@@ -100,7 +119,11 @@ function checked(seen: Observed): Observed {
   );
 }
 
-function gathered(data: Exclude<Observations, Observed>, kind: Observed["kind"] | undefined, areLogs: boolean): Observed {
+function gathered(
+  data: Exclude<Observations, Observed>,
+  kind: Observed["kind"] | undefined,
+  areLogs: boolean,
+): Observed {
   const given = typeof data === "object" && data !== null && "sequences" in data ? data.sequences : [data];
   if (!Array.isArray(given) || given.length === 0 || !given.every((sequence) => sequence?.length > 0)) {
     const mend = "Give a list with an item for each step, or { sequences } with such a list for each.";
@@ -113,7 +136,9 @@ function gathered(data: Exclude<Observations, Observed>, kind: Observed["kind"] 
     return steps;
   });
   const hasText = () => sequences.some((each) => Array.isArray(each) && each.some((item) => typeof item === "string"));
-  return (kind ?? (hasText() ? "symbols" : "numbers")) === "symbols" ? coded(sequences, ends) : flat(sequences, ends, areLogs);
+  return (kind ?? (hasText() ? "symbols" : "numbers")) === "symbols"
+    ? coded(sequences, ends)
+    : flat(sequences, ends, areLogs);
 }
 
 function coded(sequences: ArrayLike<Observation>[], ends: Int32Array): SeenSymbols {

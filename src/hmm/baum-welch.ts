@@ -1,11 +1,12 @@
 import { type Observed, stepCount } from "../core/observations.js";
+import { checkKeys, numberFrom } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
 import { withArena } from "../kernels/arena.js";
 import { expectWork } from "../kernels/bands.js";
-import type { Emission } from "./emission.js";
 import { emittersFor } from "./emitters/choose.js";
 import { LEAST_WEIGHT, type Rules } from "./emitters/emitter.js";
 import { requirePossible, total } from "./infer.js";
+import type { Parameters } from "./model.js";
 import type { Moves } from "./moves.js";
 import { Course, Pass, stepWork } from "./passes.js";
 
@@ -19,12 +20,6 @@ export interface Prior {
   stay?: number;
   /** In each state, sightings of each symbol; or observations with the mean and the variance of all the data. */
   emission?: number;
-}
-
-export interface Parameters {
-  initial: Float64Array;
-  moves: Moves;
-  emission: Emission;
 }
 
 /** Where one start has got to. */
@@ -105,6 +100,12 @@ function hasSettled(history: number[], tolerance: number): boolean {
   return before <= tolerance && gain <= before + 1e-14 * (1 + Math.abs(third));
 }
 
+export function checkPrior(prior: Prior = {}): Prior {
+  checkKeys("prior", prior, ["initial", "transition", "stay", "emission"]);
+  const given = Object.entries(prior).filter(([, count]) => count !== undefined);
+  return Object.fromEntries(given.map(([key, count]) => [key, numberFrom(count, `prior: ${key}`, 0, 1e15)]));
+}
+
 export function updatedInitial(old: Float64Array, counts: Float64Array, { initial = 0 }: Prior): Float64Array {
   const raised = counts.map((count, state) => count + (old[state] > 0 ? initial : 0));
   const sum = total(raised);
@@ -117,6 +118,8 @@ export function updatedMoves(old: Moves, counts: Float64Array, { transition = 0,
   const raised = counts.map((count, move) => count + transition + (from[move] === to[move] ? stay : 0));
   const sums = new Float64Array(size);
   for (let move = 0; move < from.length; move++) sums[from[move]] += raised[move];
-  const values = raised.map((count, move) => (sums[from[move]] > LEAST_WEIGHT ? count / sums[from[move]] : old.values[move]));
+  const values = raised.map((count, move) =>
+    sums[from[move]] > LEAST_WEIGHT ? count / sums[from[move]] : old.values[move],
+  );
   return { ...old, values };
 }

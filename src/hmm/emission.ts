@@ -168,6 +168,22 @@ export function fromMixture(mixture: Mixture, kind: "gaussian" | "mixture" | "po
   return { kind, means: first(means), ...spread };
 }
 
+/** Each state's mean and variance in each column. */
+export function stateMoments(emission: Gaussian | Mixture | Poisson) {
+  const { weights, means, variances, covariances } = asMixture(emission);
+  return weights.map((shares, state) => {
+    const average = (term: (part: number, column: number) => number) =>
+      means[state][0].map((_, column) => shares.reduce((sum, share, part) => sum + share * term(part, column), 0));
+    const mean = average((part, column) => means[state][part][column]);
+    const own = (part: number, column: number) =>
+      covariances?.[state][part][column][column] ?? (variances as number[][][])[state][part][column];
+    return {
+      mean,
+      variance: average((part, column) => own(part, column) + (means[state][part][column] - mean[column]) ** 2),
+    };
+  });
+}
+
 export function squareOf(rows: number[][]): Dense {
   return dense(rows.length, rows.length, Float64Array.from(rows.flat()));
 }

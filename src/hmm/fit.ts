@@ -1,24 +1,23 @@
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
-import { asObserved, type Observations, type Observed, stepCount } from "../core/observations.js";
-import { badValue, checkKeys, numberBetween, numberFrom, oneOf, required, wholeNumber } from "../core/options.js";
+import { asObserved, type Observations, type Observed, stepCount, stretchOf } from "../core/observations.js";
+import { badValue, checkKeys, numberBetween, oneOf, required, wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { counted, listed } from "../core/words.js";
-import { collect, compact } from "../linalg/rearrange.js";
 import { generator } from "../random/generator.js";
-import { baumWelch, type Climb, type Parameters, type Prior, type Schedule } from "./baum-welch.js";
+import { baumWelch, type Climb, checkPrior, type Prior, type Schedule } from "./baum-welch.js";
 import { asMixture, isNumeric, widthOf } from "./emission.js";
 import { observedBy } from "./emitters/choose.js";
+import { VARIANCE_FLOOR } from "./emitters/emitter.js";
 import { score } from "./infer.js";
-import { asHmm, type Hmm, type HmmParts, trusted } from "./model.js";
+import { asHmm, type Hmm, type HmmParts, modelOf, type Parameters, trusted } from "./model.js";
 import { movesOf } from "./moves.js";
 import { inStableOrder } from "./order.js";
-import { overreach, type ShapeOptions, seenSteps, shapeOf } from "./shape.js";
+import { MOST_STATES, overreach, type ShapeOptions, seenSteps, shapeOf } from "./shape.js";
 import { type Shape, startFor } from "./starts.js";
 
 export const FIXABLE = ["initial", "transition", "emission", "means", "variances", "weights"] as const;
 export const CRITERIA = ["bic", "held-out"] as const;
-export const PRIORS = ["initial", "transition", "stay", "emission"] as const;
 
 export interface FitOptions extends ShapeOptions, Watched {
   /** How many hidden states, or several numbers to choose among. */
@@ -70,8 +69,17 @@ export interface Fit extends Hmm {
 }
 
 const SCRATCH_KEYS = ["states", "select", "emission", "covariance", "components", "restarts"] as const;
-const KEYS = [...SCRATCH_KEYS, "init", "iterations", "tolerance", "seed", "fix", "prior", "varianceFloor", "onProgress"];
-const MOST_STATES = 1000;
+const KEYS = [
+  ...SCRATCH_KEYS,
+  "init",
+  "iterations",
+  "tolerance",
+  "seed",
+  "fix",
+  "prior",
+  "varianceFloor",
+  "onProgress",
+];
 const HELD_OUT = 0.2;
 /** Keeps what the first part of the data lacks from being impossible in the rest. */
 const HELD_OUT_PRIOR = 0.01;
@@ -96,7 +104,10 @@ export function fit(observations: Observations, options: FitOptions): Fit {
   const criterion = oneOf(options.select ?? "bic", "select", CRITERIA);
   const seen = options.emission ? observedBy({ kind: options.emission }, observations) : asObserved(observations);
   const shape = shapeOf(seen, options);
-  const training = criterion === "held-out" && sizes.length > 1 ? firstPart(seen) : undefined;
+  const training =
+    criterion === "held-out" && sizes.length > 1
+      ? stretchOf(seen, 0, Math.ceil((1 - HELD_OUT) * stepCount(seen)))
+      : undefined;
   const borne = sizes.filter((size) => !overreach(training ?? seen, { ...shape, size }));
   if (borne.length === 0) throw overreach(training ?? seen, { ...shape, size: sizes[0] });
   const fits = borne.map((size) => fromScratch(seen, { ...shape, size }, options, schedule));
@@ -107,37 +118,49 @@ export function fit(observations: Observations, options: FitOptions): Fit {
     return { states: borne[at], logLikelihood, bic, ...(training && { heldOut }), converged };
   });
   const loss = (at: number) => (training ? -(candidates[at].heldOut as number) : candidates[at].bic);
-  const [best] = [...fits.keys()].sort((a, b) => Number(fits[a].collapsed) - Number(fits[b].collapsed) || loss(a) - loss(b));
-  const leftOut = (some: number[], why: string) => (some.length > 0 ? [`Left out ${listed(some.map(String))} states: ${why}.`] : []);
+  const [best] = [...fits.keys()].sort(
+    (a, b) => Number(fits[a].collapsed) - Number(fits[b].collapsed) || loss(a) - loss(b),
+  );
+  const leftOut = (some: number[], why: string) =>
+    some.length > 0 ? [`Left out ${listed(some.map(String))} states: ${why}.`] : [];
   const notes = [
     ...fits[best].fit.notes,
-    ...leftOut(sizes.filter((size) => !borne.includes(size)), "the data cannot bear so many"),
-    ...leftOut(borne.filter((_, at) => fits[at].collapsed && !fits[best].collapsed), "one shrank onto a few values"),
+    ...leftOut(
+      sizes.filter((size) => !borne.includes(size)),
+      "the data cannot bear so many",
+    ),
+    ...leftOut(
+      borne.filter((_, at) => fits[at].collapsed && !fits[best].collapsed),
+      "one shrank onto a few values",
+    ),
   ];
   return trusted({ ...fits[best].fit, candidates, notes });
 }
 
 function scheduleOf(options: FitOptions): Schedule {
-  const { init, iterations, prior = {}, onProgress } = options;
-  checkKeys("prior", prior, PRIORS);
-  for (const [key, count] of Object.entries(prior)) numberFrom(count ?? 0, `prior: ${key}`, 0, 1e15);
+  const { init, iterations, onProgress } = options;
   const fixed = [options.fix ?? []].flat().map((part) => oneOf(part, "fix", FIXABLE));
   if (init === undefined && fixed.some((part) => part !== "initial"))
     throw new InputError("bad-option", "`fix` keeps values of a given model.", "Give that model as `init`.");
   return {
     fixed,
-    prior,
+    prior: checkPrior(options.prior),
     onProgress,
     iterations: wholeNumber(iterations ?? 1000, "iterations"),
     isExact: init !== undefined && iterations !== undefined,
     tolerance: numberBetween(options.tolerance ?? 1e-8, "tolerance", 0, 1),
-    varianceFloor: numberBetween(options.varianceFloor ?? 1e-6, "varianceFloor", 0, Infinity),
+    varianceFloor: numberBetween(options.varianceFloor ?? VARIANCE_FLOOR, "varianceFloor", 0, Infinity),
   };
 }
 
 function refine(init: Hmm, observations: Observations, options: FitOptions, schedule: Schedule): Fit {
   const unused = SCRATCH_KEYS.find((key) => options[key] !== undefined);
-  if (unused) throw new InputError("bad-option", `\`init\` is the one start, and sets all that \`${unused}\` would.`, "Give one of them.");
+  if (unused)
+    throw new InputError(
+      "bad-option",
+      `\`init\` is the one start, and sets all that \`${unused}\` would.`,
+      "Give one of them.",
+    );
   const { initial, emission, states } = init;
   const seen = observedBy(emission, observations);
   const start = { initial, moves: movesOf(init.transition), emission };
@@ -149,11 +172,16 @@ function fromScratch(seen: Observed, shape: Shape, options: FitOptions, schedule
   const seed = wholeNumber(options.seed ?? 1, "seed");
   const restarts = wholeNumber(options.restarts ?? 10, "restarts", 1, 1000);
   const length = shape.size * shape.components === 1 ? 1 : restarts;
-  const starts = Array.from({ length }, (_, number) => startFor(seen, shape, number, generator(seed, shape.size, number)));
+  const starts = Array.from({ length }, (_, number) =>
+    startFor(seen, shape, number, generator(seed, shape.size, number)),
+  );
   const climbs = baumWelch(starts, seen, schedule);
   const best = { ...climbs[0], ...inStableOrder(climbs[0]) };
   const found = fitOf(best, { size: shape.size }, seen, freeParameters(starts[0], schedule.fixed), schedule);
-  return { fit: trusted({ ...found, restarts: climbs.map(({ history }) => history.at(-1) as number) }), collapsed: best.collapsed };
+  return {
+    fit: trusted({ ...found, restarts: climbs.map(({ history }) => history.at(-1) as number) }),
+    collapsed: best.collapsed,
+  };
 }
 
 function fitOf(climb: Climb, states: Labels, seen: Observed, parameters: number, { isExact }: Schedule): Fit {
@@ -161,19 +189,24 @@ function fitOf(climb: Climb, states: Labels, seen: Observed, parameters: number,
   const [iterations, logLikelihood] = [history.length - 1, history.at(-1) as number];
   const gain = Number((logLikelihood - history[iterations - 1]).toPrecision(2));
   const notes = [
-    !converged && !isExact && `Not converged after ${counted(iterations, "update")}: the last still gained ${gain || 0}. Raise \`iterations\`, or go on with \`init\`.`,
-    climb.collapsed && "A state has shrunk onto a few values, or onto one that repeats, so the likelihood may flatter the model. Try fewer states, or a prior on the emission.",
+    !converged &&
+      !isExact &&
+      `Not converged after ${counted(iterations, "update")}: the last still gained ${gain || 0}. Raise \`iterations\`, or go on with \`init\`.`,
+    climb.collapsed &&
+      "A state has shrunk onto a few values, or onto one that repeats, so the likelihood may flatter the model. Try fewer states, or a prior on the emission.",
   ].filter((note) => note !== false);
   const [bic, aic] = [Math.log(seenSteps(seen) || 1), 2].map((cost) => cost * parameters - 2 * logLikelihood);
-  return trusted({ ...modelOf(climb, states, seen), logLikelihood, parameters, bic, aic, iterations, converged, history, notes });
-}
-
-export function modelOf({ initial, moves, emission }: Parameters, states: Labels, { columns }: Observed): Hmm {
-  const { size, from, to, values } = moves;
-  const transition = collect(values, size, size, (put) => {
-    for (let move = 0; move < values.length; move++) put(from[move], to[move], values[move]);
+  return trusted({
+    ...modelOf(climb, states, seen),
+    logLikelihood,
+    parameters,
+    bic,
+    aic,
+    iterations,
+    converged,
+    history,
+    notes,
   });
-  return { kind: "hmm", states, initial, transition: compact(transition), emission, ...(columns && { columns }) };
 }
 
 /** A 0 in the start stays, so it is not free. What a custom emission has is not known. */
@@ -185,20 +218,24 @@ function freeParameters({ initial, moves, emission }: Parameters, fixed: readonl
     const [{ weights, covariances }, width] = [asMixture(emission), widthOf(emission)];
     const parts = moves.size * weights[0].length;
     const spreads = emission.kind === "poisson" ? 0 : covariances ? (width * (width + 1)) / 2 : width;
-    emitted = unless("weights", parts - moves.size) + unless("means", parts * width) + unless("variances", parts * spreads);
+    emitted =
+      unless("weights", parts - moves.size) + unless("means", parts * width) + unless("variances", parts * spreads);
   }
-  return unless("initial", free(initial)) + unless("transition", moves.values.length - moves.size) + unless("emission", emitted);
+  return (
+    unless("initial", free(initial)) +
+    unless("transition", moves.values.length - moves.size) +
+    unless("emission", emitted)
+  );
 }
 
-function heldOutScore(seen: Observed, training: Observed, shape: Shape, options: FitOptions, schedule: Schedule): number {
+function heldOutScore(
+  seen: Observed,
+  training: Observed,
+  shape: Shape,
+  options: FitOptions,
+  schedule: Schedule,
+): number {
   const gentle = { initial: HELD_OUT_PRIOR, transition: HELD_OUT_PRIOR, emission: HELD_OUT_PRIOR };
   const model = fromScratch(training, shape, options, { ...schedule, prior: { ...gentle, ...schedule.prior } }).fit;
   return score(model, seen).logLikelihood - model.logLikelihood;
-}
-
-function firstPart(seen: Observed): Observed {
-  const steps = Math.ceil((1 - HELD_OUT) * stepCount(seen));
-  const ends = Int32Array.from([...seen.ends.filter((end) => end < steps), steps]);
-  const values = seen.values.subarray(0, steps * (seen.kind === "numbers" ? seen.width : 1));
-  return { ...seen, ends, values } as Observed;
 }

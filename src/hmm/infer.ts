@@ -1,7 +1,7 @@
 import { cached } from "../core/cache.js";
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
-import { nameOfStep, type Observations, type Observed, placeOf, stepCount } from "../core/observations.js";
+import { nameOfStep, type Observations, type Observed, placeOf, shownAt, stepCount } from "../core/observations.js";
 import { grouped, quote } from "../core/words.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { expectWork } from "../kernels/bands.js";
@@ -136,16 +136,12 @@ export function runPass(
   return pass;
 }
 
-export function requirePossible(pass: Pass, seen: Observed): void {
+export function requirePossible(pass: Pass, seen: Observed, name?: string): void {
   const step = pass.firstImpossible();
   if (step < 0) return;
-  const shown =
-    seen.kind === "symbols"
-      ? quote(String(seen.symbols[seen.values[step]]))
-      : seen.values.subarray(step * seen.width, (step + 1) * seen.width).join(", ");
   throw new InputError(
     "not-applicable",
-    `The model cannot produce ${nameOfStep(seen, step)}: no state that is possible by then shows ${shown}.`,
+    `The model cannot produce ${name ?? nameOfStep(seen, step)}: no state that is possible by then shows ${quote(shownAt(seen, step))}.`,
     "Mend the observation, or give the model a small probability in place of a 0.",
     placeOf(seen, step),
   );

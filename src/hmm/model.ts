@@ -4,9 +4,12 @@ import { type Start, startOf } from "../chain/start.js";
 import { cached } from "../core/cache.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelsOf, type State } from "../core/labels.js";
+import type { Observed } from "../core/observations.js";
 import { required } from "../core/options.js";
 import { isMatrix, type Matrix } from "../linalg/matrix.js";
+import { collect, compact } from "../linalg/rearrange.js";
 import { checkEmission, distributionOf, type Emission, isNumeric, widthOf } from "./emission.js";
+import type { Moves } from "./moves.js";
 
 /** A hidden Markov model: plain data that no function changes. */
 export interface Hmm {
@@ -27,6 +30,13 @@ export interface HmmParts {
   transition: Model;
   emission: Emission;
   columns?: readonly string[];
+}
+
+/** A model as fitting holds it. */
+export interface Parameters {
+  initial: Float64Array;
+  moves: Moves;
+  emission: Emission;
 }
 
 const checked = new WeakSet<object>();
@@ -72,6 +82,15 @@ export function asHmm(model: Hmm | HmmParts): Hmm {
 export function trusted<Model extends Hmm>(model: Model): Model {
   checked.add(model);
   return model;
+}
+
+/** The model of parameters that were fitted to some observations. */
+export function modelOf({ initial, moves, emission }: Parameters, states: Labels, { columns }: Observed): Hmm {
+  const { size, from, to, values } = moves;
+  const transition = collect(values, size, size, (put) => {
+    for (let move = 0; move < values.length; move++) put(from[move], to[move], values[move]);
+  });
+  return { kind: "hmm", states, initial, transition: compact(transition), emission, ...(columns && { columns }) };
 }
 
 const chainOf = cached(({ transition, states }: Hmm) => chainOfMatrix(transition, states, "discrete"));

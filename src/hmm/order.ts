@@ -1,18 +1,5 @@
-import type { Parameters } from "./baum-welch.js";
-import { asMixture, type Emission, fromMixture, isNumeric } from "./emission.js";
-
-/** Each state's mean and variance in each column. */
-export function stateMoments(emission: Parameters["emission"] & { kind: "gaussian" | "mixture" | "poisson" }) {
-  const { weights, means, variances, covariances } = asMixture(emission);
-  return weights.map((shares, state) => {
-    const average = (term: (part: number, column: number) => number) =>
-      means[state][0].map((_, column) => shares.reduce((sum, share, part) => sum + share * term(part, column), 0));
-    const mean = average((part, column) => means[state][part][column]);
-    const own = (part: number, column: number) =>
-      covariances?.[state][part][column][column] ?? (variances as number[][][])[state][part][column];
-    return { mean, variance: average((part, column) => own(part, column) + (means[state][part][column] - mean[column]) ** 2) };
-  });
-}
+import { asMixture, type Categorical, type Emission, fromMixture, isNumeric, stateMoments } from "./emission.js";
+import type { Parameters } from "./model.js";
 
 /**
  * Puts the states in an order that does not depend on the start: by the mean of the first column, or by the mean
@@ -21,15 +8,20 @@ export function stateMoments(emission: Parameters["emission"] & { kind: "gaussia
 export function inStableOrder({ initial, moves, emission }: Parameters): Parameters {
   const keys = isNumeric(emission)
     ? stateMoments(emission).map(({ mean }) => mean[0])
-    : (emission as Emission & { kind: "categorical" }).probabilities.map((row) => row.reduce((sum, chance, at) => sum + chance * at, 0));
+    : (emission as Categorical).probabilities.map((row) => row.reduce((sum, chance, at) => sum + chance * at, 0));
   const order = ranking(keys);
   const places = ranking(order);
   const [from, to] = [moves.from, moves.to].map((states) => states.map((state) => places[state]));
-  return { initial: Float64Array.from(order, (state) => initial[state]), moves: { ...moves, from, to }, emission: reordered(emission, order) };
+  return {
+    initial: Float64Array.from(order, (state) => initial[state]),
+    moves: { ...moves, from, to },
+    emission: reordered(emission, order),
+  };
 }
 
 function reordered(emission: Emission, order: number[]): Emission {
-  if (emission.kind === "categorical") return { ...emission, probabilities: order.map((state) => emission.probabilities[state]) };
+  if (emission.kind === "categorical")
+    return { ...emission, probabilities: order.map((state) => emission.probabilities[state]) };
   if (!isNumeric(emission)) return emission;
   const { weights, means, variances, covariances } = asMixture(emission);
   const sorted = <T>(items: T[][]) =>

@@ -46,7 +46,13 @@ export class Course {
   private readonly jobs: Integers;
 
   /** `rounds` is about how often it will be run, and `spare` the scratch that its emitters need. */
-  constructor(arena: Arena, task: Task, ends: Int32Array, moves: Moves, { rounds = 1, passes = 1, keepsExits = false, spare = 0 } = {}) {
+  constructor(
+    arena: Arena,
+    task: Task,
+    ends: Int32Array,
+    moves: Moves,
+    { rounds = 1, passes = 1, keepsExits = false, spare = 0 } = {},
+  ) {
     [this.arena, this.task, this.stride] = [arena, task, strideOf(moves.size)];
     this.work = stepCount({ ends }) * stepWork(task, moves);
     expectWork(this.work * rounds * passes);
@@ -58,7 +64,13 @@ export class Course {
     const [zero, one] = task === "decode" ? [-Infinity, 0] : [0, 1];
     ones.view().fill(zero).fill(one, 0, moves.size);
     const threads = Array.from({ length: threadCount() }, () => pieceRows(arena, stride, longest, margin, spare));
-    this.shared = { ones, threads: arena.copy(Int32Array.from(threads)), edges: arena.copy(edges), slots: arena.copy(slots), margin };
+    this.shared = {
+      ones,
+      threads: arena.copy(Int32Array.from(threads)),
+      edges: arena.copy(edges),
+      slots: arena.copy(slots),
+      margin,
+    };
     this.jobs = arena.integers(4 * MOST_BANDS * passes);
   }
 
@@ -79,7 +91,8 @@ export class Course {
     for (const pass of passes) {
       const { edges } = pass.bands;
       for (let band = 0; band < edges.length - 1; band++, all++) {
-        if (isDue(pass, edges[band], edges[band + 1])) jobs.set([pass.record, band, edges[band], edges[band + 1]], 4 * count++);
+        if (isDue(pass, edges[band], edges[band + 1]))
+          jobs.set([pass.record, band, edges[band], edges[band + 1]], 4 * count++);
       }
     }
     const bands = evenBands(0, count, (this.work * passes.length) / all);
@@ -110,13 +123,17 @@ export class Pass {
   private readonly moves: Moves;
   private readonly forward: MoveBlocks;
   private readonly backward?: MoveBlocks;
-  private readonly spans: Record<"initial" | "stays" | "seams" | "scores" | "tallies" | "totals", Doubles> & { marks: Integers; path?: Bytes };
+  private readonly spans: Record<"initial" | "stays" | "seams" | "scores" | "tallies" | "totals", Doubles> & {
+    marks: Integers;
+    path?: Bytes;
+  };
 
   constructor(course: Course, moves: Moves, emitter: Emitter, { posterior, path, tallies }: Outputs = {}) {
     const { arena, stride, pieces, elementary, task } = course;
     [this.course, this.moves] = [course, moves];
     this.forward = new MoveBlocks(arena, moves, elementary);
-    if (task === "smooth") this.backward = new MoveBlocks(arena, { ...moves, from: moves.to, to: moves.from }, elementary);
+    if (task === "smooth")
+      this.backward = new MoveBlocks(arena, { ...moves, from: moves.to, to: moves.from }, elementary);
     const tallyLength = tallies ? stride + 2 * this.forward.cells + emitter.tallyLength : 0;
     // Each band clears and adds up tallies of its own, which must stay small beside its work.
     const affordable = Math.min(course.work / 16, 2 ** 22) / tallyLength;
@@ -156,7 +173,8 @@ export class Pass {
     if (!isInLogs) return;
     const { from, to } = this.moves;
     const stays = this.spans.stays.view().fill(-Infinity);
-    for (let move = 0; move < from.length; move++) if (from[move] === to[move]) stays[to[move]] = Math.log(chances[move]);
+    for (let move = 0; move < from.length; move++)
+      if (from[move] === to[move]) stays[to[move]] = Math.log(chances[move]);
   }
 
   /** Each sequence's log-likelihood, or the logarithm of its likeliest path's probability. */
@@ -188,7 +206,9 @@ export class Pass {
     const { totals, tallies } = this.spans;
     kernels().sumTallies(totals, tallies, totals.length, this.bands.edges.length - 1);
     const [sums, { stride }, { places, cells }] = [totals.view(), this.course, this.forward];
-    const moves = chances.map((chance, move) => chance * sums[stride + places[move]] + sums[stride + cells + places[move]]);
+    const moves = chances.map(
+      (chance, move) => chance * sums[stride + places[move]] + sums[stride + cells + places[move]],
+    );
     return { starts: sums.slice(0, this.moves.size), moves, emitted: sums.subarray(stride + 2 * cells) };
   }
 
@@ -230,7 +250,9 @@ export class Pass {
 
 /** The kernels write a path in bytes where those will do. */
 export function pathIn({ memory, address, length }: Bytes, size: number): Uint8Array | Int32Array {
-  return size <= 256 ? new Uint8Array(memory.buffer, address, length) : new Int32Array(memory.buffer, address, length / 4);
+  return size <= 256
+    ? new Uint8Array(memory.buffer, address, length)
+    : new Int32Array(memory.buffer, address, length / 4);
 }
 
 /** Whether two rows are multiples of each other. */

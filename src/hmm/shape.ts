@@ -9,6 +9,9 @@ import { type Shape, sortedSymbols } from "./starts.js";
 export const EMISSIONS = ["categorical", "gaussian", "mixture", "poisson"] as const;
 export const COVARIANCES = ["diagonal", "full"] as const;
 
+/** A fit from scratch has a move between every two states. */
+export const MOST_STATES = 1000;
+
 export interface ShapeOptions {
   /** By default, text is categorical and fractions are Gaussian. Whole numbers need it. */
   emission?: (typeof EMISSIONS)[number];
@@ -29,7 +32,8 @@ export function shapeOf(seen: Observed, { emission, covariance, components }: Sh
   const usual = seen.kind === "symbols" ? "categorical" : components === undefined ? "gaussian" : "mixture";
   const kind = oneOf(emission ?? usual, "emission", EMISSIONS);
   const isGaussian = kind === "gaussian" || kind === "mixture";
-  const unused = (components !== undefined && kind !== "mixture" && "components") || (covariance && !isGaussian && "covariance");
+  const unused =
+    (components !== undefined && kind !== "mixture" && "components") || (covariance && !isGaussian && "covariance");
   if (unused) throw new InputError("bad-option", `\`${unused}\` has no use in a ${kind} emission.`, "Leave it out.");
   if (seen.kind === "numbers") requireVaried(seen, isGaussian);
   else if (sortedSymbols(seen).length === 0) throw nothingSeen(seen, 0);
@@ -44,13 +48,19 @@ export function shapeOf(seen: Observed, { emission, covariance, components }: Sh
 /** Why the data cannot bear a model of this shape, if they cannot. */
 export function overreach(seen: Observed, { size, kind, isFull, components }: Shape): InputError | undefined {
   const refusal = (problem: string) =>
-    new InputError("bad-option", `${counted(size, "state")} are more than the data can bear: ${problem}.`, "Give fewer `states`, or more data.", { file: seen.file });
+    new InputError(
+      "bad-option",
+      `${counted(size, "state")} are more than the data can bear: ${problem}.`,
+      "Give fewer `states`, or more data.",
+      { file: seen.file },
+    );
   const width = seen.kind === "numbers" ? seen.width : 1;
   const spreads = kind === "gaussian" || kind === "mixture" ? (isFull ? (width * (width + 1)) / 2 : width) : 0;
   // A large vocabulary has more symbols than any text shows in every state, so symbols count as one column.
   const needed = size * size - 1 + size * (components * (1 + width + spreads) - 1);
   const values = seen.kind === "numbers" ? profileOf(seen).counts.reduce((sum, count) => sum + count) : seenSteps(seen);
-  if (needed > values) return refusal(`they have ${counted(values, "value")}, and the model at least ${grouped(needed)} parameters`);
+  if (needed > values)
+    return refusal(`they have ${counted(values, "value")}, and the model at least ${grouped(needed)} parameters`);
   if (seen.kind === "symbols" || spreads === 0) return undefined;
   const rows = new Set<string>();
   for (let at = 0; at < seen.values.length && rows.size <= size * components; at += width) {
@@ -84,7 +94,9 @@ function requireVaried(seen: SeenNumbers, isGaussian: boolean): void {
   const column = isGaussian ? variances.findIndex((variance) => !(variance > 1e-300 && variance < 1e300)) : -1;
   if (column < 0) return;
   const [problem, mend] =
-    variances[column] === 0 ? ["never varies, so no Gaussian fits it", "Leave it out."] : ["has squares past the range of doubles", "Rescale it."];
+    variances[column] === 0
+      ? ["never varies, so no Gaussian fits it", "Leave it out."]
+      : ["has squares past the range of doubles", "Rescale it."];
   throw new InputError("bad-number", `${nameOf(seen, column)} ${problem}.`, mend, { file: seen.file });
 }
 

@@ -2,8 +2,8 @@ import { type Observed, type SeenNumbers, type SeenSymbols, stepCount } from "..
 import { dense } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
 import { kMeans } from "../stats/clusters.js";
-import type { Parameters } from "./baum-welch.js";
 import { type Categorical, type Emission, fromMixture } from "./emission.js";
+import type { Parameters } from "./model.js";
 import { movesOf } from "./moves.js";
 import { profileOf } from "./profile.js";
 
@@ -43,16 +43,26 @@ export function startFor(seen: Observed, shape: Shape, number: number, random: R
 }
 
 /** The emission that groups of steps suggest, one for each state. Unless they are `telling`, it is wide and random. */
-export function emissionOf(seen: Observed, shape: Shape, groups: number[][], telling: boolean, random: Random): Emission {
+export function emissionOf(
+  seen: Observed,
+  shape: Shape,
+  groups: number[][],
+  telling: boolean,
+  random: Random,
+): Emission {
   return seen.kind === "symbols"
     ? symbolStart(seen, groups, telling, random)
     : numberStart(seen, shape, groups, telling, random);
 }
 
 /** The symbols that were seen, in an order that does not depend on where each came first. */
-export function sortedSymbols({ symbols }: SeenSymbols): string[] {
-  const found = [...new Set(symbols)].filter((symbol) => symbol !== null);
-  return found.every((symbol) => Number.isFinite(Number(symbol))) ? found.sort((a, b) => Number(a) - Number(b)) : found.sort();
+export function sortedSymbols({ symbols, values }: SeenSymbols, mustOccur = false): string[] {
+  const found = [...new Set(mustOccur ? Array.from(new Set(values), (code) => symbols[code]) : symbols)].filter(
+    (symbol) => symbol !== null,
+  );
+  return found.every((symbol) => Number.isFinite(Number(symbol)))
+    ? found.sort((a, b) => Number(a) - Number(b))
+    : found.sort();
 }
 
 function drawn(steps: number, size: number, random: Random): number[][] {
@@ -72,7 +82,8 @@ function clustered(seen: Observed, size: number, window: number, random: Random)
   }
   const { labels } = kMeans(dense(count, width, features), size, random, 10);
   const groups = Array.from({ length: size }, (): number[] => []);
-  for (const [at, first] of firsts.entries()) for (let step = first; step < first + window; step++) groups[labels[at]].push(step);
+  for (const [at, first] of firsts.entries())
+    for (let step = first; step < first + window; step++) groups[labels[at]].push(step);
   return groups.map((group) => (group.length > 0 ? group : [random.below(room)]));
 }
 
@@ -112,15 +123,22 @@ function numberStart(seen: SeenNumbers, shape: Shape, groups: number[][], tellin
   const { values, width } = seen;
   const overall = profileOf(seen);
   const states = groups.map((group) => {
-    const rows = Float64Array.from({ length: group.length * width }, (_, at) => values[group[Math.floor(at / width)] * width + (at % width)]);
+    const rows = Float64Array.from(
+      { length: group.length * width },
+      (_, at) => values[group[Math.floor(at / width)] * width + (at % width)],
+    );
     const own = profileOf({ ...seen, values: rows });
     // A small share of the whole keeps a variance or a rate off 0, from where it could not return.
     const blend = (key: "means" | "variances", share: number) =>
-      own[key].map((value, column) => (own.counts[column] > 0 ? value + share * (overall[key][column] - value) : overall[key][column]));
+      own[key].map((value, column) =>
+        own.counts[column] > 0 ? value + share * (overall[key][column] - value) : overall[key][column],
+      );
     const mean = blend("means", shape.kind === "poisson" ? 0.02 : 0);
     const variance = blend("variances", telling ? 1 / (1 + group.length) : 0.2 + 0.8 * random.uniform());
     const parts = Array.from({ length: shape.components }, () =>
-      shape.components === 1 ? mean : mean.map((value, column) => value + Math.sqrt(variance[column]) * random.normal()),
+      shape.components === 1
+        ? mean
+        : mean.map((value, column) => value + Math.sqrt(variance[column]) * random.normal()),
     );
     return { parts, variances: parts.map(() => variance) };
   });

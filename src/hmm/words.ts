@@ -37,7 +37,10 @@ export const wordDensities = cached(({ counts }: Words) => {
     };
     for (const key of keysOf(word)) refine(endings.get(key), ENDING_PRIOR);
     const own = words.get(word);
-    refine(folded.get(word.toLowerCase())?.map((count, state) => count - (own?.[state] ?? 0)), CASE_PRIOR);
+    refine(
+      folded.get(word.toLowerCase())?.map((count, state) => count - (own?.[state] ?? 0)),
+      CASE_PRIOR,
+    );
     refine(own, WORD_PRIOR);
     const sightings = sum(own) || 1;
     return shares.map((share, state) => Math.min(1, (share * sightings) / totals[state]));

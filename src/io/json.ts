@@ -45,9 +45,10 @@ function readNested<N extends Scalar>(value: unknown, { field, twins }: Reading<
   return { ...draft, layout: "matrix" };
 }
 
-function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>): Draft<N> {
+export function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>): Draft<N> {
   const { transition = saved.matrix, rates, sets, restart } = saved;
-  requireKind(saved, ["chain"]);
+  // A hidden Markov model stands for its hidden chain.
+  requireKind(saved, ["chain", "hmm"]);
   if ((transition === undefined) === (rates === undefined))
     throw badMember("A chain", 'either "transition" or "rates"');
   const states = readStates(saved.states);

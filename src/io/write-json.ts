@@ -10,11 +10,11 @@ import { LONGEST_TEXT } from "./text.js";
 /** Up to this size a sparse chain is still written as rows. */
 const LARGEST_WHOLE = 20;
 
-/** The format is set out in docs/files.md. What could not be opened again is refused. */
-export function* writeJson(chain: Chain<Scalar>): Generator<string> {
+/** The format is set out in docs/files.md. What could not be opened again is refused. A model of another `kind` adds `more` members. */
+export function* writeJson(chain: Chain<Scalar>, kind = "chain", more: Iterable<string> = []): Generator<string> {
   const encoder = new TextEncoder();
   let bytes = 0;
-  for (const piece of members(chain)) {
+  for (const piece of members(chain, kind, more)) {
     bytes += /[\u0080-\uffff]/.test(piece) ? encoder.encode(piece).length : piece.length;
     if (bytes > LONGEST_TEXT) {
       throw new InputError("too-large", "The JSON would pass the limit of 500 MiB.", "Write .csv or .mtx instead.");
@@ -23,9 +23,9 @@ export function* writeJson(chain: Chain<Scalar>): Generator<string> {
   }
 }
 
-function* members(chain: Chain<Scalar>): Generator<string> {
+function* members(chain: Chain<Scalar>, kind: string, more: Iterable<string>): Generator<string> {
   const { states, restart, counts, estimator } = chain;
-  yield `{\n  "format": "${FORMAT}",\n  "kind": "chain",\n  "states": ${JSON.stringify(states.names ?? states.size)}`;
+  yield `{\n  "format": "${FORMAT}",\n  "kind": "${kind}",\n  "states": ${JSON.stringify(states.names ?? states.size)}`;
   yield `,\n  "${chain.time === "discrete" ? "transition" : "rates"}": `;
   const written = chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows : entries;
   yield* written(chain);
@@ -41,6 +41,7 @@ function* members(chain: Chain<Scalar>): Generator<string> {
     );
     yield `,\n  "sets": [${sets.join(",")}\n  ]`;
   }
+  yield* more;
   yield "\n}\n";
 }
 

@@ -1,3 +1,4 @@
 export { openFile, saveFile } from "./files.js";
+export { loadHmm, loadObservations, saveHmm } from "./hidden.js";
 export { loadChain, loadLinks, saveChain } from "./models.js";
 export { sampleModule } from "./sampling.js";

@@ -33,7 +33,7 @@ export type Block =
       rankBy?: string;
       most?: number;
     }
-  | { kind: "matrix"; rows: Labels; columns: Labels; matrix: Matrix<Scalar>; style: Style }
+  | { kind: "matrix"; head?: string; rows: Labels; columns: Labels; matrix: Matrix<Scalar>; style: Style }
   | Figure;
 
 /** A block that does not apply may be given as `false`, `null` or `undefined`. */

@@ -23,7 +23,7 @@ export interface Words {
 }
 
 /** A picture as plain data, already cut to what can be seen. It survives `structuredClone`. */
-export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars;
+export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars | Regimes | Trellis;
 
 export interface Graph {
   kind: "graph";
@@ -76,7 +76,39 @@ export interface Bars {
   reach?: number;
 }
 
-const KINDS = new Set(["graph", "series", "eigenvalues", "heatmap", "bars"]);
+/** Observations coloured by their hidden state, above the states' probabilities. Long series are merged into bins. */
+export interface Regimes {
+  kind: "regimes";
+  words: Words;
+  states: string[];
+  /** The first step of each bin, and then the end of the last. */
+  edges: number[];
+  /** What the axis calls each bin, if not its step. */
+  names?: string[];
+  /** The steps at which a new sequence starts. */
+  breaks: number[];
+  /** Each bin's state. */
+  path: number[];
+  /** Each bin's least and greatest value in some columns. With `symbols`, values are positions among them. */
+  panels: { label: string; low: number[]; high: number[]; symbols?: string[] }[];
+  /** For each state, its mean probability in each bin. */
+  shares: number[][];
+}
+
+/** Viterbi's recursion on a few steps. */
+export interface Trellis {
+  kind: "trellis";
+  words: Words;
+  states: string[];
+  /** What was seen at each step. */
+  seen: string[];
+  /** By step and state: the logarithm of the best path's probability, and the state that it came from, or -1. */
+  scores: number[][];
+  sources: number[][];
+  path: number[];
+}
+
+const KINDS = new Set(["graph", "series", "eigenvalues", "heatmap", "bars", "regimes", "trellis"]);
 
 export function isFigure(block: { kind: string }): block is Figure {
   return KINDS.has(block.kind);

@@ -29,7 +29,7 @@ export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, most
     numeric: style !== "text",
     cells: rows.map((row) => formatCell(cell(row), style)),
   });
-  const labels = column(block.kind === "table" ? block.head : "", "text", (row) => labelOf(block.rows, row));
+  const labels = column(block.head ?? "", "text", (row) => labelOf(block.rows, row));
   if (block.kind === "table") {
     const columns = block.columns.map(([head, { style, values }]) => column(head, style, (row) => values[row]));
     const which = ranked ? `The ${grouped(most)} largest` : `The first ${grouped(most)}`;

@@ -33,6 +33,7 @@ export {
   stationaryFigure,
   sweepFigures,
 } from "./figures.js";
+export { regimesFigure, trellisFigure } from "./hidden-figures.js";
 export { type HtmlOptions, renderHtml } from "./html.js";
 export { renderJson } from "./json.js";
 export { plot } from "./plot.js";

@@ -8,6 +8,7 @@ import { SMALL, VIEWS, type ViewName, type ViewOptions } from "./views.js";
 
 export * from "./draw-figures.js";
 export * from "./figures.js";
+export * from "./hidden-figures.js";
 export * from "./queue-figures.js";
 
 /** Past these, a heat map tells more than a diagram that has shrunk to fit a page. */

@@ -1,4 +1,10 @@
-import { asObserved, type Observations, type Observed, type SeenNumbers, type SeenSymbols } from "../../core/observations.js";
+import {
+  asObserved,
+  type Observations,
+  type Observed,
+  type SeenNumbers,
+  type SeenSymbols,
+} from "../../core/observations.js";
 import type { Arena } from "../../kernels/arena.js";
 import { type Emission, isNumeric } from "../emission.js";
 import type { EmitterMaker } from "./emitter.js";

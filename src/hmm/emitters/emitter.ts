@@ -9,11 +9,13 @@ import { strideOf } from "../moves.js";
 export const CHUNK = 64;
 export const [TABLE, GIVEN, POISSON, DIAGONAL, FULL] = [0, 1, 2, 3, 4];
 
-/** The null address, for an array that a kernel is to do without. */
-export const ABSENT = 0 as never;
+/** For an array that a kernel is to do without. It is not 0, as reading a null field traps. */
+export const ABSENT = 1 as never;
 
 /** A state with less weight than this keeps its parameters, as its tallies may have underflowed. */
 export const LEAST_WEIGHT = 1e-200;
+
+export const VARIANCE_FLOOR = 1e-6;
 
 /** What an update must heed. */
 export interface Rules {

@@ -40,8 +40,18 @@ export function givenEmitters(arena: Arena, seen: Observed, like: Custom | Given
       update(_tallies, _rules, posterior) {
         if (loaded.kind === "given" || !loaded.update || !posterior) return { emission: loaded };
         const kept = [...items.keys()].filter((step) => items[step] !== undefined);
-        const weights = Array.from({ length: size }, (_, state) => Float64Array.from(kept, (step) => posterior[step * size + state]));
-        return { emission: checkEmission(loaded.update(kept.map((step) => items[step] as Seen), weights), { size }) };
+        const weights = Array.from({ length: size }, (_, state) =>
+          Float64Array.from(kept, (step) => posterior[step * size + state]),
+        );
+        return {
+          emission: checkEmission(
+            loaded.update(
+              kept.map((step) => items[step] as Seen),
+              weights,
+            ),
+            { size },
+          ),
+        };
       },
     };
   };

@@ -18,7 +18,9 @@ export interface Moments {
 type Read = (pattern: number, row: number) => number;
 
 export function momentsOfColumns(read: Read, columns: number, isMixed: boolean): Moments {
-  const [weights, sums, squares] = [1, 2, 3].map((row) => Array.from({ length: columns }, (_, at) => read(0, row + 3 * at)));
+  const [weights, sums, squares] = [1, 2, 3].map((row) =>
+    Array.from({ length: columns }, (_, at) => read(0, row + 3 * at)),
+  );
   const weight = isMixed ? read(0, 0) : Math.max(...weights);
   return { weight, weights, sums, products: squares.map((square) => [square]) };
 }
@@ -38,12 +40,19 @@ export function momentsOfPatterns(read: Read, patterns: number[][], covariance: 
       shown.reduce((sum, column, at) => sum + row[at] * term(column, at), 0);
     const { values } = inverseFrom(cholesky(squareOf(shown.map((i) => shown.map((j) => covariance[i][j])))) as Dense);
     const slopes = covariance.map((row) =>
-      shown.map((_, k) => dot(shown.map((column) => row[column]), (_, at) => values[at * shown.length + k])),
+      shown.map((_, k) =>
+        dot(
+          shown.map((column) => row[column]),
+          (_, at) => values[at * shown.length + k],
+        ),
+      ),
     );
     weight += own;
     for (let i = 0; i < length; i++) {
       sums[i] += dot(slopes[i], (column) => read(pattern, 1 + column));
-      const half = shown.map((other) => dot(slopes[i], (column) => product(pattern, column, other)) - own * covariance[i][other]);
+      const half = shown.map(
+        (other) => dot(slopes[i], (column) => product(pattern, column, other)) - own * covariance[i][other],
+      );
       for (let j = 0; j <= i; j++) {
         products[i][j] += dot(slopes[j], (_, at) => half[at]) + own * covariance[i][j];
         products[j][i] = products[i][j];
@@ -67,29 +76,40 @@ export function refit(
   const states = old.means.map((parts, state) =>
     parts.map((mean, part) => {
       const moments = momentsOf(state, part);
-      const spread = old.covariances?.[state][part] ?? (old.variances as number[][][])[state][part].map((each) => [each]);
+      const spread =
+        old.covariances?.[state][part] ?? (old.variances as number[][][])[state][part].map((each) => [each]);
       // So few points can lie close together by chance.
       collapsed ||= !areCounts && prior === 0 && moments.weight < 2 * mean.length + 3;
       if (prior > 0) addPrior(moments, prior, mean, seen, isFull);
       const { weight, weights, sums, products } = moments;
       const isSeen = (column: number) => weights[column] > LEAST_WEIGHT;
-      const shifts = sums.map((sum, column) => (isSeen(column) && !fixed.includes("means") ? sum / weights[column] : 0));
-      const moved = mean.map((value, column) => (areCounts ? Math.max(0, value + shifts[column]) : value + shifts[column]));
+      const shifts = sums.map((sum, column) =>
+        isSeen(column) && !fixed.includes("means") ? sum / weights[column] : 0,
+      );
+      const moved = mean.map((value, column) =>
+        areCounts ? Math.max(0, value + shifts[column]) : value + shifts[column],
+      );
       if (areCounts || fixed.includes("variances")) return { weight, mean: moved, spread };
       const found = products.map((row, i) =>
         isSeen(i) ? row.map((sum, j) => sum / weights[i] - shifts[i] * shifts[isFull ? j : i]) : spread[i],
       );
-      const kept = isFull ? floored(found, spread, floors) : found.map((row, i) => floored([row], [spread[i]], [floors[i]])[0]);
+      const kept = isFull
+        ? floored(found, spread, floors)
+        : found.map((row, i) => floored([row], [spread[i]], [floors[i]])[0]);
       collapsed ||= kept.some((row, i) => row !== found[i]);
       return { weight, mean: moved, spread: kept };
     }),
   );
   const weights = states.map((parts, state) => {
     const total = parts.reduce((sum, { weight }) => sum + weight, 0);
-    return total > LEAST_WEIGHT && !fixed.includes("weights") ? parts.map(({ weight }) => weight / total) : old.weights[state];
+    return total > LEAST_WEIGHT && !fixed.includes("weights")
+      ? parts.map(({ weight }) => weight / total)
+      : old.weights[state];
   });
   const spreads = states.map((parts) => parts.map(({ spread }) => spread));
-  const spread = isFull ? { covariances: spreads } : { variances: spreads.map((parts) => parts.map((rows) => rows.map(([each]) => each))) };
+  const spread = isFull
+    ? { covariances: spreads }
+    : { variances: spreads.map((parts) => parts.map((rows) => rows.map(([each]) => each))) };
   const means = states.map((parts) => parts.map(({ mean }) => mean));
   return { mixture: { kind: "mixture", weights, means, ...spread }, collapsed };
 }
@@ -114,11 +134,13 @@ function addPrior(moments: Moments, count: number, mean: number[], seen: SeenNum
  * less. The likelihood splits into one regression for each column, so that is the constrained maximum.
  */
 function floored(found: number[][], old: number[][], floors: number[]): number[][] {
-  if (found.length === 1) return found[0][0] >= Math.min(floors[0], old[0][0]) ? found : [[Math.min(floors[0], old[0][0])]];
+  if (found.length === 1)
+    return found[0][0] >= Math.min(floors[0], old[0][0]) ? found : [[Math.min(floors[0], old[0][0])]];
   const [{ slopes, rests }, before] = [regressions(found), regressions(old).rests];
   const kept: number[] = [];
   const entry = (i: number, j: number) => kept.reduce((sum, rest, k) => sum + rest * (slopes[i][k] * slopes[j][k]), 0);
-  for (const [i, rest] of rests.entries()) kept.push(Math.max(rest, Math.min(floors[i], before[i]), SINGULAR * entry(i, i)));
+  for (const [i, rest] of rests.entries())
+    kept.push(Math.max(rest, Math.min(floors[i], before[i]), SINGULAR * entry(i, i)));
   return kept.every((rest, i) => rest === rests[i]) ? found : found.map((row, i) => row.map((_, j) => entry(i, j)));
 }
 

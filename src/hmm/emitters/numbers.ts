@@ -13,7 +13,12 @@ import { type Moments, momentsOfColumns, momentsOfPatterns, refit } from "./mome
 const LOG_ROOT_OF_TWO_PI = 0.5 * Math.log(2 * Math.PI);
 
 /** Gaussians, their mixtures, and counts. The rows of parameters are set out in `assembly/emitter.ts`. */
-export function numberEmitters(arena: Arena, seen: SeenNumbers, like: Gaussian | Mixture | Poisson, size: number): EmitterMaker {
+export function numberEmitters(
+  arena: Arena,
+  seen: SeenNumbers,
+  like: Gaussian | Mixture | Poisson,
+  size: number,
+): EmitterMaker {
   const columns = widthOf(like);
   requireWidth(seen, columns);
   const { weights, covariances } = asMixture(like);
@@ -33,7 +38,16 @@ export function numberEmitters(arena: Arena, seen: SeenNumbers, like: Gaussian |
     const parameters = arena.doubles(length);
     let loaded = asMixture(like);
     return {
-      record: emitterRecord(arena, { kind, size, columns, components, span, inLogs: Number(inLogs), parameters, ...data }),
+      record: emitterRecord(arena, {
+        kind,
+        size,
+        columns,
+        components,
+        span,
+        inLogs: Number(inLogs),
+        parameters,
+        ...data,
+      }),
       tallyLength: length,
       spare: 2 * columns + (components > 1 ? components * CHUNK * stride : 0),
       load(emission) {
@@ -44,7 +58,8 @@ export function numberEmitters(arena: Arena, seen: SeenNumbers, like: Gaussian |
             if (size < stride) table[laneOf(pattern, size, part)] = -Infinity;
             for (let state = 0; state < size; state++) {
               const rows = kind === FULL ? fullRows(loaded, state, part, shown) : columnRows(loaded, state, part, kind);
-              for (let row = 0; row < rows.length; row++) table[laneOf(pattern, state, part) + row * stride] = rows[row];
+              for (let row = 0; row < rows.length; row++)
+                table[laneOf(pattern, state, part) + row * stride] = rows[row];
             }
           }
         }

@@ -60,7 +60,9 @@ function placesOf(seen: SeenSymbols, symbols: string[]): number[] {
     const place = symbol === null ? -1 : placesAmong(symbols).get(symbol);
     if (place !== undefined) return place;
     const near = nearest(symbol as string, symbols);
-    const known = near ? `Did you mean ${quote(near)}?` : `Its symbols are ${listed(symbols.slice(0, 12).map(quote), 12, symbols.length)}.`;
+    const known = near
+      ? `Did you mean ${quote(near)}?`
+      : `Its symbols are ${listed(symbols.slice(0, 12).map(quote), 12, symbols.length)}.`;
     const mend = seen.file === undefined ? known : `${known} If it marks a gap, name it with \`missing\`.`;
     const problem = `${quote(symbol as string)} is not a symbol of the model.`;
     throw new InputError("bad-label", problem, mend, placeOf(seen, seen.values.indexOf(code)));

@@ -11,8 +11,7 @@ const TABLE: i32 = 0;
 const GIVEN: i32 = 1;
 /** After a row of log-weights, three rows for each column: the rates, their logarithms, and one that is unused. */
 const POISSON: i32 = 2;
-/** After the log-weights, for each column: the means, `1 / √(2 variance)`, and the logarithm of the peak. */
-const DIAGONAL: i32 = 3;
+// Kind 3 is a diagonal Gaussian, with these three rows: the means, `1 / √(2 variance)`, and the logarithm of the peak.
 /** The log-weights plus that of the peak, the means, and the lower triangle of `L⁻¹ / √2`, row after row. */
 const FULL: i32 = 4;
 
@@ -120,7 +119,8 @@ export function logDensityRows(emitter: Emitter, out: Doubles, spare: Doubles, p
       out[t * stride + stride - 1] = -Infinity;
       for (let state = 0; state < size; state++) out[t * stride + state] = emitter.values[(from + t) * size + state];
     }
-  } else if (kind === FULL) for (let t = 0; t < count; t++) fullRow(emitter, out.from(t * stride), spare, part, from + t);
+  } else if (kind === FULL)
+    for (let t = 0; t < count; t++) fullRow(emitter, out.from(t * stride), spare, part, from + t);
   else {
     const weights = emitter.parameters.from(part * emitter.span);
     for (let column = 0; column < columns; column++) {
@@ -248,7 +248,8 @@ export function tallyRows(
       if (kind !== FULL) tallies.setLanes(place, f64x2.add(tallies.lanes(place), mass));
     }
     if (kind !== FULL) tallyColumns(emitter, tallies, weights, part, from, count);
-    else for (let t = 0; t < count; t++) tallyProducts(emitter, tallies, weights.from(t * stride), spare, part, from + t);
+    else
+      for (let t = 0; t < count; t++) tallyProducts(emitter, tallies, weights.from(t * stride), spare, part, from + t);
   }
 }
 

@@ -147,7 +147,8 @@ export function traceBack(pass: HiddenPass, rows: PieceRows, from: i32, t: i32, 
 
 function best(row: Doubles, density: Doubles, size: i32): i32 {
   let found = 0;
-  for (let state = 1; state < size; state++) if (row[state] + density[state] > row[found] + density[found]) found = state;
+  for (let state = 1; state < size; state++)
+    if (row[state] + density[state] > row[found] + density[found]) found = state;
   return found;
 }
 
@@ -165,6 +166,7 @@ export function tallyLabelled(emitter: Emitter, tallies: Doubles, rows: PieceRow
 export function sumTallies(out: Doubles, tallies: Doubles, length: i32, bands: i32): void {
   for (let at = 0; at < length; at += 2) out.setLanes(at, tallies.lanes(at));
   for (let band = 1; band < bands; band++) {
-    for (let at = 0; at < length; at += 2) out.setLanes(at, f64x2.add(out.lanes(at), tallies.lanes(band * length + at)));
+    for (let at = 0; at < length; at += 2)
+      out.setLanes(at, f64x2.add(out.lanes(at), tallies.lanes(band * length + at)));
   }
 }

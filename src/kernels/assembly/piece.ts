@@ -40,13 +40,15 @@ export class HiddenPass {
   scores!: Doubles;
   /** For a piece that is impossible, the first such step. For the likeliest path, its state just after the piece. */
   marks!: Integers;
-  /** Any of these may be 0. */
+  /** Any of these may be at the address `ABSENT`. */
   posterior!: Doubles;
   path!: Bytes;
   /** For each band: of the first states, of the moves (twice), and the emitter's. */
   tallies!: Doubles;
   tallyLength!: i32;
 }
+
+export const ABSENT: usize = 1;
 
 export const CONTINUES: i32 = 1;
 export const GOES_ON: i32 = 2;

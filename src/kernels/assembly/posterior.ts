@@ -1,6 +1,6 @@
 import { exponential } from "./elementary";
 import { CHUNK, tallyRows } from "./emitter";
-import { CONTINUES, GOES_ON, HiddenPass, PieceRows } from "./piece";
+import { ABSENT, CONTINUES, GOES_ON, HiddenPass, PieceRows } from "./piece";
 import { Doubles } from "./span";
 import { logFlow, logInflow, logOf, MoveBlocks, Moves } from "./trellis";
 import { Lanes } from "./twofold";
@@ -25,7 +25,7 @@ export function joinPasses(pass: HiddenPass, rows: PieceRows, piece: i32, tallie
   const posterior = rows.joint;
   const left = rows.joint.from((CHUNK + 1) * stride);
   const right = left.from((CHUNK + 1) * stride);
-  const isTallied = tallies.address(0) !== 0;
+  const isTallied = tallies.address(0) !== ABSENT;
   const backward = isSmoothed ? rows.backward : pass.ones;
   const step = isSmoothed ? stride : 0;
   // The move out of the piece is its own, and the move into it is not.
@@ -43,7 +43,8 @@ export function joinPasses(pass: HiddenPass, rows: PieceRows, piece: i32, tallie
       if (isTallied && t > 0) tallyInLogs(moves, tallies.from(stride + cells), mended, rows, t);
     }
     const own = min(count, length - first);
-    if (pass.posterior.address(0) !== 0) copyRows(pass.posterior.from((from + first) * size), posterior, size, own);
+    if (pass.posterior.address(0) !== ABSENT)
+      copyRows(pass.posterior.from((from + first) * size), posterior, size, own);
     if (!isTallied) continue;
     for (let state = 0; first === 0 && (flags & CONTINUES) === 0 && state < size; state++) {
       tallies[state] += posterior[state];
@@ -55,7 +56,15 @@ export function joinPasses(pass: HiddenPass, rows: PieceRows, piece: i32, tallie
 }
 
 /** Returns how many rows it finished before one whose sum is too small. That one's `left` is written too. */
-export function joinRows(out: Doubles, rows: PieceRows, back: Doubles, step: i32, stride: i32, t: i32, count: i32): i32 {
+export function joinRows(
+  out: Doubles,
+  rows: PieceRows,
+  back: Doubles,
+  step: i32,
+  stride: i32,
+  t: i32,
+  count: i32,
+): i32 {
   const zero = f64x2.splat(0);
   const apart = (CHUNK + 1) * stride;
   const addresses = rows.addresses.from(t);

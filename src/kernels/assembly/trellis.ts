@@ -108,7 +108,16 @@ class Step {
       let block = starts[last];
       let end = sources.address(starts[last + 1]);
       let out = next.from(8 * last);
-      let least = Step.strip<Ring>(out, row, density, sources.address(block), end, table + (block << 7), nothing, pairs);
+      let least = Step.strip<Ring>(
+        out,
+        row,
+        density,
+        sources.address(block),
+        end,
+        table + (block << 7),
+        nothing,
+        pairs,
+      );
       for (let strip = last - 1; strip >= 0; strip--) {
         end = sources.address(block);
         block = starts[strip];

@@ -49,6 +49,10 @@ async function draw(figure: Figure, canvas: Canvas): Promise<Drawing> {
       return (await import("./eigenvalues.js")).drawEigenvalues(figure, canvas);
     case "heatmap":
       return (await import("./heatmap.js")).drawHeatmap(figure, canvas);
+    case "regimes":
+      return (await import("./regimes.js")).drawRegimes(figure, canvas);
+    case "trellis":
+      return (await import("./trellis.js")).drawTrellis(figure, canvas);
     case "bars":
       return (await import("./bars.js")).drawBars(figure, canvas);
   }

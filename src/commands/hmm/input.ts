@@ -1,0 +1,70 @@
+import { InputError } from "../../core/errors.js";
+import type { Observed } from "../../core/observations.js";
+import { oneOf } from "../../core/options.js";
+import type { Prior } from "../../hmm/baum-welch.js";
+import { kindSeenBy } from "../../hmm/emitters/choose.js";
+import type { Hmm } from "../../hmm/model.js";
+import { COVARIANCES } from "../../hmm/shape.js";
+import { readHmm, writeHmm } from "../../io/hmm.js";
+import type { ObservationOptions } from "../../io/observations.js";
+import { endingOf } from "../../io/source.js";
+import { readTagged, type Tagged } from "../../io/tagged.js";
+import type { Input } from "../command.js";
+import { observationFile } from "../observation-input.js";
+import { assignments, choice, list, number, type Option, picked, text } from "../option.js";
+
+export const hmmFile: Input<Hmm> = {
+  help: "a hidden Markov model, as JSON",
+  read: async ([argument], _, open) => ({ value: await readHmm(await open(argument)) }),
+};
+
+/** How to read observations for a model, or for a kind of emission that is still to be fitted. */
+export function readingFor(model: Hmm | undefined, kind?: unknown): Pick<ObservationOptions, "as" | "known"> {
+  if (!model) return { as: kind === undefined ? undefined : kindSeenBy({ kind } as Hmm["emission"]) };
+  const { emission, columns } = model;
+  const symbols = emission.kind === "categorical" ? emission.symbols : emission.kind === "words" ? [] : undefined;
+  return { as: kindSeenBy(emission), known: { columns, symbols } };
+}
+
+export const seenFile: Input<Observed> = observationFile(({ model }) => readingFor(model as Hmm));
+
+const taggedOptions = {
+  tag: text("the column of the hidden states (default: upos, or one called tag, label or state)", "COLUMN"),
+  ...seenFile.options,
+};
+
+export const taggedFile: Input<Tagged> = {
+  help: "CoNLL-U, or a table with a row for each step",
+  options: taggedOptions,
+  async read([argument], given, open, { model }) {
+    const reading = { ...picked(given, taggedOptions), ...readingFor(model as Hmm | undefined, given.emission) };
+    const value = await readTagged(await open(argument), reading);
+    return { value, notes: value.notes };
+  },
+};
+
+const prior: Option<Prior> = {
+  ...list("imagined counts for initial, transition, stay or emission", "PART=COUNT"),
+  parse: (given, name) =>
+    Object.fromEntries(
+      Array.from(assignments(given, name, "PART=COUNT"), ([part, count]) => [
+        oneOf(part, name, ["initial", "transition", "stay", "emission"]),
+        number("", "").parse([count], name),
+      ]),
+    ),
+};
+
+/** What `fit` and `train` share. */
+export const shapeOptions = {
+  covariance: choice("of several Gaussian columns (default: full)", COVARIANCES),
+  components: number("of each state's Gaussian mixture (default: 2)", "M"),
+  prior,
+};
+
+export const modelOutput = {
+  help: "save the model as a .json file",
+  write(model: Hmm, file: string) {
+    if (endingOf(file) === "json") return writeHmm(model);
+    throw new InputError("bad-option", "A hidden Markov model is saved as JSON.", "End the name in .json.", { file });
+  },
+};
