@@ -16,13 +16,11 @@ export default command({
     "hmm decode examples/casino.json examples/throws.csv --segments -o segments.csv",
   ],
   inputs: { model: hmmFile, observations: seenFile },
-  options: { segments: flag("leave out the path, and write a row for each segment with -o") },
+  options: { segments: flag("give segments in place of the path, in --json and with -o") },
   run({ model, observations }, options) {
     const decoding = decode(model, observations);
-    const [path, segments] = [
-      options.segments ? undefined : pathLabels(decoding),
-      namedSegments(decoding, observations),
-    ];
+    const segments = options.segments ? namedSegments(decoding, observations) : undefined;
+    const path = segments ? undefined : pathLabels(decoding);
     return { ...decoding, ids: observations.ids, path, segments, [WHOLE]: decoding };
   },
   describe: ({ logProbability, [WHOLE]: decoding }, { model, observations }, _, draw) => [
@@ -33,8 +31,8 @@ export default command({
   ],
   output: {
     help: "write each step's state to a .csv or .tsv file",
-    write({ states, path, segments, ends, [WHOLE]: decoding }, file, { observations }) {
-      if (path) return writeSteps(file, observations, ["state"], (step) => [labelOf(states, decoding.path[step])]);
+    write({ states, segments, ends, [WHOLE]: decoding }, file, { observations }) {
+      if (!segments) return writeSteps(file, observations, ["state"], (step) => [labelOf(states, decoding.path[step])]);
       const names = [
         ...(ends.length > 1 || observations.ids ? (["id"] as const) : []),
         "state",
@@ -42,7 +40,7 @@ export default command({
         "end",
         "steps",
       ] as const;
-      function* rows() {
+      const rows = function* () {
         for (const segment of segments) yield names.map((name) => segment[name] ?? null);
       }
       return writeRecords(names, rows(), separatorFor(file));
