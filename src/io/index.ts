@@ -1,9 +1,9 @@
 export type { Settled } from "../chain/settle.js";
 export { type DrawOptions, type ReadDraws, readDraws } from "./draws/read.js";
 export { type WriteDrawsOptions, writeDraws } from "./draws/write.js";
+export { readHmm, writeHmm } from "./hmm.js";
 export type { LogOptions } from "./log/options.js";
 export { type ReadLog, readLog } from "./log/read.js";
-export { readHmm, writeHmm } from "./hmm.js";
 export { type ObservationOptions, readObservations } from "./observations.js";
 export { readObservedDefaults } from "./observed-defaults.js";
 export { type ReadOptions, readChain, readLinks } from "./read.js";

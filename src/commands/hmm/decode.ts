@@ -42,7 +42,7 @@ export default command({
       ] as const;
       const rows = function* () {
         for (const segment of segments) yield names.map((name) => segment[name] ?? null);
-      }
+      };
       return writeRecords(names, rows(), separatorFor(file));
     },
     brief: ({ states, logProbability }) => ({ states, logProbability }),
