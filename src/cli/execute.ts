@@ -9,7 +9,7 @@ import { setThreads } from "../kernels/bands.js";
 import { batched, saveFile } from "../node/files.js";
 import { note, present, section } from "../report/blocks.js";
 import { renderJson } from "../report/json.js";
-import { opener } from "./open.js";
+import { opener, refuseOverwriting } from "./open.js";
 import { withFlags } from "./spelling.js";
 import { statusLine } from "./status.js";
 
@@ -38,6 +38,10 @@ export async function execute(command: Command, words: string[][], given: Given,
     const source = await opener([given.output, given.report])(argument);
     sources.push(source.name);
     return source;
+  };
+  open.claim = (path) => {
+    refuseOverwriting(path, [given.output, given.report]);
+    sources.push(path);
   };
   const inputs: Record<string, unknown> = {};
   const notes: string[] = [];
@@ -75,7 +79,7 @@ export async function execute(command: Command, words: string[][], given: Given,
     return added.mergeInto?.(blocks, draw) ?? blocks;
   };
   const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);
-  const origin = { summary: command.summary, typed, sources, top: given.top };
+  const origin = { summary: command.summary, typed, sources: [...new Set(sources)], top: given.top };
   const page = await reporter?.reportOf(describe(reporter.pictures), remarks, origin);
   if (command.output && given.output !== undefined) {
     await save(given.output, await command.output.write(result, given.output, inputs)).finally(clear);

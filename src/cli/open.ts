@@ -8,11 +8,8 @@ import { isSameFile, openFile } from "../node/files.js";
 /** Opens a command's inputs, and refuses one that any of `outputs` would overwrite. */
 export function opener(outputs: (string | undefined)[]): Open {
   const guarded = (source: Source, path = source.name): Source => {
-    const output = outputs.find((file) => file !== undefined && isSameFile(path, file));
-    if (output === undefined) return source;
-    throw new InputError("bad-option", "The output would overwrite an input.", "Write to another file.", {
-      file: output,
-    });
+    refuseOverwriting(path, outputs);
+    return source;
   };
   return async (argument) => {
     if (argument === "-") {
@@ -28,6 +25,12 @@ export function opener(outputs: (string | undefined)[]): Open {
     };
     return { ...source, beside, disposable: true };
   };
+}
+
+export function refuseOverwriting(input: string, outputs: (string | undefined)[]): void {
+  const file = outputs.find((output) => output !== undefined && isSameFile(input, output));
+  if (file === undefined) return;
+  throw new InputError("bad-option", "The output would overwrite an input.", "Write to another file.", { file });
 }
 
 /** A large dense matrix is used just as it lies in its file, so it is read straight into the kernels' memory. */

@@ -9,7 +9,10 @@ import { intervalOptions, type Option, type Options, text, type ValuesOf } from 
 export type Pictures = typeof pictures;
 
 /** How a way in turns an argument into bytes: a path, `-` for standard input, or a matrix typed in its place. */
-export type Open = (argument: string) => Promise<Source>;
+export type Open = ((argument: string) => Promise<Source>) & {
+  /** Marks a file as an input that will be read another way, so that no output overwrites it. */
+  claim?(path: string): void;
+};
 
 /** A positional argument, with the options that govern reading it. */
 export interface Input<Value> {

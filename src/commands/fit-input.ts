@@ -5,8 +5,10 @@ import type { FitOptions } from "../estimate/fit.js";
 import { inherited } from "../estimate/merge.js";
 import type { Tallies } from "../estimate/tallies.js";
 import { type ReadLog, readLog } from "../io/log/read.js";
+import { ENGINES, type FitLogOptions, tallyOutside } from "../node/logs.js";
 import type { Input, Open } from "./command.js";
 import { givenLogOptions, logFile, openAll } from "./log-input.js";
+import { choice, number, text } from "./option.js";
 
 /** A log in memory, or only the counts of one that a query counted, or neither if models are merged alone. */
 export interface FitData {
@@ -18,10 +20,25 @@ export interface FitData {
 
 export const fitInput: Input<FitData> = {
   ...logFile,
+  options: {
+    ...logFile.options,
+    engine: choice("where to count (default: duckdb for large logs)", ENGINES),
+    trino: text("count on the Trino cluster at this address", "URL"),
+    table: text("the table on Trino, as catalog.schema.table", "TABLE"),
+    patience: number("the seconds that Trino may make no progress (default: 300)", "S"),
+  },
   async read(words, typed, open) {
     const merge = await savedModels((typed.merge as string[]) ?? [], open);
     const given = inherited(typed, merge);
     const settings = { ...given, merge };
+    for (const word of words) open.claim?.(word);
+    const engine = typed.engine ?? (typed.bootstrap !== undefined && words.length > 0 ? "memory" : undefined);
+    const tallies = await tallyOutside(
+      words,
+      { ...given, engine } as FitLogOptions,
+      typed.threads as number | undefined,
+    );
+    if (tallies) return { value: { tallies, settings } };
     if (words.length === 0 && merge.length > 0) return { value: { settings } };
     const log = await readLog(await openAll(words, open), givenLogOptions(given));
     return { value: { log: { ...log, notes: [] }, settings }, notes: log.notes };

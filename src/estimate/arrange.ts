@@ -85,7 +85,8 @@ function cutterOf(
   { ties }: ArrangeOptions,
   { states, cuts, gaps, capacity }: { states: Labels; cuts: Cuts; gaps: Gaps; capacity: number },
 ) {
-  const { times, ids, visits } = events;
+  const { times, ids, visits, weights, segments } = events;
+  const differs = (column: ArrayLike<number> | undefined, a: number, b: number) => !Object.is(column?.[a], column?.[b]);
   const { codes, labels } = events.states;
   const shift = Number(start !== undefined);
   const room = capacity * (1 + shift + Number(end !== undefined));
@@ -116,7 +117,8 @@ function cutterOf(
       const state = codes[event];
       const gap = times && earlier >= 0 ? times[event] - times[earlier] : Number.NaN;
       if (gap === 0 && !ties) {
-        if (state !== codes[earlier]) throw tie(earlier, event);
+        if (state !== codes[earlier] || differs(weights, event, earlier) || differs(segments?.codes, event, earlier))
+          throw tie(earlier, event);
         cuts.duplicates++;
         continue;
       }

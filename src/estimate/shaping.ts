@@ -91,5 +91,9 @@ export function tiedStates(first: string, second: string, id?: string): InputErr
   const [a, b] = [first, second].sort().map((state) => (state === "" ? "a missing state" : quote(state)));
   const mend =
     "If they belong to different sequences, name the column that tells with `id`. Else give `ties: file-order`.";
-  return new InputError("ambiguous", `${a} and ${b} have the same time${whose}, so their order is not known.`, mend);
+  return new InputError(
+    "ambiguous",
+    `${a === b ? `Two rows of ${a} that differ in weight or segment` : `${a} and ${b}`} have the same time${whose}, so their order is not known.`,
+    mend,
+  );
 }

@@ -45,7 +45,11 @@ async function readColumns(file: ArrayBuffer) {
     throw new InputError("bad-file", `Compression by ${codec} cannot be read.`, "Save it with snappy, zstd or gzip.");
   }
   const found: { columnName: string; rowStart: number; columnData: ArrayLike<unknown> }[] = [];
-  await parquetRead({ file, metadata, compressors, onChunk: (chunk) => found.push(chunk) });
+  const parsers = {
+    timestampFromMicroseconds: (count: bigint) => finely(count, 1000n),
+    timestampFromNanoseconds: (count: bigint) => finely(count, 1_000_000n),
+  };
+  await parquetRead({ file, metadata, compressors, parsers, onChunk: (chunk) => found.push(chunk) });
   found.sort((a, b) => a.rowStart - b.rowStart);
   const columns = fields.map(({ name }) =>
     found.filter((each) => each.columnName === name).map((each) => each.columnData),
@@ -53,4 +57,11 @@ async function readColumns(file: ArrayBuffer) {
   const isShort = columns.some((chunks) => chunks.reduce((sum, chunk) => sum + chunk.length, 0) !== count);
   if (isShort) throw damaged("Parquet file", "its columns differ in length");
   return { fields, columns, count };
+}
+
+/** A `Date` ends at milliseconds, which would give distinct events one time. */
+function finely(count: bigint, perMillisecond: bigint): Date | string {
+  const rest = ((count % perMillisecond) + perMillisecond) % perMillisecond;
+  const date = new Date(Number((count - rest) / perMillisecond));
+  return rest === 0n ? date : date.toJSON()?.replace("Z", `${String(perMillisecond + rest).slice(1)}Z`);
 }

@@ -26,10 +26,15 @@ export async function workbookTable(
     const parts = members.map(({ name, bytes }) => [name, /worksheets\/[^/]+$/.test(name) ? prepared(bytes) : bytes]);
     return readSheets(zipSync(Object.fromEntries(parts), { level: 0 }).buffer as ArrayBuffer, { parseNumber });
   });
-  const tables = new Map(sheets.map(({ sheet, data }) => [sheet, gridTable(data)]));
+  const tables = new Map(sheets.map(({ sheet, data }) => [sheet, gridTable(data.map((row) => row.map(onTheSecond)))]));
   const name = wanted === undefined ? onlySheet(tables, suit) : namedSheet([...tables.keys()], wanted);
   const notes = tables.size > 1 && wanted === undefined ? [`Read the sheet ${quote(name)}.`] : [];
   return { ...(tables.get(name) as Table), notes };
+}
+
+/** A time is stored as a share of the day, and the library rounds it down: 22:00 comes as 21:59:59.999. */
+function onTheSecond(cell: unknown): unknown {
+  return cell instanceof Date && cell.getUTCMilliseconds() === 999 ? new Date(cell.getTime() + 1) : cell;
 }
 
 /** A spreadsheet shows 15 digits, so its 0.9053000000000001 is the 0.9053 that was typed. */

@@ -37,6 +37,11 @@ export function openFile(path: string, allocate?: (size: number) => Uint8Array |
   };
 }
 
+/** At most the first `length` bytes of a file. */
+export function readStart(path: string, length: number): Uint8Array {
+  return explained(path, () => readWhole(path, () => new Uint8Array(length)));
+}
+
 /** Writes a file whole or not at all, in constant memory: an existing one is replaced only at the very end. */
 export async function saveFile(path: string, chunks: Chunks): Promise<void> {
   const existing = explained(path, () => statSync(path, { throwIfNoEntry: false }));

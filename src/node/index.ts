@@ -1,4 +1,5 @@
 export { openFile, saveFile } from "./files.js";
 export { loadHmm, loadObservations, saveHmm } from "./hidden.js";
+export { type FitLogOptions, fitLog, loadLog } from "./logs.js";
 export { loadChain, loadLinks, saveChain } from "./models.js";
 export { sampleModule } from "./sampling.js";

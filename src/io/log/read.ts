@@ -12,7 +12,7 @@ import { logOfFasta } from "./bases.js";
 import { type Collected, collectEvents, requireAlike } from "./collector.js";
 import { LOG_KEYS, type LogOptions } from "./options.js";
 import { type LogTable, logTable } from "./table.js";
-import { ambiguousDates, firstDoubt, readingsOf, SAME_EITHER_WAY, unreadableTime } from "./times.js";
+import { ambiguousDates, eitherWay, firstDoubt, readingsOf, unreadableTime } from "./times.js";
 
 /** A log, with the further columns that were asked for: a value for each event, NaN or -1 where a cell is empty. */
 export interface ReadLog extends Log {
@@ -70,7 +70,7 @@ export async function readLog(sources: Source | readonly Source[], options: LogO
   }
 }
 
-export function tableNotes(tables: LogTable[]): string[] {
+function tableNotes(tables: LogTable[]): string[] {
   return [...new Set(tables.flatMap(({ records, layout }) => [...layout.notes, ...records.notes]))];
 }
 
@@ -89,6 +89,5 @@ async function inOrder({ events, hours }: Collected, options: LogOptions): Promi
       (key) => log[key]?.length === other[key]?.length && !log[key]?.some((value, at) => value !== other[key]?.[at]),
     );
   if (options.timed || !others.every(isSame)) throw ambiguousDates(readings, ...hours.examples[firstDoubt(readings)]);
-  const shared = log.notes?.filter((note) => others.every(({ notes }) => notes?.includes(note))) ?? [];
-  return { ...log, notes: [SAME_EITHER_WAY, ...shared] };
+  return { ...log, notes: eitherWay([log, ...others]) };
 }

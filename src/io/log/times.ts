@@ -86,4 +86,10 @@ export function firstDoubt([first, second]: TimeReading[]): number {
   return first.values.findIndex((value, at) => value !== second.values[at]);
 }
 
-export const SAME_EITHER_WAY = "The dates can be read in more than one way, and each gives the same moves.";
+/** The notes that hold however the dates are read. */
+export function eitherWay([first, ...others]: { notes?: string[] }[]): string[] {
+  const shared = first.notes?.filter((note) => others.every(({ notes }) => notes?.includes(note))) ?? [];
+  return others.length > 0
+    ? ["The dates can be read in more than one way, and each gives the same moves.", ...shared]
+    : shared;
+}

@@ -1,0 +1,56 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Database } from "./sql.js";
+
+/** With Node and DuckDB's buffers, this keeps the process within 2 GiB. The rest of a sort goes to disk. */
+const MEMORY = "1200MB";
+/** Each thread sorts in memory of its own, which more of them would leave too little of. */
+const MOST_THREADS = 8;
+
+/** A query that DuckDB could not finish, such as for a cell that does not fit its column. */
+export class QueryError extends Error {}
+
+/** Lends `work` a DuckDB in this process, which installs nothing and leaves no file behind. */
+export async function withDuckDb<T>(threads: number, work: (database: Database) => Promise<T>): Promise<T> {
+  const { DuckDBInstance } = await import("@duckdb/node-api");
+  const folder = mkdtempSync(join(tmpdir(), "ergodic-"));
+  const discard = () => rmSync(folder, { recursive: true, force: true });
+  const interrupted = (signal: NodeJS.Signals) => {
+    if (process.listenerCount(signal) > 0) return;
+    discard();
+    process.kill(process.pid, signal);
+  };
+  process.once("exit", discard).once("SIGINT", interrupted).once("SIGTERM", interrupted);
+  const instance = await DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    memory_limit: MEMORY,
+    temp_directory: folder,
+    threads: String(Math.min(threads, MOST_THREADS)),
+  });
+  const connection = await instance.connect();
+  const database: Database = {
+    async query(sql, visit) {
+      const result = await connection.run(sql).catch((error) => {
+        throw new QueryError(error.message);
+      });
+      for (let at = 0; at < result.chunkCount; at++) {
+        for (const row of result.getChunk(at).getRows())
+          visit(row.map((cell) => (typeof cell === "bigint" ? Number(cell) : cell)));
+      }
+    },
+    seconds: (moment) => `epoch_us(${moment}) / 1e6`,
+    timestamp: (text) => `CAST(${text} AS TIMESTAMPTZ)`,
+    normalized: (text) => `nfc_normalize(${text})`,
+  };
+  try {
+    await connection.run("SET TimeZone = 'UTC'");
+    return await work(database);
+  } finally {
+    connection.closeSync();
+    instance.closeSync();
+    process.off("exit", discard).off("SIGINT", interrupted).off("SIGTERM", interrupted);
+    discard();
+  }
+}

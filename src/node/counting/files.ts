@@ -1,0 +1,186 @@
+import { resolve } from "node:path";
+import { constants, gunzipSync } from "node:zlib";
+import { placed } from "../../chain/draft.js";
+import { wantsBands } from "../../estimate/events.js";
+import type { Tallies } from "../../estimate/tallies.js";
+import { isFasta } from "../../io/fasta.js";
+import { type Head, layoutOf, SAMPLE_ROWS } from "../../io/log/layout.js";
+import { type LogTable, logTable } from "../../io/log/table.js";
+import { areNumbers } from "../../io/log/times.js";
+import { isParquet, isZip, startOf } from "../../io/opening.js";
+import { readStart } from "../files.js";
+import { QueryError, withDuckDb } from "./duckdb.js";
+import { allRows, type Database, identifier, literal } from "./sql.js";
+import { type CountingOptions, kindOfType, type QueryTable, tallyTable } from "./table.js";
+
+/** The header and the first rows are read by the same reader as a small log's, from this many bytes. */
+const HEAD_BYTES = 2 ** 18;
+
+type Found = Omit<QueryTable, "trustsIso" | "narrowed"> & { notes: string[] };
+
+/** The tallies of long logs in CSV, JSON Lines or Parquet, or else why DuckDB cannot give them. */
+export async function tallyFiles(
+  paths: string[],
+  options: CountingOptions,
+  threads: number,
+): Promise<Tallies | string> {
+  const starts = paths.map((path) => readStart(path, HEAD_BYTES));
+  const heads = starts.every(isParquet) ? undefined : await textHeads(paths, starts, options);
+  if (typeof heads === "string") return heads;
+  // A path is a pattern to DuckDB.
+  const files = `[${paths.map((path) => literal(resolve(path).replace(/[[*?]/g, "[$&]"))).join(", ")}]`;
+  return withDuckDb(threads, async (database) => {
+    try {
+      const table = await (heads
+        ? textTable(database, files, heads, isGzip(starts[0]))
+        : parquetTable(database, files, paths[0], options));
+      if (typeof table === "string") return table;
+      const found = await tallyAtBest({ ...table, file: paths.length > 1 ? "file_index" : undefined }, options);
+      const isHeaderAgain = heads && found.counts.states.names?.includes(table.head.names[table.layout.state]);
+      return isHeaderAgain ? "the header may be repeated" : { ...found, notes: [...table.notes, ...found.notes] };
+    } catch (error) {
+      if (error instanceof QueryError) return error.message.split("\n", 3).join(" ");
+      throw paths.length === 1 ? placed(error, { file: paths[0] }) : error;
+    }
+  });
+}
+
+/** What the first rows suggest is tried first. A cell that does not fit ends that try during the scan, before the sort. */
+async function tallyAtBest(table: Found, options: CountingOptions): Promise<Tallies> {
+  const narrowed = narrowedTypes(table, options);
+  const tries = [...(narrowed ? [{ narrowed, trustsIso: true }] : []), { trustsIso: true }];
+  for (const guess of tries) {
+    try {
+      return await tallyTable({ ...table, ...guess }, options);
+    } catch (error) {
+      if (!(error instanceof QueryError) || !/^(Conversion Error|Invalid Input Error(?!: CSV))/.test(error.message))
+        throw error;
+    }
+  }
+  return tallyTable({ ...table, trustsIso: false }, options);
+}
+
+/** Sorting whole numbers and a few states takes two thirds of the time that text takes. */
+function narrowedTypes({ head, layout, columns }: Found, options: CountingOptions): QueryTable["narrowed"] {
+  if (options.missing !== undefined) return undefined;
+  const cellsAt = (column: number) => head.sample.map((cells) => cells[column]).filter(Boolean);
+  const narrowed: QueryTable["narrowed"] = {};
+  const ids = layout.id.length === 1 ? cellsAt(layout.id[0]) : [];
+  if (ids.length > 0 && ids.every((id) => /^(0|[1-9]\d{0,14})$/.test(id))) {
+    const { sql, kind } = columns[layout.id[0]];
+    const number = `TRY_CAST(${sql} AS ${ids.every((id) => id.length < 9) ? "INTEGER" : "BIGINT"})`;
+    const isSame = `CAST(${number} AS VARCHAR) IS NOT DISTINCT FROM ${sql}`;
+    if (kind === "text") narrowed.id = `CASE WHEN ${isSame} THEN ${number} ELSE error('another kind of id') END`;
+    if (kind === "whole") narrowed.id = sql;
+  }
+  const states = cellsAt(layout.state);
+  const distinct = [...new Set(states)];
+  // A state that was seen once suggests that there are more.
+  const areAll = distinct.length > 0 && distinct.every((state) => states.indexOf(state) !== states.lastIndexOf(state));
+  if (areAll && columns[layout.state].kind === "text" && !wantsBands(options)) {
+    narrowed.state = `CAST(${columns[layout.state].sql} AS ENUM(${distinct.map(literal).join(", ")}))`;
+  }
+  return Object.keys(narrowed).length > 0 ? narrowed : undefined;
+}
+
+const isGzip = (bytes: Uint8Array) => startOf(bytes).startsWith("\x1f\x8b");
+
+async function textHeads(
+  paths: string[],
+  starts: Uint8Array[],
+  options: CountingOptions,
+): Promise<LogTable[] | string> {
+  const tables: LogTable[] = [];
+  for (const [at, name] of paths.entries()) {
+    const start = isGzip(starts[at])
+      ? gunzipSync(starts[at].subarray(0, 2 ** 16), { finishFlush: constants.Z_SYNC_FLUSH })
+      : starts[at];
+    if (isZip(start) || isParquet(start) || isFasta(name, start))
+      return "the files are not all text tables, or all Parquet";
+    if (start[0] >= 0xfe || !/^utf-?8$/i.test(options.encoding ?? "utf-8")) return "the text is not UTF-8";
+    try {
+      tables.push(await logTable({ name, bytes: start.subarray(0, start.lastIndexOf(10) + 1) }, options));
+    } catch (error) {
+      // The cut may have split a cell or a list, so only the whole file can be judged, unless the options are at fault.
+      const { code, problem } = error as { code?: string; problem?: string };
+      if (code === "bad-file" || code === "bad-shape") return `its first rows cannot be read alone: ${problem}`;
+      throw placed(error, { file: name });
+    }
+  }
+  const form = ({ records }: LogTable, at: number) =>
+    JSON.stringify([records.names, records.separator, records.headerLine, isGzip(starts[at])]);
+  if (new Set(tables.map(form)).size > 1) return "the files have different headers";
+  const [{ layout, records }] = tables;
+  const isPlain = records.separator !== " " && (records.names.length > 1 || records.separator === undefined);
+  return layout.kind === "long" && isPlain ? tables : NOT_LONG;
+}
+
+const NOT_LONG = "it is not a table of several columns with a row for each event";
+
+async function textTable(
+  database: Database,
+  files: string,
+  tables: LogTable[],
+  isPacked: boolean,
+): Promise<Found | string> {
+  const [{ records, head, layout }] = tables;
+  if (layout.kind !== "long") return NOT_LONG;
+  const { separator, headerLine, names } = records;
+  const keys = separator === undefined ? names : (head.sample[0] ?? names).map((_, at) => `c${at}`);
+  const common = `columns = {${keys.map((key) => `${literal(key)}: 'VARCHAR'`)}}, hive_partitioning = false, compression = '${isPacked ? "gzip" : "uncompressed"}'`;
+  const [{ line = 1 } = {}] = records.rows();
+  const reader =
+    separator === undefined
+      ? `read_json(${files}, format = 'newline_delimited', ${common})`
+      : `read_csv(${files}, auto_detect = false, header = false, skip = ${headerLine ?? line - 1}, delim = ${literal(separator)}, quote = '"', escape = '"', ${common})`;
+  const isFilled = `coalesce(${keys.map(identifier)}) IS NOT NULL`;
+  const seen = await allRows(database, `SELECT * FROM ${reader} WHERE ${isFilled} LIMIT ${head.sample.length}`);
+  const used = [...layout.id, ...layout.time, layout.state, layout.weight ?? [], layout.by ?? []].flat();
+  const agrees = head.sample.every((cells, row) =>
+    used.every((at) => String(seen[row]?.[at] ?? "").trim() === cells[at]),
+  );
+  if (!agrees) return "its first rows hold comments or uneven quotes";
+  const columns = keys.map((key, at) => ({
+    sql: identifier(key),
+    kind: "text" as const,
+    hasDecimalComma: used.includes(at) && hasDecimalComma(tables[0], at),
+  }));
+  // A row of empty cells would otherwise read as a missing state in a log that has nothing else to place it by.
+  const from =
+    layout.id.length + layout.time.length > 0 ? reader : `(SELECT *, file_index FROM ${reader} WHERE ${isFilled})`;
+  return { database, from, head, layout, columns, position: POSITION, notes: [...layout.notes, ...records.notes] };
+}
+
+const POSITION = "row_number() OVER ()";
+
+function hasDecimalComma({ records, head }: LogTable, column: number): boolean {
+  const cell = head.sample
+    .map((cells) => cells[column])
+    .find((each) => /^-?\d+(,\d+|\.\d{3})$/.test(each) && areNumbers([each]));
+  if (cell === undefined) return false;
+  const value = records.number({ cells: records.names.map(() => cell), line: 0, marked: false }, column);
+  return cell.includes(",") ? value === Number(cell.replace(",", ".")) : value !== Number(cell);
+}
+
+async function parquetTable(
+  database: Database,
+  files: string,
+  file: string,
+  options: CountingOptions,
+): Promise<Found | string> {
+  const from = `read_parquet(${files}, hive_partitioning = false)`;
+  const described = (await allRows(database, `DESCRIBE SELECT * FROM ${from}`)) as string[][];
+  const rows = await allRows(database, `SELECT CAST(COLUMNS(*) AS VARCHAR) FROM ${from} LIMIT ${SAMPLE_ROWS}`);
+  const sample = rows.map((row) => row.map((cell) => String(cell ?? "").trim()));
+  const head: Head = {
+    file,
+    names: described.map(([name]) => name.replace(/^__index_level_\d+__$/, "").trim()),
+    isHeaded: true,
+    sample,
+  };
+  const layout = await layoutOf(head, options);
+  const columns = described.map(([name, type]) => ({ sql: identifier(name), kind: kindOfType(type) }));
+  return layout.kind === "long"
+    ? { database, from, head, layout, columns, position: POSITION, notes: layout.notes }
+    : NOT_LONG;
+}
