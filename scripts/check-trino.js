@@ -15,7 +15,9 @@ import { folderWith, uniforms } from "../test/support.js";
 const home = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "ergodic", "trino");
 const server = join(home, "opt/trino-server");
 if (!existsSync(join(server, "bin/launcher.py"))) {
-  execFileSync("micromamba", ["create", "-qy", "-p", home, "-c", "conda-forge", "trino-server=434"], { stdio: "inherit" });
+  execFileSync("micromamba", ["create", "-qy", "-p", home, "-c", "conda-forge", "trino-server=434"], {
+    stdio: "inherit",
+  });
 }
 for (const name of ["TRINO_USER", "TRINO_PASSWORD", "TRINO_TOKEN"]) delete process.env[name];
 
@@ -26,11 +28,19 @@ const ports = await freePorts(2);
 const trino = `http://127.0.0.1:${ports[0]}`;
 const nodes = ports.map(start);
 const stop = () => nodes.map((node) => node.kill("SIGKILL"));
-process.on("exit", stop).on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+process
+  .on("exit", stop)
+  .on("SIGINT", () => process.exit(130))
+  .on("SIGTERM", () => process.exit(143));
 
-await until("both nodes are up", async () => (await sql("SELECT * FROM system.runtime.nodes WHERE state = 'active'")).length === 2);
+await until(
+  "both nodes are up",
+  async () => (await sql("SELECT * FROM system.runtime.nodes WHERE state = 'active'")).length === 2,
+);
 await sameCounts();
-await sql("CREATE VIEW memory.default.broken AS SELECT custkey id, 1 / (59000 - orderkey / 1000 * 1000) time, orderstatus state FROM tpch.tiny.orders");
+await sql(
+  "CREATE VIEW memory.default.broken AS SELECT custkey id, 1 / (59000 - orderkey / 1000 * 1000) time, orderstatus state FROM tpch.tiny.orders",
+);
 await assert.rejects(fitLog([], { trino, table: "memory.default.broken" }), /Division by zero/);
 console.log("A failed query is an error.");
 await lostWorker();
@@ -43,26 +53,50 @@ async function sameCounts() {
     const moment = new Date(Date.UTC(2024, 0, 10) + ((at * 37) % 401) * 3_600_500);
     const american = moment.toLocaleString("en-US", { timeZone: "UTC" }).replace(",", "").replace(/\s/g, " ");
     const state = pick("home", "home", "it's", "已付款", "=1", "Home", "");
-    return [pick("1", "01", "7"), Number(moment), moment.toISOString(), american, state, pick(1, 2, 0.5), pick("x", "y")];
+    return [
+      pick("1", "01", "7"),
+      Number(moment),
+      moment.toISOString(),
+      american,
+      state,
+      pick(1, 2, 0.5),
+      pick("x", "y"),
+    ];
   });
   const names = ["id", "n", "iso", "us", "the state", "w", "g"];
   const file = join(folder, "log.csv");
   writeFileSync(file, [names, ...rows].map((row) => `${row.join(",")}\n`).join(""));
   const cell = (value) => (typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : value);
   const values = `(VALUES ${rows.map((row) => `(${row.map(cell)})`)}) AS log (${names.map((name) => `"${name}"`)})`;
-  await sql(`CREATE TABLE memory.default."a.log" AS SELECT *, CAST(from_iso8601_timestamp(iso) AS timestamp(3)) typed FROM ${values}`);
+  await sql(
+    `CREATE TABLE memory.default."a.log" AS SELECT *, CAST(from_iso8601_timestamp(iso) AS timestamp(3)) typed FROM ${values}`,
+  );
   const shaped = { order: 2, lag: 2, start: "in", end: "out", mergeRepeats: true, timeout: "8h", weight: "w", by: "g" };
-  for (const given of [{ time: "n" }, { time: "iso", ...shaped }, { time: "us", step: "5h" }, { time: "typed", state: "n", bins: 3 }]) {
+  for (const given of [
+    { time: "n" },
+    { time: "iso", ...shaped },
+    { time: "us", step: "5h" },
+    { time: "typed", state: "n", bins: 3 },
+  ]) {
     const options = { state: "the state", labels: "merge", ...given };
     const remote = essenceOf(await fitLog([], { ...options, trino, table: 'memory.default."a.log"' }));
-    const local = essenceOf(await fitLog(file, { ...options, time: given.time.replace("typed", "iso"), engine: "duckdb" }));
+    const local = essenceOf(
+      await fitLog(file, { ...options, time: given.time.replace("typed", "iso"), engine: "duckdb" }),
+    );
     assert.deepEqual({ ...remote, notes: remote.notes.slice(1) }, { ...local, notes: local.notes.slice(1) });
   }
   console.log("Trino's counts equal DuckDB's.");
 }
 
 async function lostWorker() {
-  const options = { trino, table: "tpch.sf1.orders", id: "custkey", time: "orderkey", state: "orderstatus", patience: 8 };
+  const options = {
+    trino,
+    table: "tpch.sf1.orders",
+    id: "custkey",
+    time: "orderkey",
+    state: "orderstatus",
+    patience: 8,
+  };
   const outcome = assert.rejects(fitLog([], options), /The query on .* failed/);
   const counting = "SELECT * FROM system.runtime.queries WHERE state = 'RUNNING' AND query LIKE 'WITH cells%'";
   await until("the query runs", async () => (await sql(counting)).length > 0);
@@ -74,7 +108,12 @@ async function lostWorker() {
 function start(port, index) {
   const data = join(folder, `node${index}`);
   const settings = {
-    "node.properties": ["node.environment=check", `node.id=n${index}`, "node.bind-ip=127.0.0.1", "node.internal-address=127.0.0.1"],
+    "node.properties": [
+      "node.environment=check",
+      `node.id=n${index}`,
+      "node.bind-ip=127.0.0.1",
+      "node.internal-address=127.0.0.1",
+    ],
     "config.properties": [
       `coordinator=${index === 0}`,
       ...(index === 0 ? ["node-scheduler.include-coordinator=false"] : []),
@@ -83,7 +122,12 @@ function start(port, index) {
       `plugin.dir=${join(folder, "plugins")}`,
     ],
     // The optimising compiler costs more than these few small queries repay.
-    "jvm.config": ["-Xmx1500m", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError", "-Djdk.attach.allowAttachSelf=true"],
+    "jvm.config": [
+      "-Xmx1500m",
+      "-XX:TieredStopAtLevel=1",
+      "-XX:+ExitOnOutOfMemoryError",
+      "-Djdk.attach.allowAttachSelf=true",
+    ],
     "catalog/memory.properties": ["connector.name=memory"],
     "catalog/tpch.properties": ["connector.name=tpch"],
   };
@@ -92,10 +136,14 @@ function start(port, index) {
   const log = openSync(`${data}.log`, "w");
   const java = join(home, "lib/jvm");
   // The launcher becomes the server, so ending this process ends the node.
-  return spawn("python3", [join(server, "bin/launcher.py"), "run", "--etc-dir", join(data, "etc"), "--data-dir", data], {
-    env: { ...process.env, JAVA_HOME: java, PATH: `${java}/bin:${process.env.PATH}` },
-    stdio: ["ignore", log, log],
-  });
+  return spawn(
+    "python3",
+    [join(server, "bin/launcher.py"), "run", "--etc-dir", join(data, "etc"), "--data-dir", data],
+    {
+      env: { ...process.env, JAVA_HOME: java, PATH: `${java}/bin:${process.env.PATH}` },
+      stdio: ["ignore", log, log],
+    },
+  );
 }
 
 async function freePorts(count) {

@@ -9,7 +9,6 @@ import fc from "fast-check";
 import { essenceOf, movesOf } from "./logs.js";
 import { ergodic, folderWith, seeded, uniforms } from "./support.js";
 
-
 /** Both engines give one answer, which is returned, or both refuse. */
 async function both(files, options) {
   const folder = folderWith(files);

@@ -30,7 +30,9 @@ async function withMock(spoil, work) {
       const sql = await text(request);
       const result = await connection.runAndReadAll(sql);
       const rows = result.getRows().map((row) => row.map((cell) => (typeof cell === "bigint" ? Number(cell) : cell)));
-      const columns = result.columnNames().map((name, at) => ({ name, type: String(result.columnType(at)).toLowerCase() }));
+      const columns = result
+        .columnNames()
+        .map((name, at) => ({ name, type: String(result.columnType(at)).toLowerCase() }));
       pages = [{}, { columns }, { data: rows.splice(0, 2) }, { data: rows }];
       isCounting = sql.startsWith("WITH");
     }
@@ -52,8 +54,11 @@ async function withMock(spoil, work) {
 
 const run = (args, env) =>
   new Promise((resolve) =>
-    execFile(process.execPath, [COMMAND, "fit", ...args], { env: { ...process.env, ...env } }, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, output: stdout + stderr }),
+    execFile(
+      process.execPath,
+      [COMMAND, "fit", ...args],
+      { env: { ...process.env, ...env } },
+      (error, stdout, stderr) => resolve({ status: error?.code ?? 0, output: stdout + stderr }),
     ),
   );
 
@@ -73,12 +78,18 @@ const FAILURES = {
   "a dropped connection": [(_, response) => void response.destroy(), /failed/],
   "a page cut short": [(_, response) => void response.end('{"data": [['), /failed/],
   "a coordinator that falls silent": [() => undefined, /no progress in 1 s/],
-  "a lost worker": [(_page, _response, address) => ({ nextUri: `${address}/next/3`, stats: { state: "RUNNING" } }), /no progress/],
+  "a lost worker": [
+    (_page, _response, address) => ({ nextUri: `${address}/next/3`, stats: { state: "RUNNING" } }),
+    /no progress/,
+  ],
 };
 for (const [name, [spoil, message]] of Object.entries(FAILURES)) {
   test(`${name} is an error, and the query is cancelled`, () =>
     withMock(spoil, async (trino, requests) => {
-      await assert.rejects(fitLog([], { ...asked, trino, patience: message.source.includes("progress") ? 1 : 60 }), message);
+      await assert.rejects(
+        fitLog([], { ...asked, trino, patience: message.source.includes("progress") ? 1 : 60 }),
+        message,
+      );
       assert.equal(requests.at(-1).method, "DELETE");
     }));
 }
@@ -87,20 +98,26 @@ test("credentials go to the coordinator, and to no output or other server", asyn
   const env = { TRINO_USER: "ann", TRINO_PASSWORD: "s3cret", TRINO_TOKEN: "" };
   const flags = (trino) => ["--trino", trino, "--table", asked.table, "--state", asked.state];
   const report = join(folderWith(), "report.html");
-  await withMock((page) => page, async (trino, requests) => {
-    const { status, output } = await run([...flags(trino), "--report", report], env);
-    assert.equal(status, 0, output);
-    assert.equal(requests[0].headers.authorization, `Basic ${btoa("ann:s3cret")}`);
-    const inAddress = await run(flags(trino.replace("//", "//ann:s3cret@")));
-    assert.match(inAddress.output, /TRINO_PASSWORD/);
-    assert.doesNotMatch(output + inAddress.output + readFileSync(report, "utf8"), /s3cret/);
-    const before = requests.length;
-    const elsewhere = (page) => ({ ...page, nextUri: `${trino}/next/1` });
-    await withMock(elsewhere, (first) => assert.rejects(fitLog([], { ...asked, trino: first }), /another address/));
-    assert.equal(requests.length, before);
-  });
-  await withMock(() => ({ error: { message: "Wrong password s3cret" } }), async (trino) => {
-    const { status, output } = await run(flags(trino), env);
-    assert.deepEqual([status, /Wrong password \*\*\*/.test(output)], [2, true]);
-  });
+  await withMock(
+    (page) => page,
+    async (trino, requests) => {
+      const { status, output } = await run([...flags(trino), "--report", report], env);
+      assert.equal(status, 0, output);
+      assert.equal(requests[0].headers.authorization, `Basic ${btoa("ann:s3cret")}`);
+      const inAddress = await run(flags(trino.replace("//", "//ann:s3cret@")));
+      assert.match(inAddress.output, /TRINO_PASSWORD/);
+      assert.doesNotMatch(output + inAddress.output + readFileSync(report, "utf8"), /s3cret/);
+      const before = requests.length;
+      const elsewhere = (page) => ({ ...page, nextUri: `${trino}/next/1` });
+      await withMock(elsewhere, (first) => assert.rejects(fitLog([], { ...asked, trino: first }), /another address/));
+      assert.equal(requests.length, before);
+    },
+  );
+  await withMock(
+    () => ({ error: { message: "Wrong password s3cret" } }),
+    async (trino) => {
+      const { status, output } = await run(flags(trino), env);
+      assert.deepEqual([status, /Wrong password \*\*\*/.test(output)], [2, true]);
+    },
+  );
 });

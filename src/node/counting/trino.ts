@@ -145,7 +145,7 @@ function client(address: URL, patience: number) {
           if (state === "FINISHED") return;
           throw failed(`it ended in the state ${quote(String(state))}`, "Run it again.");
         }
-        if (!page.nextUri.startsWith(`${address.origin}/`)) {
+        if (!URL.canParse(page.nextUri) || new URL(page.nextUri).origin !== address.origin) {
           throw failed(
             "the coordinator pointed to another address",
             "Give `trino` its own address; behind a proxy, set http-server.process-forwarded.",
