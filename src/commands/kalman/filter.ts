@@ -1,0 +1,13 @@
+import { filter } from "../../kalman/filter.js";
+import { command } from "../command.js";
+import { describeEstimates, estimatesOutput, linearFile, seriesFile } from "./parts.js";
+
+export default command({
+  summary: "the state at each step, given the observations so far",
+  examples: ["kalman filter examples/cart.json examples/cart.csv"],
+  inputs: { model: linearFile, observations: seriesFile },
+  options: {},
+  run: ({ model, observations }, options) => filter(model, observations, options),
+  describe: (result, inputs, _options, draw) => describeEstimates(result, inputs, draw),
+  output: estimatesOutput,
+});
