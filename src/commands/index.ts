@@ -77,6 +77,14 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["hmm train", () => import("./hmm/train.js")],
   ["hmm tag", () => import("./hmm/tag.js")],
 
+  // Linear systems
+  ["kalman filter", () => import("./kalman/filter.js")],
+  ["kalman smooth", () => import("./kalman/smooth.js")],
+  ["kalman forecast", () => import("./kalman/forecast.js")],
+  ["kalman fit", () => import("./kalman/fit.js")],
+  ["kalman analyze", () => import("./kalman/analyze.js")],
+  ["kalman simulate", () => import("./kalman/simulate.js")],
+
   // Decisions
 
   // Sampling and fields

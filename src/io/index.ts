@@ -4,6 +4,7 @@ export { type WriteDrawsOptions, writeDraws } from "./draws/write.js";
 export { readHmm, writeHmm } from "./hmm.js";
 export type { LogOptions } from "./log/options.js";
 export { type ReadLog, readLog } from "./log/read.js";
+export { readLinearModel, writeLinearModel } from "./linear.js";
 export { type ObservationOptions, readObservations } from "./observations.js";
 export { readObservedDefaults } from "./observed-defaults.js";
 export { type ReadOptions, readChain, readLinks } from "./read.js";

@@ -1,8 +1,8 @@
+import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
 import { asObserved, type Observations, requireWidth, stepCount } from "../core/observations.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
-import { InputError } from "../core/errors.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import { gram, jointRoot, times } from "../linalg/roots.js";
 import { columnsOf, type LinearModel, linearModel, type System, statesOf, systemOf } from "./model.js";
@@ -65,7 +65,11 @@ export function smooth(model: LinearModel, observations: Observations, options: 
  * const walk = { initialMean: 0, initialCovariance: 1, transition: 1, processNoise: 2, observation: 1, observationNoise: 1 };
  * forecast(walk, [4], { steps: 2 }).observed.covariances.map(({ values }) => values[0]); // => [3.5, 5.5]
  */
-export function forecast(model: LinearModel, observations: Observations, options: { steps: number } & Watched): Forecast {
+export function forecast(
+  model: LinearModel,
+  observations: Observations,
+  options: { steps: number } & Watched,
+): Forecast {
   checkKeys("forecast", options, ["steps", "onProgress"]);
   const ahead = wholeNumber(options.steps, "steps", 1, MOST_AHEAD);
   const { full, system, seen } = paired(model, observations);

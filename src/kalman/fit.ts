@@ -58,7 +58,9 @@ export function fit(observations: Observations, options: FitOptions = {}): Fitte
   const { model, ...outcome } = climb(start, seen, learnt, most, options);
   const notes = outcome.converged
     ? []
-    : [`The fit has not converged: the likelihood was still rising after ${counted(outcome.iterations, "pass", "passes")}. Give more \`iterations\`, or a simpler model.`];
+    : [
+        `The fit has not converged: the likelihood was still rising after ${counted(outcome.iterations, "pass", "passes")}. Give more \`iterations\`, or a simpler model.`,
+      ];
   return { ...model, columns: seen.columns ?? model.columns, ...outcome, learnt, notes };
 }
 
@@ -92,7 +94,10 @@ function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: nu
   while (calm < CALM_ROUNDS && iterations < most) {
     const second = visit(best.next);
     const leap = extrapolated([best.model, second.model, second.next], learn, longest);
-    const landed = leap.model && iterations + 2 <= most ? unlessRefused(() => visit(visit(leap.model as FullModel).next)) : undefined;
+    const landed =
+      leap.model && iterations + 2 <= most
+        ? unlessRefused(() => visit(visit(leap.model as FullModel).next))
+        : undefined;
     const hasPaid = landed !== undefined && landed.logLikelihood >= second.logLikelihood;
     longest = hasPaid ? Math.max(longest, 4 * leap.length) : Math.max(2, leap.length / 4);
     const found = hasPaid ? landed : second;
@@ -109,11 +114,16 @@ function extrapolated(models: FullModel[], learn: Learnable[], longest: number):
   const coordinates = (model: FullModel, key: Learnable) => {
     const rows = key === "initialMean" ? [model[key]] : model[key];
     if (!key.endsWith("Noise")) return rows;
-    return rows.map((row, i) => row.map((value, j) => value && (i === j ? Math.log(value) : value / Math.sqrt(row[i] * rows[j][j]))));
+    return rows.map((row, i) =>
+      row.map((value, j) => value && (i === j ? Math.log(value) : value / Math.sqrt(row[i] * rows[j][j]))),
+    );
   };
   const [a, b, c] = models.map((model) => learn.flatMap((key) => coordinates(model, key).flat()));
   const norm = (value: (at: number) => number) => Math.sqrt(a.reduce((sum, _, at) => sum + value(at) ** 2, 0));
-  const length = Math.min(longest, Math.max(1, norm((at) => b[at] - a[at]) / norm((at) => c[at] - 2 * b[at] + a[at]) || 1));
+  const length = Math.min(
+    longest,
+    Math.max(1, norm((at) => b[at] - a[at]) / norm((at) => c[at] - 2 * b[at] + a[at]) || 1),
+  );
   const point = a.map((from, at) => from + 2 * length * (b[at] - from) + length ** 2 * (c[at] - 2 * b[at] + from));
   const model = { ...first };
   for (const key of learn) {
@@ -123,7 +133,9 @@ function extrapolated(models: FullModel[], learn: Learnable[], longest: number):
     else {
       const deviations = rows.map((row, at) => (models[2][key][at][at] > 0 ? Math.exp(row[at] / 2) : 0));
       model[key] = rows.map((row, i) => row.map((value, j) => (i === j ? 1 : value) * deviations[i] * deviations[j]));
-      const isLost = deviations.some((deviation, at) => first[key][at][at] > 0 && !(deviation ** 2 > 1e-8 * first[key][at][at]));
+      const isLost = deviations.some(
+        (deviation, at) => first[key][at][at] > 0 && !(deviation ** 2 > 1e-8 * first[key][at][at]),
+      );
       if (isLost || !rootOf(denseOf(model[key]))) return { length };
     }
   }

@@ -40,7 +40,9 @@ export function analyze(model: LinearModel, options: Watched = {}): LongRun {
   checkKeys("analyze", options, ["onProgress"]);
   const full = linearModel(model);
   const system = systemOf(full);
-  const found = generalEigenvalues(flipped(system.step), options).sort((a, b) => modulus(b) - modulus(a) || b.im - a.im);
+  const found = generalEigenvalues(flipped(system.step), options).sort(
+    (a, b) => modulus(b) - modulus(a) || b.im - a.im,
+  );
   const stationary = stationaryRoot(system);
   const settled = settle(system, options);
   return {

@@ -169,9 +169,12 @@ function covarianceIn(table: Table, key: string, size: number): number[][] {
     throw new InputError("bad-number", problem, "Make the two equal.", { row: i + 1, column: j + 1 });
   }
   if (rootOf(denseOf(rows))) return rows;
-  const row = rows.findIndex((_, last) => !rootOf(denseOf(rows.slice(0, last + 1).map((each) => each.slice(0, last + 1)))));
+  const row = rows.findIndex(
+    (_, last) => !rootOf(denseOf(rows.slice(0, last + 1).map((each) => each.slice(0, last + 1)))),
+  );
   const problem = `"${key}" is not positive semidefinite: by this row, some combination has a negative variance.`;
-  const mend = "Give variances of 0 or more, with correlations that can hold together; give more digits if it is rounded.";
+  const mend =
+    "Give variances of 0 or more, with correlations that can hold together; give more digits if it is rounded.";
   throw new InputError("bad-number", problem, mend, { row: row + 1 });
 }
 

@@ -84,8 +84,10 @@ function stager(system: System, seen: SeenNumbers, smooths: boolean, watched: Wa
     if (Number.isNaN(stage.logSpread)) throw certain(seen, step);
     kept += stage.table.values.length + 3 * stage.root.values.length + OVERHEAD;
     if (kept > MOST_KEPT) throw tooLong(step);
-    followers.set(before, [...(followers.get(before) ?? []), stage]);
-    if (before && isSameRoot(stage.root, before.root)) followers.set(stage, [stage]);
+    followers.get(before)?.push(stage) ?? followers.set(before, [stage]);
+    // After a gap the covariance comes back to where it had settled, and what followed there follows again.
+    if (settled && isSameRoot(stage.root, settled.root)) followers.set(stage, followers.get(settled) as Stage[]);
+    else if (before && isSameRoot(stage.root, before.root)) followers.set(stage, [stage]);
     return stage;
   };
 }

@@ -18,6 +18,8 @@ export interface Stage {
   /** The triangle above, without its last column unless it is for a smoother. */
   table: Dense;
   root: Dense;
+  /** The root at the step before, if there is one. */
+  before?: Dense;
   /** Half the logarithm of the determinant of the covariance of what is seen; NaN if that is singular. */
   logSpread: number;
 }
@@ -39,7 +41,8 @@ export function stageOf(system: System, before: Dense | undefined, seen: readonl
     for (let k = 0; k < size; k++) {
       const factor = view.values[k * width + seen[at]];
       if (factor === 0) continue;
-      for (let row = width; row < table.rows; row++) values[row * columns + at] += values[row * columns + count + k] * factor;
+      for (let row = width; row < table.rows; row++)
+        values[row * columns + at] += values[row * columns + count + k] * factor;
     }
   }
   triangularizeInto(table);
@@ -50,7 +53,7 @@ export function stageOf(system: System, before: Dense | undefined, seen: readonl
     const pivot = values[at * (columns + 1)];
     logSpread += pivot > SINGULAR * length ? Math.log(pivot) : Number.NaN;
   }
-  return { seen, table, root: blockOf(table, count, count, size, size), logSpread };
+  return { seen, table, before, root: blockOf(table, count, count, size, size), logSpread };
 }
 
 /** Overwrites the misses of the observed values with `ν`. */

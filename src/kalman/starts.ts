@@ -14,7 +14,9 @@ const VAGUE = 1e6;
 export function structuralStart(seen: SeenNumbers, structure: Structure): FullModel {
   const columns = summaries(seen);
   const parts = columns.flatMap((column, at) =>
-    ["level", "slope"].slice(0, structure === "level" ? 1 : 2).map((part) => ({ ...column, at, isLevel: part === "level", part })),
+    ["level", "slope"]
+      .slice(0, structure === "level" ? 1 : 2)
+      .map((part) => ({ ...column, at, isLevel: part === "level", part })),
   );
   return linearModel({
     states: parts.map(({ at, part }) => (seen.width === 1 ? part : `${part} of ${seen.columns?.[at] ?? at}`)),
@@ -49,7 +51,10 @@ function summaries({ values, width, columns, file }: SeenNumbers) {
     const spread = variance(own);
     if (own.length < 3 || !(spread > 0)) {
       const problem = own.length < 3 ? "The column has fewer than 3 values." : "The column never changes.";
-      throw new InputError("not-applicable", problem, "Leave it out.", { file, column: columns?.[column] ?? column + 1 });
+      throw new InputError("not-applicable", problem, "Leave it out.", {
+        file,
+        column: columns?.[column] ?? column + 1,
+      });
     }
     const changes = own.subarray(1).map((value, at) => (value - own[at]) ** 2);
     return { first: own[0], centre: mean(own), spread, roughness: mean(changes) };

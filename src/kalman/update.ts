@@ -4,7 +4,18 @@ import type { SeenNumbers } from "../core/observations.js";
 import type { Watched } from "../core/progress.js";
 import { sequenceStart } from "../core/sequences.js";
 import { type Dense, toRows } from "../linalg/matrix.js";
-import { blockOf, gram, identity, joined, placeInto, plus, rootOf, solveByRoot, times, zeros } from "../linalg/roots.js";
+import {
+  blockOf,
+  gram,
+  identity,
+  joined,
+  placeInto,
+  plus,
+  rootOf,
+  solveByRoot,
+  times,
+  zeros,
+} from "../linalg/roots.js";
 import { denseOf, type FullModel, flipped, type System, systemOf } from "./model.js";
 import { backward, forward, type Hindsight } from "./passes.js";
 import { addRowProduct } from "./stage.js";
@@ -50,7 +61,12 @@ export function update(model: FullModel, seen: SeenNumbers, learn: readonly Lear
   return { logLikelihood: pass.logLikelihood, next };
 }
 
-function stepMoments({ size, step: move }: System, means: Float64Array, ends: Int32Array, repeats: Map<Hindsight, number>) {
+function stepMoments(
+  { size, step: move }: System,
+  means: Float64Array,
+  ends: Int32Array,
+  repeats: Map<Hindsight, number>,
+) {
   const moments = { count: 0, sums: zeros(2 * size, 2 * size) };
   const pair = new Float64Array(2 * size);
   for (let sequence = 0; sequence < ends.length; sequence++) {
@@ -73,7 +89,13 @@ function stepMoments({ size, step: move }: System, means: Float64Array, ends: In
 }
 
 /** Steps are summed apart by which columns they have. The noise of a missing column is then predicted from the others'. */
-function viewMoments(system: System, means: Float64Array, seen: SeenNumbers, hindsights: Hindsight[], repeats: Map<Hindsight, number>) {
+function viewMoments(
+  system: System,
+  means: Float64Array,
+  seen: SeenNumbers,
+  hindsights: Hindsight[],
+  repeats: Map<Hindsight, number>,
+) {
   const { size, width, view, offset } = system;
   const patterns = new Map<string, Moments & { columns: readonly number[] }>();
   const groupOf = ({ stage: { seen: columns } }: Hindsight) => {
@@ -125,6 +147,7 @@ function inBlocksOf(pattern: number[][], sums: number[][], count: number): numbe
       if (value !== 0 && from !== to) groups = groups.map((group) => (group === from ? to : group));
     }
   }
-  const isFree = (i: number, j: number) => groups[i] === groups[j] && pattern[i][i] > 0 && sums[i][i] > 0 && sums[j][j] > 0;
+  const isFree = (i: number, j: number) =>
+    groups[i] === groups[j] && pattern[i][i] > 0 && sums[i][i] > 0 && sums[j][j] > 0;
   return sums.map((row, i) => row.map((sum, j) => (isFree(i, j) ? (sum + sums[j][i]) / (2 * count) : 0)));
 }

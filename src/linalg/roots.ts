@@ -46,7 +46,8 @@ export function gram({ rows, columns, values }: Dense): Dense {
 export function blockOf(matrix: Dense, row: number, column: number, rows: number, columns: number): Dense {
   const block = zeros(rows, columns);
   for (let i = 0; i < rows; i++) {
-    for (let j = 0; j < columns; j++) block.values[i * columns + j] = matrix.values[(row + i) * matrix.columns + column + j];
+    for (let j = 0; j < columns; j++)
+      block.values[i * columns + j] = matrix.values[(row + i) * matrix.columns + column + j];
   }
   return block;
 }
@@ -60,7 +61,10 @@ export function placeInto(matrix: Dense, row: number, column: number, { rows, co
 /** The matrix made of a grid of blocks. */
 export function joined(grid: Dense[][]): Dense {
   const width = grid[0].reduce((sum, { columns }) => sum + columns, 0);
-  const matrix = zeros(grid.reduce((sum, [{ rows }]) => sum + rows, 0), width);
+  const matrix = zeros(
+    grid.reduce((sum, [{ rows }]) => sum + rows, 0),
+    width,
+  );
   let row = 0;
   for (const blocks of grid) {
     let column = 0;

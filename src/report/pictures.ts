@@ -10,6 +10,7 @@ export * from "./draw-figures.js";
 export * from "./figures.js";
 export * from "./hidden-figures.js";
 export * from "./queue-figures.js";
+export * from "./track.js";
 
 /** Past these, a heat map tells more than a diagram that has shrunk to fit a page. */
 const [CLEAR_STATES, CLEAR_MOVES] = [40, 100];

@@ -17,8 +17,12 @@ export default command({
         "spectral radius": amount(spectralRadius),
       }),
       section("Eigenvalues of the transition", [table({ size: eigenvalues.length }, parts, { head: "" })]),
-      section("Covariance of the state in the long run", [stationaryCovariance && matrix(states, states, stationaryCovariance, "amount")]),
-      section("Covariance at which the filter settles", [steadyState && matrix(states, states, steadyState.covariance, "amount")]),
+      section("Covariance of the state in the long run", [
+        stationaryCovariance && matrix(states, states, stationaryCovariance, "amount"),
+      ]),
+      section("Covariance at which the filter settles", [
+        steadyState && matrix(states, states, steadyState.covariance, "amount"),
+      ]),
       section("Its gain", [steadyState && matrix(states, columns, steadyState.gain, "amount")]),
     ];
   },

@@ -24,7 +24,8 @@ export default command({
     learn: list(`what to change, of ${listed(LEARNABLE)}`, "PART"),
     iterations: number("the most passes over the data (default: 3000)", "N"),
   },
-  run: ({ init, observations }, { learn, ...options }) => fit(observations, { ...options, init, learn: learn as Learnable[] }),
+  run: ({ init, observations }, { learn, ...options }) =>
+    fit(observations, { ...options, init, learn: learn as Learnable[] }),
   describe(result, { observations }, _options, draw) {
     const [states, columns] = [statesOf(result), columnsOf(result)];
     const sides = {
@@ -35,7 +36,10 @@ export default command({
     } as const;
     const passes = counted(result.iterations, "pass", "passes");
     return [
-      facts({ "log-likelihood": amount(result.logLikelihood), converged: `${result.converged ? "yes" : "no"}, after ${passes}` }),
+      facts({
+        "log-likelihood": amount(result.logLikelihood),
+        converged: `${result.converged ? "yes" : "no"}, after ${passes}`,
+      }),
       ...result.learnt.map((key) =>
         key === "initialMean"
           ? section("First state", [table(states, { mean: amounts(result[key]) })])

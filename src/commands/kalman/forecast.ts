@@ -13,16 +13,26 @@ export default command({
     const [past, ahead] = [ends[0], observed.means.rows];
     const from = Math.max(0, past - 4 * ahead - 40);
     const figure = (name: string, column: number) =>
-      draw?.trackFigure(past + ahead - from, undefined, name, (at) => ({
-        seen: values[(from + at) * width + column],
-        mean: observed.means.values[(from + at - past) * width + column],
-        variance: observed.covariances[from + at - past]?.values[column * (width + 1)],
-      }), from);
+      draw?.trackFigure(
+        past + ahead - from,
+        undefined,
+        name,
+        (at) => ({
+          seen: values[(from + at) * width + column],
+          mean: observed.means.values[(from + at - past) * width + column],
+          variance: observed.covariances[from + at - past]?.values[column * (width + 1)],
+        }),
+        from,
+      );
     const steps = observed.covariances.map((_, at) => String(at + 1));
-    return [lawTable(observed.columns, observed, steps, "ahead"), ...(observed.columns.names ?? []).slice(0, 8).map(figure)];
+    return [
+      lawTable(observed.columns, observed, steps, "ahead"),
+      ...(observed.columns.names ?? []).slice(0, 8).map(figure),
+    ];
   },
   output: {
     help: "write the forecast to a .csv or .tsv file",
-    write: ({ observed }: Forecast, file: string) => lawRecords(observed.columns, observed, file, ["ahead"], (step) => [step + 1]),
+    write: ({ observed }: Forecast, file: string) =>
+      lawRecords(observed.columns, observed, file, ["ahead"], (step) => [step + 1]),
   },
 });

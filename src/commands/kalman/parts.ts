@@ -37,15 +37,26 @@ export function lawTable(parts: Labels, laws: Laws, steps: string[], head: strin
 }
 
 /** The same as CSV, after the columns that `lead` gives for each step. */
-export function lawRecords(parts: Labels, laws: Laws, file: string, names: string[], lead: (step: number) => (string | number)[]) {
+export function lawRecords(
+  parts: Labels,
+  laws: Laws,
+  file: string,
+  names: string[],
+  lead: (step: number) => (string | number)[],
+) {
   function* rows() {
     for (let step = 0; step < laws.means.rows; step++) {
       const row = lead(step);
-      for (let part = 0; part < parts.size; part++) row.push(laws.means.values[step * parts.size + part], deviationAt(laws, step, part));
+      for (let part = 0; part < parts.size; part++)
+        row.push(laws.means.values[step * parts.size + part], deviationAt(laws, step, part));
       yield row;
     }
   }
-  return writeRecords([...names, ...labelsOf(parts).flatMap((name) => [name, `${name} sd`])], rows(), separatorFor(file));
+  return writeRecords(
+    [...names, ...labelsOf(parts).flatMap((name) => [name, `${name} sd`])],
+    rows(),
+    separatorFor(file),
+  );
 }
 
 type Inputs = { model: FullModel; observations: SeenNumbers };
@@ -74,7 +85,9 @@ export function signalFigures(laws: Laws, { model, observations }: Inputs, draw:
     draw.trackFigure(ends[0], observations.index, columns?.[column] ?? `y${column}`, (step) => ({
       seen: values[step * width + column],
       mean: signal.values[step * width + column],
-      variance: gram(times(rootOf(laws.covariances[step], Infinity) as Dense, system.view)).values[column * (width + 1)],
+      variance: gram(times(rootOf(laws.covariances[step], Infinity) as Dense, system.view)).values[
+        column * (width + 1)
+      ],
     })),
   );
 }

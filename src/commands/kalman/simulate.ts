@@ -26,7 +26,8 @@ export default command({
     help: "write the observations to a .csv or .tsv file",
     write({ states, columns, path, observations, hidden }: Trajectory & { hidden?: boolean }, file: string) {
       function* rows() {
-        for (let step = 0; step < path.rows; step++) yield [...rowOf(observations, step), ...(hidden ? rowOf(path, step) : [])];
+        for (let step = 0; step < path.rows; step++)
+          yield [...rowOf(observations, step), ...(hidden ? rowOf(path, step) : [])];
       }
       const names = [...labelsOf(columns), ...(hidden ? labelsOf(states).map((name) => `true ${name}`) : [])];
       return writeRecords(names, rows(), separatorFor(file));
