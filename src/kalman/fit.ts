@@ -3,11 +3,12 @@ import { asObserved, type Observations, type SeenNumbers } from "../core/observa
 import { checkKeys, oneOf, wholeNumber } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
 import { counted } from "../core/words.js";
-import { rootOf } from "../linalg/roots.js";
+import { maximize } from "../stats/maximize.js";
+import { coordinatesAround, LEARNABLE, type Learnable } from "./coordinates.js";
 import { paired } from "./filter.js";
-import { denseOf, type FullModel, type LinearModel, MOST_DIMENSIONS } from "./model.js";
+import { type FullModel, type LinearModel, MOST_DIMENSIONS, systemOf } from "./model.js";
 import { factorStart, STRUCTURES, type Structure, structuralStart } from "./starts.js";
-import { LEARNABLE, type Learnable, update } from "./update.js";
+import { momentsOf } from "./moments.js";
 
 /** Give at most one of `structure`, `states` and `init`. */
 export interface FitOptions extends Watched {
@@ -35,11 +36,12 @@ type Climb = Pick<Fitted, "logLikelihood" | "iterations" | "converged"> & { mode
 
 /** Factors start from this many guesses, each of which gets a few passes to show its promise. */
 const [GUESSES, TRIAL_PASSES] = [4, 30];
-/** The climb ends when this many rounds in a row each gain less than this in log-likelihood. */
-const [CALM_ROUNDS, LEAST_GAIN] = [4, 1e-7];
+/** The climb ends when steps gain less than this in log-likelihood. */
+const LEAST_GAIN = 1e-8;
+const FIRST_ROUND = 8;
 
 /**
- * A linear model of the observations, by maximum likelihood. The likelihood never falls from one round to the next.
+ * A linear model of the observations, by maximum likelihood.  The likelihood never falls on the way.
  *
  * @example
  * const init = { initialMean: 0, initialCovariance: 0, transition: 0, processNoise: 0, observation: 1, observationNoise: 1 };
@@ -83,66 +85,27 @@ function requireEnough({ values }: SeenNumbers, model: FullModel, learn: Learnab
   throw new InputError("not-applicable", problem, "Give more data, or a smaller model.");
 }
 
-/** Expectation-maximisation, where every two steps are extrapolated if that gains more (Varadhan and Roland 2008). */
+/** Rounds of quasi-Newton steps. The first are short, since coordinates suit only the model that they were laid around. */
 function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: number, watched: Watched): Climb {
   let iterations = 0;
   const visit = (model: FullModel) => {
     progress(watched, "fitting", iterations++);
-    return { model, ...update(model, seen, learn, watched) };
+    return { model, ...momentsOf(systemOf(model), seen, watched) };
   };
-  let [best, calm, longest] = [visit(start), 0, 4];
-  while (calm < CALM_ROUNDS && iterations < most) {
-    const second = visit(best.next);
-    const leap = extrapolated([best.model, second.model, second.next], learn, longest);
-    const landed =
-      leap.model && iterations + 2 <= most
-        ? unlessRefused(() => visit(visit(leap.model as FullModel).next))
-        : undefined;
-    const hasPaid = landed !== undefined && landed.logLikelihood >= second.logLikelihood;
-    longest = hasPaid ? Math.max(longest, 4 * leap.length) : Math.max(2, leap.length / 4);
-    const found = hasPaid ? landed : second;
-    const gain = found.logLikelihood - best.logLikelihood;
-    calm = gain > LEAST_GAIN + 1e-13 * Math.abs(best.logLikelihood) ? 0 : calm + 1;
-    if (gain >= 0) best = found;
+  let [best, converged] = [visit(start), false];
+  for (let round = 0; !converged && iterations < most; round++) {
+    const { size, modelAt, gradientAt } = coordinatesAround(best.model, best.moments, learn);
+    const height = (x: Float64Array, found: typeof best) => ({ ...found, value: found.logLikelihood, gradient: gradientAt(x, found.moments) });
+    const tolerance = LEAST_GAIN + 1e-14 * Math.abs(best.logLikelihood);
+    const evaluations = Math.min(most - iterations, FIRST_ROUND * 4 ** round);
+    const summit = maximize((x) => unlessRefused(() => height(x, visit(modelAt(x)))), height(new Float64Array(size), best), { tolerance, evaluations });
+    converged = summit.converged && summit.point.value - best.logLikelihood < 100 * tolerance;
+    best = summit.point;
   }
-  return { model: best.model, logLikelihood: best.logLikelihood, iterations, converged: calm === CALM_ROUNDS };
+  return { model: best.model, logLikelihood: best.logLikelihood, iterations, converged };
 }
 
-/** Noises are extrapolated as correlations and logarithms of variances, which reaches one that tends to 0 quickly. */
-function extrapolated(models: FullModel[], learn: Learnable[], longest: number): { model?: FullModel; length: number } {
-  const [first] = models;
-  const coordinates = (model: FullModel, key: Learnable) => {
-    const rows = key === "initialMean" ? [model[key]] : model[key];
-    if (!key.endsWith("Noise")) return rows;
-    return rows.map((row, i) =>
-      row.map((value, j) => value && (i === j ? Math.log(value) : value / Math.sqrt(row[i] * rows[j][j]))),
-    );
-  };
-  const [a, b, c] = models.map((model) => learn.flatMap((key) => coordinates(model, key).flat()));
-  const norm = (value: (at: number) => number) => Math.sqrt(a.reduce((sum, _, at) => sum + value(at) ** 2, 0));
-  const length = Math.min(
-    longest,
-    Math.max(1, norm((at) => b[at] - a[at]) / norm((at) => c[at] - 2 * b[at] + a[at]) || 1),
-  );
-  const point = a.map((from, at) => from + 2 * length * (b[at] - from) + length ** 2 * (c[at] - 2 * b[at] + from));
-  const model = { ...first };
-  for (const key of learn) {
-    const rows = coordinates(first, key).map((row) => point.splice(0, row.length));
-    if (key === "initialMean") model[key] = rows[0];
-    else if (!key.endsWith("Noise")) model[key] = rows;
-    else {
-      const deviations = rows.map((row, at) => (models[2][key][at][at] > 0 ? Math.exp(row[at] / 2) : 0));
-      model[key] = rows.map((row, i) => row.map((value, j) => (i === j ? 1 : value) * deviations[i] * deviations[j]));
-      const isLost = deviations.some(
-        (deviation, at) => first[key][at][at] > 0 && !(deviation ** 2 > 1e-8 * first[key][at][at]),
-      );
-      if (isLost || !rootOf(denseOf(model[key]))) return { length };
-    }
-  }
-  return { model, length };
-}
-
-/** A leap may land on a model that overflows. */
+/** A step may land on a model that overflows. */
 function unlessRefused<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -5,7 +5,7 @@ import { checkKeys } from "../core/options.js";
 import { counted } from "../core/words.js";
 import { type Dense, dense, isMatrix, toRows } from "../linalg/matrix.js";
 import { transpose } from "../linalg/rearrange.js";
-import { identity, rootOf } from "../linalg/roots.js";
+import { identity, isSemidefinite, rootOf } from "../linalg/roots.js";
 
 /** Rows of numbers. One number stands for that multiple of the identity, and for a covariance, one list for its diagonal. */
 export type Table = number | readonly number[] | readonly (readonly number[])[] | Dense;
@@ -108,7 +108,7 @@ export function linearModel(model: LinearModel): FullModel {
 
 export function systemOf(model: FullModel): System {
   const width = model.observation.length;
-  const root = (rows: number[][]) => rootOf(denseOf(rows), Infinity) as Dense;
+  const root = (rows: number[][]) => rootOf(denseOf(rows));
   return {
     size: model.initialMean.length,
     width,
@@ -168,9 +168,9 @@ function covarianceIn(table: Table, key: string, size: number): number[][] {
     const problem = `"${key}" is not symmetric: it has ${row[j]} here, and ${rows[j][i]} across the diagonal.`;
     throw new InputError("bad-number", problem, "Make the two equal.", { row: i + 1, column: j + 1 });
   }
-  if (rootOf(denseOf(rows))) return rows;
+  if (isSemidefinite(denseOf(rows))) return rows;
   const row = rows.findIndex(
-    (_, last) => !rootOf(denseOf(rows.slice(0, last + 1).map((each) => each.slice(0, last + 1)))),
+    (_, last) => !isSemidefinite(denseOf(rows.slice(0, last + 1).map((each) => each.slice(0, last + 1)))),
   );
   const problem = `"${key}" is not positive semidefinite: by this row, some combination has a negative variance.`;
   const mend =

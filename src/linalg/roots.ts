@@ -112,11 +112,22 @@ export function jointRoot(...roots: Dense[]): Dense {
   return blockOf(stacked, 0, 0, stacked.columns, stacked.columns);
 }
 
-/**
- * A root of a symmetric matrix, which may be singular, by Cholesky's method with pivoting. `undefined` if it is not
- * positive semidefinite within `slack`, relative to its diagonal. `pivots` has a variable for each row that is not 0.
- */
-export function rootOf(covariance: Dense, slack = 1e-10): (Dense & { pivots: number[] }) | undefined {
+/** A square root whose first rows each bring in one more variable, its pivot. Any rows after those are 0. */
+export interface Root extends Dense {
+  pivots: number[];
+}
+
+/** Whether a symmetric matrix is positive semidefinite, but for a rounding in about its tenth digit. */
+export function isSemidefinite(matrix: Dense): boolean {
+  const { rows: size, values } = matrix;
+  const deviation = (at: number) => Math.sqrt(values[at * (size + 1)]);
+  const isMatched = (value: number, at: number) =>
+    Math.abs(value - values[at]) <= 1e-10 * deviation(at % size) * deviation(Math.floor(at / size));
+  return gram(rootOf(matrix)).values.every(isMatched);
+}
+
+/** The root of a covariance, which may be singular, by Cholesky's method with pivoting. */
+export function rootOf(covariance: Dense): Root {
   const size = covariance.rows;
   const [rest, root, pivots] = [covariance.values.slice(), zeros(size, size), [] as number[]];
   const own = (at: number) => covariance.values[at * (size + 1)];
@@ -132,13 +143,11 @@ export function rootOf(covariance: Dense, slack = 1e-10): (Dense & { pivots: num
     rest[pivot * (size + 1)] = 0;
     pivots.push(pivot);
   }
-  const isSpent = (value: number, at: number) =>
-    Math.abs(value) <= slack * Math.sqrt(own(at % size)) * Math.sqrt(own(Math.floor(at / size)));
-  return rest.every(isSpent) ? { ...root, pivots } : undefined;
+  return { ...root, pivots };
 }
 
 /** A solution of `P X = right`, given `rootOf(P)`. Where `P` is singular, the variables that add nothing get 0. */
-export function solveByRoot({ columns: size, values, pivots }: Dense & { pivots: number[] }, right: Dense): Dense {
+export function solveByRoot({ columns: size, values, pivots }: Root, right: Dense): Dense {
   const width = right.columns;
   const solution = zeros(size, width);
   const x = solution.values;

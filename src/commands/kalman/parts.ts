@@ -5,7 +5,7 @@ import { readLinearModel } from "../../io/linear.js";
 import { separatorFor, writeRecords } from "../../io/write-csv.js";
 import { type Estimates, signalOf } from "../../kalman/filter.js";
 import { type FullModel, systemOf } from "../../kalman/model.js";
-import type { Dense } from "../../linalg/matrix.js";
+
 import { gram, rootOf, times } from "../../linalg/roots.js";
 import { amount, amounts, type Block, type Blocks, facts, table } from "../../report/blocks.js";
 import type { Input, Pictures } from "../command.js";
@@ -85,7 +85,7 @@ export function signalFigures(laws: Laws, { model, observations }: Inputs, draw:
     draw.trackFigure(ends[0], observations.index, columns?.[column] ?? `y${column}`, (step) => ({
       seen: values[step * width + column],
       mean: signal.values[step * width + column],
-      variance: gram(times(rootOf(laws.covariances[step], Infinity) as Dense, system.view)).values[
+      variance: gram(times(rootOf(laws.covariances[step]), system.view)).values[
         column * (width + 1)
       ],
     })),

@@ -1,37 +1,30 @@
-// One step of expectation-maximisation (Shumway and Stoffer 1982). It works on the two noises as the present model
-// explains them, not on the states and observations, whose squares would cancel where their level is high.
+// What the data say of a model's noises (Shumway and Stoffer 1982). These are sums over the noises as the model explains
+// them, not over states and observations, whose squares would cancel where their level is high.
 import type { SeenNumbers } from "../core/observations.js";
 import type { Watched } from "../core/progress.js";
 import { sequenceStart } from "../core/sequences.js";
-import { type Dense, toRows } from "../linalg/matrix.js";
+import type { Dense } from "../linalg/matrix.js";
 import {
-  blockOf,
   gram,
   identity,
   joined,
-  placeInto,
-  plus,
-  rootOf,
+  placeInto, plus, rootOf,
   solveByRoot,
   times,
   zeros,
 } from "../linalg/roots.js";
-import { denseOf, type FullModel, flipped, type System, systemOf } from "./model.js";
+import { flipped, type System } from "./model.js";
 import { backward, forward, type Hindsight } from "./passes.js";
 import { addRowProduct } from "./stage.js";
 
-export const LEARNABLE = ["transition", "processNoise", "observation", "observationNoise", "initialMean"] as const;
-export type Learnable = (typeof LEARNABLE)[number];
-
-/** The sum over `count` steps of the expected products of a noise followed by the state that it is regressed on. */
-interface Moments {
+/** The sum over `count` steps of the expected products of a noise, followed by the state that its mean is drawn from. */
+export interface Moments {
   count: number;
   sums: Dense;
 }
 
-/** The likelihood of `model`, and a model whose likelihood is no lower. */
-export function update(model: FullModel, seen: SeenNumbers, learn: readonly Learnable[], watched: Watched) {
-  const system = systemOf(model);
+/** The likelihood, and the moments of the three noises. The first state is drawn from the constant 1. */
+export function momentsOf(system: System, seen: SeenNumbers, watched: Watched) {
   const pass = forward(system, seen, true, watched);
   const hindsights = backward(system, pass, seen.ends, watched);
   const repeats = new Map<Hindsight, number>();
@@ -39,26 +32,16 @@ export function update(model: FullModel, seen: SeenNumbers, learn: readonly Lear
     while (hindsights[step] === hindsights[first]) step++;
     repeats.set(hindsights[first], (repeats.get(hindsights[first]) ?? 0) + step - first);
   }
-  const next = { ...model };
-  const regress = (map: "transition" | "observation", noise: "processNoise" | "observationNoise", moments: Moments) => {
-    if (moments.count === 0) return;
-    const [width, size] = [model[map].length, system.size];
-    const across = blockOf(moments.sums, width, 0, size, width);
-    const root = learn.includes(map) && rootOf(blockOf(moments.sums, width, width, size, size), Infinity);
-    const change = root ? solveByRoot(root, across) : zeros(size, width);
-    next[map] = toRows(plus(denseOf(model[map]), flipped(change)));
-    const left = toRows(plus(blockOf(moments.sums, 0, 0, width, width), times(flipped(change), across), -1));
-    if (learn.includes(noise)) next[noise] = inBlocksOf(model[noise], left, moments.count);
-  };
-  regress("transition", "processNoise", stepMoments(system, pass.means, seen.ends, repeats));
-  regress("observation", "observationNoise", viewMoments(system, pass.means, seen, hindsights, repeats));
-  if (learn.includes("initialMean")) {
-    const firsts = Array.from(seen.ends, (_, sequence) => sequenceStart(seen.ends, sequence) * system.size);
-    next.initialMean = model.initialMean.map(
-      (_, part) => firsts.reduce((sum, first) => sum + pass.means[first + part], 0) / firsts.length,
-    );
+  const { size, start } = system;
+  const first = { count: 0, sums: zeros(size + 1, size + 1) };
+  const pair = new Float64Array(size + 1).fill(1);
+  for (let sequence = 0; sequence < seen.ends.length; sequence++) {
+    for (let at = 0; at < size; at++) pair[at] = pass.means[sequenceStart(seen.ends, sequence) * size + at] - start[at];
+    addSquare(first, pair);
   }
-  return { logLikelihood: pass.logLikelihood, next };
+  const moves = stepMoments(system, pass.means, seen.ends, repeats);
+  const views = viewMoments(system, pass.means, seen, hindsights, repeats);
+  return { logLikelihood: pass.logLikelihood, moments: [moves, views, first] };
 }
 
 function stepMoments(
@@ -122,7 +105,7 @@ function viewMoments(
     if (columns.length === 0) continue;
     const isSeen = (at: number) => columns.includes(at % width) && columns.includes(Math.floor(at / width));
     const masked = { ...covariance, values: covariance.values.map((value, at) => (isSeen(at) ? value : 0)) };
-    const weights = solveByRoot(rootOf(masked, Infinity) as Dense & { pivots: number[] }, covariance);
+    const weights = solveByRoot(rootOf(masked), covariance);
     const [completion, unexplained] = [identity(width + size), zeros(width + size, width + size)];
     placeInto(completion, 0, 0, weights);
     placeInto(unexplained, 0, 0, gram(plus(system.viewRoot, times(system.viewRoot, weights), -1)));
@@ -136,18 +119,4 @@ function addSquare(moments: Moments, row: Float64Array): void {
   const { values, columns } = moments.sums;
   for (let i = 0; i < columns; i++) for (let j = 0; j < columns; j++) values[i * columns + j] += row[i] * row[j];
   moments.count++;
-}
-
-/** The mean of `sums`, with 0 between the groups of variables that `pattern` keeps independent, and for those it fixes. */
-function inBlocksOf(pattern: number[][], sums: number[][], count: number): number[][] {
-  let groups = pattern.map((_, at) => at);
-  for (const [i, row] of pattern.entries()) {
-    for (const [j, value] of row.entries()) {
-      const [from, to] = [groups[i], groups[j]];
-      if (value !== 0 && from !== to) groups = groups.map((group) => (group === from ? to : group));
-    }
-  }
-  const isFree = (i: number, j: number) =>
-    groups[i] === groups[j] && pattern[i][i] > 0 && sums[i][i] > 0 && sums[j][j] > 0;
-  return sums.map((row, i) => row.map((sum, j) => (isFree(i, j) ? (sum + sums[j][i]) / (2 * count) : 0)));
 }
