@@ -49,7 +49,8 @@ function lawAround(map: Dense, covariance: number[][], own: Moments, frees: { ma
   const mapSize = frees.map ? whitening.columns * rank : 0;
   const groups = independentGroups(covariance);
   const groupOf = (row: number) => groups[base.pivots[row]];
-  const isFree = (at: number) => at % rank >= Math.floor(at / rank) && groupOf(at % rank) === groupOf(Math.floor(at / rank));
+  const isFree = (at: number) =>
+    at % rank >= Math.floor(at / rank) && groupOf(at % rank) === groupOf(Math.floor(at / rank));
   const places = frees.noise && own.count > 0 ? [...Array(rank * rank).keys()].filter(isFree) : [];
   const unit = 1 / Math.sqrt(2 * own.count);
   const at = (x: Float64Array) => {

@@ -7,8 +7,8 @@ import { maximize } from "../stats/maximize.js";
 import { coordinatesAround, LEARNABLE, type Learnable } from "./coordinates.js";
 import { paired } from "./filter.js";
 import { type FullModel, type LinearModel, MOST_DIMENSIONS, systemOf } from "./model.js";
-import { factorStart, STRUCTURES, type Structure, structuralStart } from "./starts.js";
 import { momentsOf } from "./moments.js";
+import { factorStart, STRUCTURES, type Structure, structuralStart } from "./starts.js";
 
 /** Give at most one of `structure`, `states` and `init`. */
 export interface FitOptions extends Watched {
@@ -95,10 +95,18 @@ function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: nu
   let [best, converged] = [visit(start), false];
   for (let round = 0; !converged && iterations < most; round++) {
     const { size, modelAt, gradientAt } = coordinatesAround(best.model, best.moments, learn);
-    const height = (x: Float64Array, found: typeof best) => ({ ...found, value: found.logLikelihood, gradient: gradientAt(x, found.moments) });
+    const height = (x: Float64Array, found: typeof best) => ({
+      ...found,
+      value: found.logLikelihood,
+      gradient: gradientAt(x, found.moments),
+    });
     const tolerance = LEAST_GAIN + 1e-14 * Math.abs(best.logLikelihood);
     const evaluations = Math.min(most - iterations, FIRST_ROUND * 4 ** round);
-    const summit = maximize((x) => unlessRefused(() => height(x, visit(modelAt(x)))), height(new Float64Array(size), best), { tolerance, evaluations });
+    const summit = maximize(
+      (x) => unlessRefused(() => height(x, visit(modelAt(x)))),
+      height(new Float64Array(size), best),
+      { tolerance, evaluations },
+    );
     converged = summit.converged && summit.point.value - best.logLikelihood < 100 * tolerance;
     best = summit.point;
   }

@@ -4,15 +4,7 @@ import type { SeenNumbers } from "../core/observations.js";
 import type { Watched } from "../core/progress.js";
 import { sequenceStart } from "../core/sequences.js";
 import type { Dense } from "../linalg/matrix.js";
-import {
-  gram,
-  identity,
-  joined,
-  placeInto, plus, rootOf,
-  solveByRoot,
-  times,
-  zeros,
-} from "../linalg/roots.js";
+import { gram, identity, joined, placeInto, plus, rootOf, solveByRoot, times, zeros } from "../linalg/roots.js";
 import { flipped, type System } from "./model.js";
 import { backward, forward, type Hindsight } from "./passes.js";
 import { addRowProduct } from "./stage.js";

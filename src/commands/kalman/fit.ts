@@ -1,10 +1,10 @@
 import { counted, listed } from "../../core/words.js";
 import { writeLinearModel } from "../../io/linear.js";
+import { LEARNABLE, type Learnable } from "../../kalman/coordinates.js";
 import { smooth } from "../../kalman/filter.js";
 import { type Fitted, fit } from "../../kalman/fit.js";
 import { columnsOf, denseOf, statesOf } from "../../kalman/model.js";
 import { STRUCTURES } from "../../kalman/starts.js";
-import { LEARNABLE, type Learnable } from "../../kalman/coordinates.js";
 import { amount, amounts, facts, matrix, section, table } from "../../report/blocks.js";
 import { command, optionFile } from "../command.js";
 import { numberSeriesFile } from "../observation-input.js";

@@ -85,9 +85,7 @@ export function signalFigures(laws: Laws, { model, observations }: Inputs, draw:
     draw.trackFigure(ends[0], observations.index, columns?.[column] ?? `y${column}`, (step) => ({
       seen: values[step * width + column],
       mean: signal.values[step * width + column],
-      variance: gram(times(rootOf(laws.covariances[step]), system.view)).values[
-        column * (width + 1)
-      ],
+      variance: gram(times(rootOf(laws.covariances[step]), system.view)).values[column * (width + 1)],
     })),
   );
 }
