@@ -38,7 +38,15 @@ export interface Series {
   words: Words;
   x: number[];
   /** `state` is the column that a line came from. `level` draws a dashed line at that height, and `lower` and `upper` a band. A value that is not finite leaves a hole. */
-  lines: { label: string; values: number[]; state?: number; level?: number; lower?: number[]; upper?: number[] }[];
+  lines: {
+    label: string;
+    values: number[];
+    state?: number;
+    level?: number;
+    lower?: number[];
+    upper?: number[];
+    dots?: boolean;
+  }[];
   /** A dashed curve to compare with. */
   reference?: number[];
   /** A place on the x axis to single out. */

@@ -33,6 +33,6 @@ export function trackFigure(
       { label: "estimate", values: edge(0), lower: edge(-1), upper: edge(1) },
       { label: "observed", values: points.map(({ seen = Number.NaN }) => seen), dots: true },
     ],
-    floating: true,
+    look: "trace",
   };
 }

@@ -13,7 +13,12 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
   const { width, height = Math.min(340, Math.max(220, width / 2)), words, palette } = canvas;
   const isShown = (value = Number.NaN) => Number.isFinite(value) && (!log || value > 0);
   const heights = lines
-    .flatMap(({ values, level, upper = [] }) => [...values, ...upper, level as number])
+    .flatMap(({ values, level, lower = [], upper = [] }) => [
+      ...values,
+      ...upper,
+      ...(look ? lower : []),
+      level as number,
+    ])
     .filter(isShown);
   const reached = log ? [0.1, 1] : look === "trace" && new Set(heights).size > 1 ? [] : [0];
   const [low, high] = [Math.min(...reached, ...heights), Math.max(...reached, ...heights)];
@@ -27,7 +32,8 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
   const isWhole = x.every(Number.isInteger) && last - first <= 8;
   const curve = look === "steps" ? "step-after" : "linear";
   const dashed = { strokeDasharray: DASHES, strokeWidth: 1.25 };
-  const solid = look ? { strokeWidth: look === "trace" ? 0.8 : 1.5, strokeOpacity: 0.85 } : { strokeWidth: 2 };
+  const isThin = look === "trace" && !lines.some(({ dots }) => dots);
+  const solid = look ? { strokeWidth: isThin ? 0.8 : 1.5, strokeOpacity: 0.85 } : { strokeWidth: 2 };
   const bands = lines.flatMap(({ lower, upper }, at) =>
     upper?.some((end, row) => end > (lower?.[row] as number))
       ? { lower: lower?.map((end) => Math.max(bottom, end)), upper, at }
@@ -54,9 +60,11 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
       bands.map(({ lower, upper, at }) =>
         Plot.areaY(x, { x, y1: lower, y2: upper, fill: palette.colour(at), fillOpacity: BAND_OPACITY }),
       ),
-      lines.map(({ values, level, state }, at) => [
+      lines.map(({ values, level, state, dots }, at) => [
         level ? Plot.ruleY([level], { stroke: palette.colour(at), strokeOpacity: 0.7, ...dashed }) : null,
-        Plot.line(points(values), { stroke: palette.colour(at), curve, ...solid, render: tagged(() => state) }),
+        dots
+          ? Plot.dot(points(values), { fill: palette.muted, r: x.length > 200 ? 1.2 : 2 })
+          : Plot.line(points(values), { stroke: palette.colour(at), curve, ...solid, render: tagged(() => state) }),
         !look && x.length * lines.length <= 3 * MOST_DOTTED && x.length <= MOST_DOTTED
           ? Plot.dot(points(values), { fill: palette.colour(at), r: 2.5 })
           : null,
@@ -68,7 +76,10 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
   return {
     ...chart,
     legend: [
-      ...lines.map(({ label }, at) => ({ label, sample: stroke(palette.colour(at)) })),
+      ...lines.map(({ label, dots }, at) => ({
+        label,
+        sample: dots ? element("circle", { cx: 9, r: 2.5, fill: palette.muted }) : stroke(palette.colour(at)),
+      })),
       {
         label: bands.length > 0 ? (words.interval ?? "") : "",
         sample: element("path", { d: "M0,-5h18v10h-18z", fill: palette.muted, "fill-opacity": 2 * BAND_OPACITY }),
