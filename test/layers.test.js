@@ -13,7 +13,7 @@ const LAYERS = [
   ["stats"],
   ["chain"],
   ["estimate"],
-  ["hmm", "kalman", "mdp", "mcmc", "field", "queue", "text", "attribution"],
+  ["hmm", "kalman", "mdp", "mcmc", "field", "queue", "poisson", "schedule", "text", "attribution"],
   ["io", "report", "index.ts"],
   ["node"],
   ["commands"],

@@ -65,6 +65,10 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["queue staff", () => import("./queue/staff.js")],
   ["queue simulate", () => import("./queue/simulate.js")],
   ["queue network", () => import("./queue/network.js")],
+  ["poisson", () => import("./poisson/counts.js")],
+  ["poisson simulate", () => import("./poisson/simulate.js")],
+  ["poisson fit", () => import("./poisson/fit.js")],
+  ["poisson test", () => import("./poisson/test.js")],
 
   // Hidden states
   ["hmm fit", () => import("./hmm/fit.js")],

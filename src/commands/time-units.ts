@@ -1,4 +1,5 @@
 import { readAmount } from "../chain/amount.js";
+import type { Labels } from "../core/labels.js";
 import { badValue } from "../core/options.js";
 import {
   type Clock,
@@ -83,4 +84,13 @@ export function perUnit(rate: number, unit: Unit | undefined): Phrase {
 /** A column's or an axis's name, with its unit if there is one. */
 export function titled(title: string, unit: string | undefined): string {
   return unit ? `${title} (${unit})` : title;
+}
+
+export function percent(level: number): string {
+  return `${Number((100 * level).toPrecision(12))}%`;
+}
+
+/** The heads of a table of quantiles. */
+export function percentRows(quantiles: readonly { level: number }[]): Labels {
+  return { size: quantiles.length, names: quantiles.map(({ level }) => percent(level)) };
 }

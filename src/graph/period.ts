@@ -48,6 +48,6 @@ export function periodsOf(
   return { period, phase };
 }
 
-function gcd(a: number, b: number): number {
+export function gcd(a: number, b: number): number {
   return b === 0 ? a : gcd(b, a % b);
 }

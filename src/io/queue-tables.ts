@@ -1,4 +1,3 @@
-import { placed } from "../chain/draft.js";
 import { folded } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
@@ -8,26 +7,9 @@ import type { NetworkStation } from "../queue/network.js";
 import type { Period } from "../queue/staff.js";
 import { columnsAre, columnsLike, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
-import { isDash, isNumeric, isTotal, labelIn, simplified } from "./table/cells.js";
-import type { Row } from "./text.js";
-import { type Clock, notAQuantity, type Quantity, readQuantity, splitUnit, type Unit } from "./units.js";
-
-/** What a column holds, by its name without a unit. */
-const ROLES = {
-  arrival: /^(external|outside)?(arrival|arrivalrate|rate|lambda|λ)$/,
-  count:
-    /^(numberof|forecast|offered)?(arrivals|calls|contacts|customers|patients|volume|count|demand|forecast)(offered|volume)?$|^callvolume$/,
-  service: /^(service|servicerate|mu|μ)$/,
-  serviceTime: /^(mean|average|avg)?(aht|servicetime|handletime|handlingtime|duration)$/,
-  patience: /^(mean|average|avg)?patience$/,
-  servers: /^(servers|agents|machines)$/,
-};
-type Role = keyof typeof ROLES;
-
-interface Column {
-  at: number;
-  unit?: Unit;
-}
+import { isDash, isNumeric, labelIn } from "./table/cells.js";
+import { type Column, evenSpacing, openTable, within } from "./traffic-table.js";
+import type { Clock, Quantity } from "./units.js";
 
 /**
  * A row for each period, with its arrivals as a rate, or as a count in a period of length `period`. Service times and
@@ -46,7 +28,7 @@ export async function readPeriods(source: Source, clock: Clock, options: TableOp
   const texts = others.filter((at) => at < arrivals.at && rows.some(({ cells }) => cells[at]));
   const naming = texts.length > 0 ? texts : others.slice(0, 1);
   const unread = others.filter((at) => !naming.includes(at) && names[at]).map((at) => quote(names[at]));
-  if (unread.length > 0) notes.push(`Did not use the column ${listed(unread)}.`);
+  if (unread.length > 0) notes.push(`Did not use ${listed(unread)}.`);
   const labels = rows.map(({ cells }) =>
     naming
       .map((at) => cells[at])
@@ -153,63 +135,4 @@ async function readRoutes(
 
 function isOutside(name: string, stations: Map<string, string>): boolean {
   return /^(exit|out|outside|leave)$/i.test(name) && !stations.has(folded(name));
-}
-
-async function openTable(source: Source, clock: Clock, options: TableOptions) {
-  const isHeader = (names: string[]) =>
-    names.length > 1 && names.some((name) => Object.values(ROLES).some((role) => role.test(name)));
-  const table = await readRecords(source, options, isHeader);
-  const { names, file } = table;
-  const rows = [...table.rows()];
-  if (rows.length > 1 && isTotal((rows.at(-1) as Row).cells[0]))
-    table.notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
-  if (rows.length === 0)
-    throw new InputError("bad-shape", "The table has a header and no rows.", "Add them.", { file });
-  const columns: Partial<Record<Role, Column>> = {};
-  for (const [at, name] of names.entries()) {
-    const { rest, unit } = splitUnit(name);
-    const named = (Object.keys(ROLES) as Role[]).find((each) => ROLES[each].test(simplified(rest)));
-    // "service (min)" is a time, and "service per min" a rate.
-    const role = named === "service" && unit && !/per|\/|rate/i.test(name) ? "serviceTime" : named;
-    if (role && columns[role]) {
-      const problem = `The columns ${quote(names[columns[role].at])} and ${quote(name)} hold the same thing.`;
-      throw new InputError("ambiguous", problem, "Rename or remove one.", { file });
-    }
-    if (role) columns[role] = { at, unit };
-  }
-  const quantity = (row: Row, column: Column | undefined, kind: Quantity["kind"]) => {
-    if (!column || row.cells[column.at] === "" || isDash(row.cells[column.at])) return undefined;
-    const [cell, name] = [row.cells[column.at], names[column.at]];
-    return within({ file, line: row.line, column: name }, () => {
-      const written = isNumeric(cell)
-        ? { kind, value: rationals.from(table.number(row, column.at)), unit: column.unit }
-        : readQuantity(cell.replace(/(?<=\d),(?=\d{1,2}(?!\d))/, "."), kind);
-      if (!written) throw notAQuantity(cell, kind);
-      return clock.convert(written, `the column ${quote(name)}`);
-    });
-  };
-  return { table, rows, columns, quantity };
-}
-
-/** The length of periods that are named by evenly spaced times of day. A night between two days is no step. */
-function evenSpacing(labels: string[], notes: string[]): Quantity | undefined {
-  const minutes = labels.map((label) => {
-    const [, hour, minute, half] = /(?<![\d:])(\d\d?):(\d\d)(?::00)?(?:\.000Z)?\s*([ap]m)?/i.exec(label) ?? [];
-    return 60 * (half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour)) + Number(minute);
-  });
-  const steps = minutes.slice(1).map((minute, at) => minute - minutes[at]);
-  const [step, other] = new Set(steps.filter((each) => !(each < 0)));
-  if (!(step > 0) || other !== undefined) return undefined;
-  notes.push(`Took each period to last ${step} minutes, as its name shows.`);
-  return step === 60
-    ? { kind: "time", value: fraction(1n), unit: "h" }
-    : { kind: "time", value: fraction(BigInt(step)), unit: "min" };
-}
-
-function within<T>(where: InputError["where"], read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw placed(error, where);
-  }
 }

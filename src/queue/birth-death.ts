@@ -1,4 +1,5 @@
 import { InputError } from "../core/errors.js";
+import { fewestWhere } from "../core/search.js";
 import { doubles } from "../linalg/arithmetic.js";
 import { isUnlimited, type Station, spareOf } from "./station.js";
 
@@ -56,18 +57,6 @@ export function expectation({ first, probabilities }: Census, value: (count: num
   let sum = 0;
   for (let at = 0; at < probabilities.length; at++) sum += probabilities[at] * value(first + at);
   return sum;
-}
-
-/** The least whole number from `low` at which `holds`, which then stays true; `high` if there is none before it. */
-export function fewestWhere(low: number, high: number, holds: (count: number) => boolean): number {
-  let [from, to] = [low, low];
-  for (let stride = 1; to < high && !holds(to); stride *= 2) [from, to] = [to + 1, Math.min(high, to + stride)];
-  while (from < to) {
-    const middle = from + Math.floor((to - from) / 2);
-    if (holds(middle)) to = middle;
-    else from = middle + 1;
-  }
-  return to;
 }
 
 function requireFew(count: number): void {

@@ -1,9 +1,9 @@
 import { InputError } from "../core/errors.js";
 import { badValue, checkKeys, numberBetween, required } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
+import { fewestWhere } from "../core/search.js";
 import { grouped } from "../core/words.js";
 import { rationals, type Scalar, toNumber } from "../linalg/arithmetic.js";
-import { fewestWhere } from "./birth-death.js";
 import { type Measures, theoryOf } from "./measures.js";
 import { withinOf } from "./queue.js";
 import { amountOf, fewestStable, MODEL_KEYS, MOST_SERVERS, type QueueModel, stationOf } from "./station.js";

@@ -9,6 +9,7 @@ import { SMALL, VIEWS, type ViewName, type ViewOptions } from "./views.js";
 export * from "./draw-figures.js";
 export * from "./figures.js";
 export * from "./hidden-figures.js";
+export * from "./poisson-figures.js";
 export * from "./queue-figures.js";
 export * from "./track.js";
 

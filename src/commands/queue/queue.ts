@@ -4,7 +4,7 @@ import { type QueueOptions, queue } from "../../queue/queue.js";
 import { amounts, section, table } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { numberList } from "../option.js";
-import { inOneUnit, readableUnit, titled } from "../time-units.js";
+import { inOneUnit, percentRows, readableUnit, titled } from "../time-units.js";
 import { measureFacts, modelOptions } from "./model.js";
 
 export default command({
@@ -26,13 +26,12 @@ export default command({
   describe(result, _, __, draw) {
     const { quantiles, waiting, inSystem, unit } = result;
     const { factor, name } = readableUnit(result.meanWait / result.waitProbability, unit);
-    const levels = quantiles.map(({ level }) => `${Number((100 * level).toPrecision(12))}%`);
     const waits = { [titled("wait at most", name)]: amounts(quantiles.map(({ wait }) => wait * factor)) };
     return [
       section(`${result.model} in the long run`, [measureFacts(result, unit, result.within)]),
       result.meanWait > 0 &&
         section("The wait", [
-          table({ size: levels.length, names: levels }, waits, { head: "customers" }),
+          table(percentRows(quantiles), waits, { head: "customers" }),
           draw?.waitingFigure(waiting, factor, titled("time", name)),
         ]),
       inSystem && draw?.censusFigure(inSystem),

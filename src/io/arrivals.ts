@@ -1,0 +1,243 @@
+import { InputError, type Place } from "../core/errors.js";
+import { quote } from "../core/words.js";
+import { toNumber } from "../linalg/arithmetic.js";
+import type { RateTable } from "../poisson/intensity.js";
+import type { CountData } from "../poisson/window.js";
+import type { DateOrder } from "./log/options.js";
+import { ambiguousDates, areNumbers, firstDoubt, readingsOf, splitClock, unreadableTime } from "./log/times.js";
+import { columnsAre, columnsLike, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
+import type { Source } from "./source.js";
+import { isTotal } from "./table/cells.js";
+import type { Row } from "./text.js";
+import { openTable, ROLES, within } from "./traffic-table.js";
+import { type Clock, splitUnit, type Unit } from "./units.js";
+
+export interface ArrivalOptions extends TableOptions {
+  /** The column of times, or those of a date and a time of day. */
+  time?: string[];
+  /** The column of counts, or `none`, and that of how long each was watched. */
+  count?: string;
+  exposure?: string;
+  dates?: DateOrder;
+  /** Written as the times are. */
+  start?: string;
+  end?: string;
+}
+
+/** `dated` times are seconds since 1970. Otherwise `unit` is what the column's name says. */
+export type ArrivalData = { unit?: Unit; dated?: boolean; notes: string[] } & (
+  | { times: Float64Array; start?: number; end?: number }
+  | CountData
+);
+
+const TIMES =
+  /^(arrival|event|start|call)?(time|times|timestamp|datetime|date|day|t|at)$|^arriv(al|als|ed)$|(ed|arrived)at$/;
+const COUNTS = /^(counts?|events|n|failures|claims|accidents|cases|incidents)$/;
+
+/** A row for each event, with its time, or a row for each period, with its count. */
+export async function readArrivals(source: Source, options: ArrivalOptions): Promise<ArrivalData> {
+  const table = await readRecords(source, options);
+  const { names, file, notes } = table;
+  const plain = names.map((name) => splitUnit(name).rest);
+  const counting = [...new Set([...columnsLike(names, COUNTS), ...columnsLike(names, ROLES.count)])];
+  const isCounts = options.count === undefined ? counting.length > 0 && !options.time : options.count !== "none";
+  // A lone column called arrivals more likely holds their times.
+  if (isCounts && (options.count !== undefined || names.length > 1 || !TIMES.test(names[0].toLowerCase()))) {
+    if (options.count === undefined && counting.length > 1)
+      throw new InputError(
+        "ambiguous",
+        "Several columns could hold the counts.",
+        `Name one with \`count\`. ${columnsAre(names)}`,
+        { file },
+      );
+    return countsIn(
+      table,
+      options.count === undefined ? counting[0] : namedColumn(table, options.count, "count"),
+      options,
+    );
+  }
+  const likely = names.length === 1 ? [0] : columnsLike(plain, TIMES);
+  const isPair = likely.length === 2 && /^(date|day)$/i.test(names[likely[0]]) && /^time$/i.test(names[likely[1]]);
+  const columns =
+    options.time?.map((name) => namedColumn(table, name, "time")) ?? (likely.length === 1 || isPair ? likely : []);
+  if (columns.length === 0 || (!options.time && /gap|inter.?arrival|between/i.test(names[columns[0]]))) {
+    const mend = `Name the times of the events with \`time\`, or a column of counts with \`count\`. ${columnsAre(names)}`;
+    throw new InputError("ambiguous", "No one column plainly holds when the events happened.", mend, { file });
+  }
+  const read = await timesIn(table, columns, options);
+  const { times } = read;
+  if (
+    !options.time &&
+    names.length > columns.length &&
+    times.length > 2 &&
+    times.every((time, at) => at < 2 || time - times[at - 1] === times[1] - times[0])
+  ) {
+    const mend = `Name a column of counts with \`count\`, or confirm the times with \`time\`. ${columnsAre(names)}`;
+    throw new InputError(
+      "ambiguous",
+      "The times are evenly spaced, so each row may be a period and not an event.",
+      mend,
+      { file },
+    );
+  }
+  if (times.some((time, at) => time < times[at - 1]) && times.some((time, at) => time > times[at - 1]))
+    notes.push("The rows are not in order of time. Each was read as the time of an event, and not as a gap.");
+  return { ...read, unit: splitUnit(names[columns[0]]).unit, notes };
+}
+
+function countsIn(table: Records, column: number, options: ArrivalOptions): ArrivalData {
+  const { names, file, notes } = table;
+  const watched =
+    options.exposure === undefined
+      ? columnsLike(
+          names.map((name) => splitUnit(name).rest),
+          /^exposure$/,
+        )[0]
+      : namedColumn(table, options.exposure, "exposure");
+  const rows = [...table.rows()];
+  if (rows.length > 1 && isTotal(rows[rows.length - 1].cells[0]))
+    notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
+  const numbers = (at: number, holds: (value: number) => boolean, wanted: string) =>
+    rows.map((row) => {
+      const value = table.number(row, at);
+      if (holds(value)) return value;
+      throw new InputError("bad-number", `The cell holds ${quote(row.cells[at])}.`, `Give ${wanted}.`, {
+        file,
+        line: row.line,
+        column: names[at],
+      });
+    });
+  if (options.count === undefined) notes.push(`Read ${quote(names[column])} as the count of events in each row.`);
+  return {
+    counts: numbers(column, (count) => Number.isInteger(count) && count >= 0, "a whole number of events"),
+    exposures: watched === undefined ? undefined : numbers(watched, (length) => length > 0, "a number above 0"),
+    unit: watched === undefined ? undefined : splitUnit(names[watched]).unit,
+    notes,
+  };
+}
+
+async function timesIn(table: Records, columns: number[], { start, end, dates }: ArrivalOptions) {
+  const textOf = (row: Row) =>
+    columns
+      .map((at) => row.cells[at])
+      .join(" ")
+      .trim();
+  const placeOf = (line?: number): Place => ({ file: table.file, line, column: table.names[columns[0]] });
+  const sample: string[] = [];
+  for (const row of table.rows()) if (sample.push(textOf(row)) === 1000) break;
+  const isNumbers = columns.length === 1 && areNumbers(sample);
+  const [values, codes, firsts]: [number[], number[], { cell: string; line?: number }[]] = [[], [], []];
+  const hours = new Map<string, number>();
+  const addDate = (cell: string, line?: number) => {
+    const { hour, seconds } = splitClock(cell);
+    if (!hours.has(hour)) hours.set(hour, firsts.push({ cell, line }) - 1);
+    codes.push(hours.get(hour) as number);
+    values.push(seconds);
+  };
+  for (const row of table.rows()) {
+    if (columns.some((at) => row.cells[at] === ""))
+      throw new InputError("bad-number", "The event has no time.", "Fill it in, or remove the row.", placeOf(row.line));
+    if (isNumbers) values.push(table.number(row, columns[0]));
+    else addDate(textOf(row), row.line);
+  }
+  if (isNumbers)
+    return { times: Float64Array.from(values), start: edgeNumber(start, "start"), end: edgeNumber(end, "end") };
+  const count = values.length;
+  for (const edge of [start, end]) if (edge !== undefined) addDate(edge.trim());
+  const readings = await readingsOf([...hours.keys()], dates);
+  if (typeof readings === "number") {
+    const { cell, line } = firsts[readings];
+    const { problem } = unreadableTime(cell, {});
+    throw new InputError(
+      "bad-number",
+      problem,
+      "Write it as they are, or as 2024-01-31 14:05.",
+      line ? placeOf(line) : {},
+    );
+  }
+  if (readings.length > 1) {
+    const { cell, line } = firsts[firstDoubt(readings)];
+    throw ambiguousDates(readings, cell, placeOf(line));
+  }
+  const all = Float64Array.from(values, (seconds, at) => readings[0].values[codes[at]] + seconds);
+  const edges = {
+    start: start === undefined ? undefined : all[count],
+    end: end === undefined ? undefined : all.at(-1),
+  };
+  return { times: all.subarray(0, count), dated: readings[0].dated, ...edges };
+}
+
+function edgeNumber(text: string | undefined, option: string): number | undefined {
+  if (text === undefined || (text.trim() !== "" && Number.isFinite(Number(text))))
+    return text === undefined ? undefined : Number(text);
+  throw new InputError(
+    "bad-option",
+    `\`${option}\` is ${quote(text)}, and the times are plain numbers.`,
+    "Give a number.",
+  );
+}
+
+/** A row for each stretch of time, with its `start`, perhaps its `end`, and its `rate`. */
+export async function readRates(
+  source: Source,
+  clock: Clock,
+  options: TableOptions,
+): Promise<{ table: RateTable; notes: string[] }> {
+  const { table, rows, columns, quantity } = await openTable(source, clock, options);
+  const { names, file, notes } = table;
+  const [from, to] = [/^(start|from)$/, /^(end|to|until)$/].map(
+    (name) =>
+      columnsLike(
+        names.map((each) => splitUnit(each).rest),
+        name,
+      )[0],
+  );
+  const first =
+    from ??
+    columnsLike(
+      names.map((each) => splitUnit(each).rest),
+      /^(time|t|hour)$/,
+    )[0];
+  const rate = columns.arrival ?? (columns.count?.unit && columns.count);
+  if (!rate || first === undefined)
+    throw new InputError("bad-shape", "A table of rates needs the columns start and rate.", columnsAre(names), {
+      file,
+    });
+  const read = (row: Row, at: number, kind: "time" | "rate") =>
+    within({ file, line: row.line, column: names[at] }, () => {
+      // Here 9:30 can only be a time of day.
+      const cells = row.cells.map((cell) => cell.replace(/^\d+:\d\d$/, "$&:00"));
+      const value = quantity(
+        { ...row, cells },
+        { at, unit: splitUnit(names[at]).unit ?? (/^hour$/i.test(names[at]) ? "h" : undefined) },
+        kind,
+      );
+      if (!value) throw new InputError("bad-number", "The cell is empty.", "Give a number.");
+      if (kind === "rate" && value.n < 0n)
+        throw new InputError("bad-number", "The rate is negative.", "Give 0 or more.");
+      return toNumber(value);
+    });
+  const rates = rows.map((row) => read(row, rate.at, "rate"));
+  const starts = rows.map((row) => read(row, first, "time"));
+  const ends =
+    to === undefined
+      ? [...starts.slice(1), 2 * starts[rows.length - 1] - starts[rows.length - 2]]
+      : rows.map((row) => read(row, to, "time"));
+  const broken = ends.findIndex(
+    (end, at) => !(end > starts[at]) || Math.abs(end - starts[at + 1]) > 1e-9 * (end - starts[at]),
+  );
+  if (broken >= 0) {
+    const problem =
+      ends[broken] > starts[broken]
+        ? "The stretch does not end where the next starts."
+        : "The times run backward here, or the stretch has no end.";
+    throw new InputError(
+      "bad-number",
+      problem,
+      "List stretches that follow each other, with a rate of 0 for a pause.",
+      { file, line: rows[broken].line },
+    );
+  }
+  if (to === undefined) notes.push("Took the last rate to hold as long as the one before it.");
+  return { table: { times: [...starts, ends[rows.length - 1]], rates }, notes };
+}
