@@ -23,17 +23,28 @@ test("the chances of counts are the terms of the series, also far in a tail", ()
       const result = counts({ rate: tenths, time: 0.1, count, quantiles: [0.9] });
       const [atMost, atLeast] = [sum(terms.slice(0, count + 1)), sum(terms.slice(count))];
       assertClose(result, { exactly: terms[count], atMost, atLeast }, 1e-11);
-      assert.equal(result.quantiles[0].count, terms.findIndex((_, at) => sum(terms.slice(0, at + 1)) >= 0.9));
+      assert.equal(
+        result.quantiles[0].count,
+        terms.findIndex((_, at) => sum(terms.slice(0, at + 1)) >= 0.9),
+      );
     }),
     seeded(60),
   );
   assertClose(sum(counts({ rate: 1e6 }).distribution.probabilities), 1, 1e-10);
-  assertClose(counts({ rate: 0, count: 0 }), { exactly: 1, atLeast: 1, distribution: { first: 0, probabilities: [1] } });
+  assertClose(counts({ rate: 0, count: 0 }), {
+    exactly: 1,
+    atLeast: 1,
+    distribution: { first: 0, probabilities: [1] },
+  });
   assertClose(counts({ rate: DAY, start: 8, time: 47 }).mean, 5 + 15 + 30 + 5);
 });
 
 test("simulated paths have the mean and variance of the formula, and no event where the rate is 0", () => {
-  for (const size of [{ mean: 3, sd: 2 }, { mean: 3, sd: 2, law: "lognormal" }, { values: [0, 13 / 3], probabilities: [4 / 13, 9 / 13] }]) {
+  for (const size of [
+    { mean: 3, sd: 2 },
+    { mean: 3, sd: 2, law: "lognormal" },
+    { values: [0, 13 / 3], probabilities: [4 / 13, 9 / 13] },
+  ]) {
     const { paths, count, total } = simulate({ rate: DAY, start: 8, time: 47, size, paths: 3000, seed: 2 });
     assertClose(total.formula, { mean: 165, standardDeviation: Math.sqrt(55 * 13) });
     for (const spread of [count, total]) {
@@ -56,7 +67,10 @@ test("a rate that is a function gives a Poisson process on its own clock", () =>
 test("the stream, the summary and the paths are the same events", () => {
   const options = { rate: 10_000, size: { mean: 1 }, paths: 2, seed: 5 };
   const { paths, total } = simulate(options);
-  assert.deepEqual([...simulateStream(options)].flatMap(({ times }) => times), paths.flatMap(({ times }) => times));
+  assert.deepEqual(
+    [...simulateStream(options)].flatMap(({ times }) => times),
+    paths.flatMap(({ times }) => times),
+  );
   assert.deepEqual(simulate({ ...options, summary: true }).total, total);
 });
 
@@ -64,7 +78,11 @@ test("the ends of the interval are the rates that leave the count in a tail of 2
   assertClose(fit({ counts: [4, 6] }), { rate: 5, low: 4.795389 / 2, high: 18.390356 / 2 }, 1e-7);
   for (const count of [1, 37, 5000]) {
     const { low, high } = fit({ counts: [count], exposures: [3] });
-    assertClose([counts({ rate: low, time: 3, count }).atLeast, counts({ rate: high, time: 3, count }).atMost], [0.025, 0.025], 1e-9);
+    assertClose(
+      [counts({ rate: low, time: 3, count }).atLeast, counts({ rate: high, time: 3, count }).atMost],
+      [0.025, 0.025],
+      1e-9,
+    );
   }
 });
 
@@ -80,14 +98,20 @@ test("intervals cover the true rate, also where only the day is known and the lo
 
 test("rates by period count each event once, and pool over a cycle", () => {
   const { periods } = fit([0.1, 0.3, 0.35, 0.5, 0.7], { start: 0.05, end: 0.8, every: 0.1, cycle: 0.2 });
-  assertClose(periods, [{ events: 0, exposure: 0.35 }, { events: 5, exposure: 0.4, rate: 12.5 }]);
+  assertClose(periods, [
+    { events: 0, exposure: 0.35 },
+    { events: 5, exposure: 0.4, rate: 12.5 },
+  ]);
 });
 
 test("true Poisson arrivals fail the test about 1 time in 20, however they were rounded", () => {
   const uniform = uniforms(2);
   const gap = () => -Math.log(1 - uniform());
   const stepped = (cut) => () => looksPoisson(arrivals(300, gap).map(cut));
-  const shifts = () => [1, 6, 2, 9].flatMap((rate, shift) => arrivals(20, () => gap() / rate).map((time) => Math.floor(20 * shift + time)));
+  const shifts = () =>
+    [1, 6, 2, 9].flatMap((rate, shift) =>
+      arrivals(20, () => gap() / rate).map((time) => Math.floor(20 * shift + time)),
+    );
   const settings = {
     few: () => looksPoisson(repeat(14, uniform)),
     exact: stepped((time) => time),
@@ -96,10 +120,15 @@ test("true Poisson arrivals fail the test about 1 time in 20, however they were 
     "minutes as hours": stepped((time) => Number((Math.floor(time) / 60).toFixed(4))),
     "Unix time": stepped((time) => 1.7e9 + Math.floor(time) / 1000),
     "by period": () => looksPoisson(shifts(), { every: 20 }),
-    counts: () => looksPoisson({ counts: repeat(12, (at) => arrivals(10 + at, gap).length), exposures: repeat(12, (at) => 10 + at) }),
+    counts: () =>
+      looksPoisson({
+        counts: repeat(12, (at) => arrivals(10 + at, gap).length),
+        exposures: repeat(12, (at) => 10 + at),
+      }),
   };
   for (const [name, run] of Object.entries(settings)) {
-    const alarms = sum(repeat(Number(process.env.RUNS ?? 400), () => Number(!run().looksPoisson))) / Number(process.env.RUNS ?? 400);
+    const alarms =
+      sum(repeat(Number(process.env.RUNS ?? 400), () => Number(!run().looksPoisson))) / Number(process.env.RUNS ?? 400);
     if (process.env.RUNS) console.log(name, alarms);
     assert.ok(alarms > 0.01 && alarms < 0.075, `${name}: ${alarms}`);
   }
@@ -108,10 +137,19 @@ test("true Poisson arrivals fail the test about 1 time in 20, however they were 
 test("each departure from a Poisson process is caught by its own check", () => {
   const uniform = uniforms(3);
   const gap = () => -Math.log(1 - uniform());
-  const failing = (data) => looksPoisson(data).checks.filter(({ adjusted }) => adjusted < 0.01).map(({ name }) => name);
+  const failing = (data) =>
+    looksPoisson(data)
+      .checks.filter(({ adjusted }) => adjusted < 0.01)
+      .map(({ name }) => name);
   assert.ok(failing(arrivals(600, (time) => gap() * (1.4 - time / 750))).includes("trend"));
   assert.ok(failing(arrivals(400, () => (gap() + gap()) / 2)).includes("gaps"));
-  assert.ok(failing(arrivals(300, gap).flatMap((time) => [time, time]).map(Math.floor)).includes("dispersion"));
+  assert.ok(
+    failing(
+      arrivals(300, gap)
+        .flatMap((time) => [time, time])
+        .map(Math.floor),
+    ).includes("dispersion"),
+  );
   let last = 0;
   assert.ok(failing(arrivals(600, () => (last = uniform() < 0.4 ? last || 1 : gap()))).includes("independence"));
   assert.deepEqual(failing({ counts: [...repeat(40, () => 0), 7, 6] }), ["dispersion"]);
@@ -139,11 +177,21 @@ test("logs of arrivals read as people keep them", () => {
   const window = ["--start", "2024-03-13", "--end", "2024-03-15", "--unit", "d", "--every", "12h", "--cycle", "1d"];
   for (const file of ["iso.csv", "local.csv"]) {
     const result = ergodicJson(["poisson", "fit", file, ...window, "-o", "rates.csv"], { cwd });
-    assertClose(result, { rate: 1.5, periods: [{ period: "00:00", rate: 2 }, { period: "12:00", rate: 1 }] });
+    assertClose(result, {
+      rate: 1.5,
+      periods: [
+        { period: "00:00", rate: 2 },
+        { period: "12:00", rate: 1 },
+      ],
+    });
   }
   assertClose(ergodicJson(["poisson", "rates.csv", "--cycle", "--time", "36h"], { cwd }).mean, 2.5);
   assertClose(ergodicJson(["poisson", "fit", "daily.csv", "--count", "births"], { cwd }).rate, 4);
-  for (const [args, pattern] of [[["fit", "either.csv"], /--dates/], [["fit", "daily.csv"], /--count/], [["back.csv"], /line 3.*backward/]]) {
+  for (const [args, pattern] of [
+    [["fit", "either.csv"], /--dates/],
+    [["fit", "daily.csv"], /--count/],
+    [["back.csv"], /line 3.*backward/],
+  ]) {
     const { status, stderr } = ergodic(["poisson", ...args], { cwd });
     assert.equal(status, 2);
     assert.match(stderr, pattern);
