@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chain, evolve, exactChain, hit, reward, rowOf } from "ergodic";
+import { chain, damp, evolve, exactChain, hit, reward, rowOf } from "ergodic";
 import fc from "fast-check";
 import { apart, sideBySide, trueExponential, trueReward, trueSideBySide, walk, worstRatio } from "./exponentials.js";
 import { assertClose, assertRefuses, seeded } from "./support.js";
-import { stiffRates } from "./truth.js";
+import { approximately, stiffRates } from "./truth.js";
 
 const rates = (rows) => chain(rows, { continuous: true });
 const stopped = (rows, ...stops) => rows.map((row, state) => (stops.includes(state) ? row.map(() => 0) : row));
@@ -148,4 +148,31 @@ test("each quantile has its level's chance, on rates across 15 orders", () => {
     }),
     runs(30),
   );
+});
+
+test("in steps, a reward over the first few is the sum over them, in doubles and in fractions", () => {
+  const rows = [
+    ["1/2", "1/4", "1/4"],
+    ["1/10", "9/10", 0],
+    [0, "1/3", "2/3"],
+  ];
+  for (const damping of [1, 0.8]) {
+    const [rewards, discount] = [[3, -2, 7], 0.75];
+    const [plain, exact] = [chain, exactChain].map((build) => damp(build(rows), damping));
+    const truth = rows.map((_, from) =>
+      [0, 1, 2, 3, 4].reduce(
+        (sum, steps) =>
+          sum +
+          discount ** steps *
+            evolve(plain, { from, steps }).distribution.reduce(
+              (mean, share, state) => mean + share * rewards[state],
+              0,
+            ),
+        0,
+      ),
+    );
+    assertClose(reward(plain, { rewards, discount, within: 5 }).value, truth);
+    assertClose(reward(exact, { rewards, discount, within: 5 }).value.map(approximately), truth);
+  }
+  assertClose(reward(chain(rows), { rewards: [1, 1, 1], within: 1e12, average: true }).value, [1, 1, 1], 1e-6);
 });

@@ -8,13 +8,14 @@ import { type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmet
 import { countEntries, forEachInRow, type Matrix, sparseFromRows } from "../linalg/matrix.js";
 import { withSolver } from "../linalg/solver/solve.js";
 import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { accrued } from "./accrued.js";
 import { asChain, type Model } from "./build.js";
-import { accruedBy } from "./continuous/accrued.js";
-import { requireContinuous, timeOf } from "./continuous/time.js";
+import { timeOf } from "./continuous/time.js";
 import type { Accuracy } from "./forward.js";
 import { type Chain, fieldOf } from "./model.js";
 import { networkOf } from "./network.js";
 import { outlookOf } from "./outlook.js";
+import { stepsOf } from "./pace.js";
 import { requireFinite } from "./passage.js";
 import { type PerState, perState } from "./start.js";
 import { sharesWithinClasses } from "./stationary.js";
@@ -27,7 +28,7 @@ export interface RewardOptions extends SolveOptions {
   to?: Selection;
   /** What a reward one step (or unit of time) later is worth, from 0 to 1. */
   discount?: Scalar;
-  /** For a chain of rates: collect only until this time. */
+  /** Collect only in the first so many steps, from step 0, or for rates until this time. */
   within?: number;
   /** Give the long-run reward per step (or unit of time) in place of a total; with `within`, the mean until then. */
   average?: boolean;
@@ -66,7 +67,7 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
   );
   const { to, discount = 1 } = options;
   const isDiscounted = numberFrom(isFraction(discount) ? toNumber(discount) : discount, "discount", 0, 1) < 1;
-  if (options.within !== undefined) return overInterval(chain, rewards, options) as Reward<Scalar> as Reward<N>;
+  if (options.within !== undefined) return overInterval(chain, rewards, options);
   if (options.average && (to !== undefined || isDiscounted)) {
     throw new InputError(
       "bad-option",
@@ -88,17 +89,22 @@ export function reward<N extends Scalar = number>(model: Model<N>, options: Rewa
   return { states: chain.states, kind, ...found };
 }
 
-function overInterval(chain: Chain<Scalar>, rewards: Vector<Scalar>, options: RewardOptions): Reward {
-  requireContinuous(chain, "A reward `within` a time");
-  const { states } = chain;
+function overInterval<N extends Scalar>(chain: Chain<N>, rewards: Vector<N>, options: RewardOptions): Reward<N> {
+  const [field, { states }] = [fieldOf(chain), chain];
   const { to = [], discount = 1, average } = options;
-  const time = timeOf(chain, options.within, "within");
-  if (average) numberBetween(time, "within", 0, Infinity);
-  const [stops, force] = [maskOf(states.size, select(states, to, "to")), Math.abs(Math.log(toNumber(discount)))];
-  const { value, ...accuracy } = accruedBy(chain as Chain, rewards as Float64Array, stops, force, time, options);
-  requireFinite(chain, value.map(Math.abs), "reward");
-  const kind = average ? "average" : force > 0 ? "discounted" : "total";
-  return { states, kind, value: average ? value.map((total) => total / time) : value, ...accuracy };
+  const span = (chain.time === "discrete" ? stepsOf : timeOf)(chain, options.within, "within");
+  if (average) numberBetween(span, "within", 0, Infinity);
+  const earning = { rewards, stops: maskOf(states.size, select(states, to, "to")), discount: field.from(discount) };
+  const { value: totals, ...accuracy } = accrued(chain, earning, span, options);
+  const value = average
+    ? vectorOf(field, states.size, (state) => field.divide(totals[state], field.from(span)))
+    : totals;
+  requireFinite(
+    chain,
+    value instanceof Float64Array ? (value.map(Math.abs) as Vector<Scalar> as Vector<N>) : value,
+    "reward",
+  );
+  return { states, kind: average ? "average" : toNumber(discount) < 1 ? "discounted" : "total", value, ...accuracy };
 }
 
 type Valued<N extends Scalar> = Proof & { value: Vector<N> };

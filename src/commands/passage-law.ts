@@ -1,4 +1,5 @@
 import type { PassageLaw } from "../chain/passage-law.js";
+import { timeLabel } from "../core/words.js";
 import { type Scalar, toNumber } from "../linalg/arithmetic.js";
 import { dense } from "../linalg/matrix.js";
 import { amounts, type Blocks, counts, note, section, share, shares, table } from "../report/blocks.js";
@@ -38,7 +39,7 @@ export function lawSections(law: PassageLaw<Scalar>, draw?: Pictures): Blocks {
         },
       ),
       table(
-        { size: probability.length, names: times?.map(String) },
+        { size: probability.length, names: times?.map(timeLabel) },
         {
           "arrives then": !times && shares(probability),
           "has arrived": shares(cumulative),

@@ -1,11 +1,11 @@
 import { reward } from "../chain/reward.js";
-import { listed, unitsOfTime } from "../core/words.js";
+import { listed } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import { amount, amounts, note, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { exactNumber, flag, list, number, solveOptions } from "./option.js";
-import { stepAccuracy } from "./step-report.js";
+import { spanWords, stepAccuracy } from "./step-report.js";
 import { valuesInput } from "./values-input.js";
 
 const rewardsInput = valuesInput(
@@ -25,8 +25,8 @@ export default command({
   options: {
     to: list("stop on reaching this state or label (default, for a total: any closed class)", "STATE"),
     discount: exactNumber("what a reward one step, or one unit of time, later is worth", "G"),
-    within: number("for a chain of rates: collect only until this time", "T"),
-    average: flag("the reward per step or unit of time: in the long run, or until the time of --within"),
+    within: number("collect only in the first so many steps, or for rates until this time", "T"),
+    average: flag("the reward per step or unit of time: in the long run, or over --within"),
     ...solveOptions,
   },
   run: ({ model, rewards }, options) => reward(model, { ...options, rewards }),
@@ -42,7 +42,8 @@ export default command({
         ? note(`The long-run reward per ${step}, from each start:`)
         : note(
             result.kind === "average" ? `The mean reward per ${step}` : "The expected total reward",
-            within !== undefined && ` over the first ${unitsOfTime(within)}`,
+            within !== undefined &&
+              ` over the first ${spanWords({ [model.time === "discrete" ? "steps" : "time"]: within })}`,
             until,
             ...(discount && toNumber(discount) < 1
               ? [", discounted by ", amount(toNumber(discount)), ` a ${step}`]

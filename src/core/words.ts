@@ -12,9 +12,14 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
+/** A time with all its digits: `0.25`, `8,760` or `5e+19`. */
+export function timeLabel(time: number): string {
+  return time >= 1e15 ? time.toExponential() : Number.isInteger(time) ? grouped(time) : String(time);
+}
+
 /** `1 unit of time`, `2.5 units of time`. */
 export function unitsOfTime(time: number): string {
-  return `${Number.isSafeInteger(time) ? grouped(time) : time} ${time === 1 ? "unit" : "units"} of time`;
+  return `${timeLabel(time)} ${time === 1 ? "unit" : "units"} of time`;
 }
 
 /** A whole number with commas between thousands. `Intl` would do it too, but takes 20 ms to load. */

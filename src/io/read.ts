@@ -42,12 +42,15 @@ export async function readChain(source: Source, options: ReadOptions = {}): Prom
   );
 }
 
+const RATES_AS_LINKS =
+  "Took the rates as the weights of links, so the time spent in a state plays no part. For shares of time, use stationary.";
+
 /** The weighted graph in an edge list or an adjacency matrix of any format, and notes on what was assumed. */
 export async function readLinks(source: Source, options: FileOptions = {}): Promise<{ links: Links; notes: string[] }> {
   checkKeys("readLinks", options, FILE_KEYS);
   return read(source, { ...options, field: doubles, twins: options.labels ?? "keep", isGraph: true }, (draft) => ({
     links: linksOf(draft),
-    notes: draft.notes ?? [],
+    notes: [...(draft.notes ?? []), ...(draft.kind === "rate" ? [RATES_AS_LINKS] : [])],
   }));
 }
 

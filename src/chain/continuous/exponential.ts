@@ -31,14 +31,21 @@ const MOST_TERMS = 18;
  * The cheapest way to square that meets the goal; nothing if the chain is too large.
  * `rows` is how many vectors are carried along, each to a time of its own.
  */
-export function squaringFor(chain: Chain, time: number, goal: Goal, rows = 0): Squaring | undefined {
+export function squaringFor(
+  chain: Chain,
+  time: number,
+  goal: Goal,
+  rows = 0,
+  mayEstimate = false,
+): Squaring | undefined {
   const [single, twofold] = [SINGLE, TWOFOLD].map((precision) => planIn(precision, chain, time, goal, rows));
   if (chain.states.size ** 2 > MOST_DENSE_ENTRIES || single.work > MOST_WORK) return undefined;
   if (single.isProved && single.error <= goal.aim) return single;
+  if (mayEstimate) return planIn(SINGLE, chain, time, { ...goal, limit: goal.aim }, rows);
   return twofold.work <= PROOF_WORK ? twofold : single;
 }
 
-export function planIn(precision: Precision, chain: Chain, time: number, goal: Goal, rows = 0): Squaring {
+function planIn(precision: Precision, chain: Chain, time: number, goal: Goal, rows = 0): Squaring {
   const { size } = chain.states;
   const rate = 2 ** Math.ceil(Math.log2(fastestOf(chain) * (1 + 2 ** -40) || 1));
   const ticks = Math.max(1, mostTicks(rate * time, FULL_DEPTH));

@@ -11,16 +11,22 @@ import { firstWay } from "./ways.js";
 const REMAINDER_DEPTH = 41;
 
 /** Moves a distribution through continuous time. The error is in the 1-norm. */
-export function flow(journey: Journey): Moved {
+export function flow(journey: Journey, mayEstimate = false): Moved {
   const { chain, start, times, goal, watched, visit } = journey;
-  return firstWay(chain, times, goal, {
-    series: (patience) => march(journey, patience),
-    squaring: (plan) => bySquaring(journey, plan),
-    implicit() {
-      const error = stepImplicitly({ chain, side: "left", watched }, start, times, goal.aim, visit);
-      return { error, isProved: false, entrywise: false, method: IMPLICIT };
+  return firstWay(
+    chain,
+    times,
+    goal,
+    {
+      series: (patience) => march(journey, patience),
+      squaring: (plan) => bySquaring(journey, plan),
+      implicit() {
+        const error = stepImplicitly({ chain, side: "left", watched }, start, times, goal.aim, visit);
+        return { error, isProved: false, entrywise: false, method: IMPLICIT };
+      },
     },
-  });
+    mayEstimate,
+  );
 }
 
 /** With several times, each is a whole number of parts, which squaring covers, and a remainder for a short series. */

@@ -1,11 +1,13 @@
+import { goalOf } from "../../core/accuracy.js";
 import { numberBetween } from "../../core/options.js";
 import { listed } from "../../core/words.js";
 import { dot, doubles, vectorOf } from "../../linalg/arithmetic.js";
 import { forEachInRow } from "../../linalg/matrix.js";
 import { withSolver } from "../../linalg/solver/solve.js";
-import { accuracyOf, forward, type Moved } from "../forward.js";
+import { accuracyOf, type Moved } from "../forward.js";
 import { mayHit, type Passage } from "../passage.js";
 import { EVER_TIE, type LawOptions, levelsOf, type PassageLaw, USUAL_SHARE } from "../passage-law.js";
+import { flow } from "./flow.js";
 import { multiplesBelow, roundTime, timeOf } from "./time.js";
 import { stoppedChain } from "./within.js";
 
@@ -16,7 +18,7 @@ interface Point {
   density: number;
 }
 
-type Curve = (times: number[]) => { points: Point[]; moved: Moved };
+type Curve = (times: number[], mayEstimate?: boolean) => { points: Point[]; moved: Moved };
 
 /** The table has at most this many gaps. */
 const GAPS = 20;
@@ -90,12 +92,13 @@ function curveOf(passage: Passage<number>, start: Float64Array, options: LawOpti
     });
     return rate;
   });
-  return (times) => {
+  const [goal, watched] = [goalOf(options.tolerance), { onProgress: options.onProgress }];
+  return (times, mayEstimate) => {
     const points: Point[] = [];
-    const moved = forward(chain, start, times, options, (at, x) => {
+    const visit = (at: number, x: Float64Array) => {
       points[at] = { time: times[at], arrived: dot<number>(x, inside), density: dot<number>(x, entering) };
-    });
-    return { points, moved };
+    };
+    return { points, moved: flow({ chain, start, times, goal, watched, visit }, mayEstimate) };
   };
 }
 
@@ -118,7 +121,10 @@ function timesOfLevels(curve: Curve, levels: number[], mean: number, ever: numbe
   const [found, points]: [Map<number, number | null>, Point[]] = [new Map(), []];
   let times = [0, ...Array.from({ length: LATEST - EARLIEST + 1 }, (_, at) => mean * Math.SQRT2 ** (EARLIEST + at))];
   for (let round = 0; times.length > 0 && round < MOST_ROUNDS; round++) {
-    const { points: more, moved } = curve([...new Set(times)].sort((a, b) => a - b));
+    const { points: more, moved } = curve(
+      [...new Set(times)].sort((a, b) => a - b),
+      true,
+    );
     points.push(...more);
     points.sort((a, b) => a.time - b.time);
     times = [];

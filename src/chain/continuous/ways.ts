@@ -21,18 +21,19 @@ const IMPLICIT_TERMS = 20_000;
 /** A series that cannot reach the end goes on for this many, in case the chain settles. */
 export const TRIAL_TERMS = IMPLICIT_TERMS / 10;
 
-/** Covers the rising `times` by the cheapest way that meets the goal, and with a proof if one is in reach. */
+/** Covers the rising `times` by the cheapest way that meets the goal, and with a proof if one is in reach, unless an estimate will do. */
 export function firstWay<Answer extends Moved>(
   chain: Chain,
   times: readonly number[],
   goal: Goal,
   ways: Ways<Answer>,
+  mayEstimate = false,
 ): Answer {
   const [last, each] = [times[times.length - 1], termWork(chain)];
   const ticks = last * fastestOf(chain);
-  const plan = ticks > 0 ? squaringFor(chain, last, goal, times.length) : undefined;
+  const plan = ticks > 0 ? squaringFor(chain, last, goal, times.length, mayEstimate) : undefined;
   const isCheap = plan !== undefined && plan.work <= PROOF_WORK;
-  const isSure = isCheap && plan.isProved;
+  const isSure = isCheap && (plan.isProved || mayEstimate);
   const patience = isSure ? plan.work : Math.min(MOST_WORK, Math.max(PROOF_WORK, isCheap ? 0 : IMPLICIT_TERMS * each));
   const skipsSeries =
     isSure &&
