@@ -67,7 +67,7 @@ function withExits<N extends Scalar>(chain: Chain<N>, { stops, discount }: Earni
   const field = fieldOf(chain);
   const { time, stay, restart } = chain;
   const size = exits.length;
-  const [kept, leak] =
+  const [kept, leak]: N[] =
     time === "discrete"
       ? [discount, field.subtract(field.one, discount)]
       : [field.one, field.from(-Math.log(toNumber(discount)))];
@@ -79,8 +79,8 @@ function withExits<N extends Scalar>(chain: Chain<N>, { stops, discount }: Earni
     put(size + 1, leak);
   });
   const lessened = (values: Vector<N>, atEnd: N) =>
-    vectorOf(field, size + 2, (state) => (isEnd(state) ? atEnd : field.multiply(kept, values[state] as N)));
-  const to = restart && vectorOf(field, size + 2, (state) => (restart.to[state] as N) ?? field.zero);
+    vectorOf(field, size + 2, (state) => (isEnd(state) ? atEnd : field.multiply(kept, values[state])));
+  const to = restart && vectorOf(field, size + 2, (state) => restart.to[state] ?? field.zero);
   return {
     time,
     states: { size: size + 2 },

@@ -24,13 +24,15 @@ interface FigureCardProps {
   words: Words;
   mark?: number;
   followsStep?: boolean;
+  /** The player's step at the right edge, if that is not the figure's last x. */
+  lastStep?: number;
   children?: ComponentChildren;
 }
 
-export function FigureCard({ id, job, figure, words, mark, followsStep, children }: FigureCardProps) {
+export function FigureCard({ id, job, figure, words, mark, followsStep, lastStep, children }: FigureCardProps) {
   const worded = useWorded(job.failure ? undefined : figure, words, mark);
   const onDrawn = useMemo(
-    () => (followsStep && figure ? (svg: SVGSVGElement) => followStep(svg, figure as Series) : undefined),
+    () => (followsStep && figure ? (svg: SVGSVGElement) => followStep(svg, figure as Series, lastStep) : undefined),
     [figure],
   );
   const tools = <PictureButtons name={id} what={words.title} draw={async () => worded && renderSvg(worded)} />;

@@ -1,8 +1,9 @@
 import ratingCounts from "../../../../examples/rating-counts.csv";
 import type { Language } from "../../../core/language.js";
 import type { Grid, Model } from "./model.js";
+import { RATE_EXAMPLES } from "./rate-examples.js";
 
-interface Example extends Partial<Pick<Model, "damping" | "from" | "to">> {
+export interface Example extends Partial<Pick<Model, "damping" | "from" | "to">> {
   rows: string;
   time?: Grid["time"];
   /** The states are given between commas. */
@@ -203,6 +204,7 @@ export const GALLERY = new Map<string, Example>(
     },
   } satisfies Record<string, Example>),
 );
+for (const [key, example] of Object.entries(RATE_EXAMPLES)) GALLERY.set(key, { ...example, time: "continuous" });
 
 export function exampleModel(example: string, language: Language): Model {
   const { rows, words, time = "discrete", damping = 1, from = 0, to = 0 } = GALLERY.get(example) as Example;

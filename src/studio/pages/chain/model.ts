@@ -5,6 +5,9 @@ import type { ReadOptions } from "../../../io/read.js";
 /** The editor, the diagram and a bar for each state go up to this size. */
 export const MOST_EDITED = 30;
 
+/** The time slider of a chain of rates has this many steps. */
+export const MOMENTS = 100;
+
 /** A matrix as it is typed. Each row is divided by its sum, unless the cells are rates. */
 export interface Grid {
   states: string[];
@@ -32,6 +35,8 @@ export interface Model {
   /** `null` starts in every state alike. */
   from: Choice | null;
   to: Choice;
+  /** For a chain of rates, where the time slider ends. By default, where the chain has settled. */
+  span?: number;
   /** The name of a file, or the key of an example. */
   name?: string;
   example?: string;

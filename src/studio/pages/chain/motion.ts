@@ -16,6 +16,7 @@ export function showFrame(diagram: Element, { probabilities, walker }: Frame): v
     shape.style.fillOpacity = String(0.04 + (0.5 * (probabilities[state] ?? 0)) / most);
   }
   const dot = diagram.querySelector<SVGElement>(".walker") ?? add(diagram, "circle", { class: "walker", r: 6 });
+  dot.style.display = walker < 0 ? "none" : "";
   dot.style.offsetPath = `path("M${perchOf(diagram, walker)}h0.01")`;
 }
 
@@ -47,11 +48,11 @@ export function showMove(
 }
 
 /** Keeps a line at the player's step in a figure over steps. */
-export function followStep(svg: SVGSVGElement, { x }: Series): () => void {
+export function followStep(svg: SVGSVGElement, { x }: Series, last = x[x.length - 1]): () => void {
   const [left, top, right, bottom] = (svg.dataset.frame ?? "").split(" ").map(Number);
   const line = add(svg, "path", { class: "playhead" });
   const stop = effect(() => {
-    const share = step.value / x[x.length - 1];
+    const share = step.value / last;
     line.setAttribute("d", share > 0 && share <= 1 ? `M${left + share * (right - left)},${top}V${bottom}` : "M0,0");
   });
   return () => {

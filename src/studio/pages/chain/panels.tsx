@@ -3,6 +3,7 @@ import { MOST_EXPLAINED } from "../../../chain/explain.js";
 import { Card, Chart, Rendered, useIsNear } from "../../card.js";
 import { language } from "../../settings.js";
 import { DampingSlider, Picker } from "./choices.js";
+import { AtTime, OverTime, type Timeline } from "./clock.js";
 import { FigureCard, useWorded } from "./figure-card.js";
 import { isGrid } from "./model.js";
 import type { HittingJob, Overview } from "./results.js";
@@ -10,15 +11,23 @@ import { good, painter } from "./state.js";
 import { words } from "./words.js";
 
 /** The figures under the bench. Each is worked out only while it is near the screen. */
-export function Panels({ overview, hitting }: { overview: Overview; hitting: HittingJob }) {
+export function Panels({
+  overview,
+  hitting,
+  timeline,
+}: {
+  overview: Overview;
+  hitting: HittingJob;
+  timeline: Timeline;
+}) {
   const isDiscrete = overview.time === "discrete";
   return (
     <>
       <div class="panels">
-        {isDiscrete && <Approach />}
+        {isDiscrete ? <Approach /> : <OverTime timeline={timeline} />}
         <Hitting overview={overview} job={hitting} />
         <Eigenvalues />
-        {isDiscrete && <Power />}
+        {isDiscrete ? <Power /> : <AtTime timeline={timeline} />}
         {isDiscrete && <Curves />}
       </div>
       <Worked target={hitting.value?.target} irreducible={overview.irreducible} />

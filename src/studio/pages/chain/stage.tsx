@@ -6,6 +6,7 @@ import { Card, Chart, PictureButtons, Rendered, SaveButtons, useWidth } from "..
 import { download } from "../../download.js";
 import { mayMove } from "../../settings.js";
 import { Picker } from "./choices.js";
+import { Clock, type Timeline, timeText } from "./clock.js";
 import { useWorded } from "./figure-card.js";
 import { isGrid } from "./model.js";
 import { showFrame, showMove } from "./motion.js";
@@ -18,15 +19,16 @@ import type { Frame } from "./work/findings.js";
 interface StageProps {
   job: OverviewJob;
   hitting: HittingJob["value"];
+  timeline: Timeline;
 }
 
 /** The diagram, or for a large chain its heat map, with the player and the shares. */
-export function Stage({ job, hitting }: StageProps) {
+export function Stage({ job, hitting, timeline }: StageProps) {
   const overview = job.value;
   const { source, damping } = good.value;
   const say = words.value;
   const isDiscrete = (isGrid(source) ? source : overview)?.time === "discrete";
-  const { frame, isWaiting } = useFrame(isDiscrete);
+  const { frame = timeline.frame, isWaiting } = useFrame(isDiscrete);
   const [box, width] = useWidth();
   const drawing = { source, forgets: isDiscrete && damping < 1, words: say.diagram, thinned: say.thinned };
   const diagram = painter.useJob("diagram", isGrid(source) && width ? { ...drawing, width, theme: "page" } : undefined);
@@ -40,7 +42,7 @@ export function Stage({ job, hitting }: StageProps) {
     <Card
       id="stage"
       title={isGrid(source) ? title : say.heatMap}
-      job={{ failure: picture.failure, isBusy: picture.isBusy || job.isBusy || isWaiting }}
+      job={{ failure: picture.failure, isBusy: picture.isBusy || job.isBusy || isWaiting || timeline.isBusy }}
       tools={<PictureButtons name={isGrid(source) ? "diagram" : "heatmap"} what={title} draw={draw} />}
     >
       <div ref={box} class="scene">
@@ -58,7 +60,7 @@ export function Stage({ job, hitting }: StageProps) {
         <span class="hint">{say.click}</span>
       </p>
       <div class="controls">
-        {isDiscrete && <Controls />}
+        {isDiscrete ? <Controls /> : <Clock timeline={timeline} />}
         {overview && <Picker field="from" overview={overview} />}
       </div>
       {overview && !job.failure && <Shares overview={overview} frame={frame} />}
@@ -80,7 +82,7 @@ function Diagram({ svg, edges = [], frame, targets }: Drawn & { frame?: Frame; t
       node.onclick = () => change({ to: state });
     }
     if (frame) showFrame(diagram, frame);
-    if (frame && before.current?.step === frame.step - 1 && mayMove() && moveMilliseconds())
+    if (frame && frame.time === undefined && before.current?.step === frame.step - 1 && mayMove() && moveMilliseconds())
       showMove(diagram, edges, before.current, frame, moveMilliseconds());
     before.current = frame;
   }, [svg, frame, targets]);
@@ -97,6 +99,7 @@ function fixed(share: number | undefined): string {
 function Shares({ overview: { shown, size, errorBound }, frame }: { overview: Overview; frame?: Frame }) {
   const { source, damping, from, to } = good.value;
   const say = words.value;
+  const walked = frame && frame.walker >= 0 ? frame : undefined;
   const reach = Math.min(1, 4 * Math.max(...shown.map(({ share }) => share)));
   const place = (share = 0) => `${100 * Math.min(1, share / reach)}%`;
   const save = async () => {
@@ -113,10 +116,10 @@ function Shares({ overview: { shown, size, errorBound }, frame }: { overview: Ov
             </th>
             {frame && (
               <th scope="col" class="now">
-                {say.atStep(frame.step)}
+                {frame.time === undefined ? say.atStep(frame.step) : say.clock.at(timeText(frame.time))}
               </th>
             )}
-            {frame && (
+            {walked && (
               <th scope="col" class="visits">
                 {say.walker}
               </th>
@@ -144,12 +147,12 @@ function Shares({ overview: { shown, size, errorBound }, frame }: { overview: Ov
                 <td class="gauge">
                   <div>
                     <i class="now" style={{ width: place(frame ? frame.probabilities[at] : share) }} />
-                    {frame && <i class="visits" style={{ width: place(frame.visits[at]) }} />}
+                    {walked && <i class="visits" style={{ width: place(walked.visits[at]) }} />}
                     <i class="level" style={{ left: place(share) }} />
                   </div>
                 </td>
                 {frame && <td>{fixed(frame.probabilities[at])}</td>}
-                {frame && <td>{fixed(frame.visits[at])}</td>}
+                {walked && <td>{fixed(walked.visits[at])}</td>}
                 <td>{fixed(share)}</td>
               </tr>
             );
@@ -158,7 +161,7 @@ function Shares({ overview: { shown, size, errorBound }, frame }: { overview: Ov
       </table>
       <div class="under">
         <p class="hint">
-          {frame && <span>{say.tally}</span>}{" "}
+          {frame && <span>{frame.time === undefined ? say.tally : walked ? say.clock.tally : say.clock.tooFast}</span>}{" "}
           {errorBound > 0 && <span>{say.proved(formatCell(errorBound, "bound"))}</span>}
         </p>
         <SaveButtons what={say.longRun} formats={["csv"]} save={save} />

@@ -1,4 +1,5 @@
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
+import { cached } from "../../../core/cache.js";
 import type { ReadOptions } from "../../../io/read.js";
 import { engineFor, type Failure } from "../../engine.js";
 import { language } from "../../settings.js";
@@ -10,20 +11,40 @@ import { check, type Grid, type Held, isGrid, type Model, withCells } from "./mo
 /** Two workers, so that no slow picture holds up the numbers or the player. */
 export const [engine, painter] = [engineFor<typeof jobs>("chain"), engineFor<typeof jobs>("chain")];
 
-export const defaultModel = () => exampleModel("weather", language.value);
-export const versions = undoable(defaultModel());
-export const model = versions.present;
+export const defaultModel = (time: Grid["time"]) =>
+  exampleModel(time === "discrete" ? "weather" : "pumps", language.value);
 
-const source = computed(() => model.value.source);
-export const checked = computed(() => (isGrid(source.value) ? check(source.value) : []));
+/** Which of the two pages is on the bench. Each has its own line of versions. */
+export const shelf = signal<Grid["time"]>("discrete");
+const lines = { discrete: undoable(defaultModel("discrete")), continuous: undoable(defaultModel("continuous")) };
+const line = computed(() => lines[shelf.value]);
+export const versions = {
+  canUndo: computed(() => line.value.canUndo.value),
+  canRedo: computed(() => line.value.canRedo.value),
+  undo: () => line.value.undo(),
+  redo: () => line.value.redo(),
+  change: (next: Model, topic?: string) => line.value.change(next, topic),
+};
+export const model = computed(() => line.value.present.value);
 
-let lastGood = model.value;
+const faultsOf = cached((source: Model["source"]) => (isGrid(source) ? check(source) : []));
+export const checked = computed(() => faultsOf(model.value.source));
+
+function lastGoodOf(present: ReadonlySignal<Model>): ReadonlySignal<Model> {
+  let lastGood = present.value;
+  return computed(() => {
+    const { source, damping } = present.value;
+    lastGood = faultsOf(source).some(({ fault }) => fault) ? { ...lastGood, damping } : present.value;
+    return lastGood;
+  });
+}
+
+export const goodOn = {
+  discrete: lastGoodOf(lines.discrete.present),
+  continuous: lastGoodOf(lines.continuous.present),
+};
 /** The model that the results are about. While the editor holds a fault, it is the last that had none. */
-export const good = computed(() => {
-  const { damping } = model.value;
-  lastGood = checked.value.some(({ fault }) => fault) ? { ...lastGood, damping } : model.value;
-  return lastGood;
-});
+export const good = computed(() => goodOn[shelf.value].value);
 
 export const step = signal(0);
 export const isPlaying = signal(false);
@@ -39,18 +60,31 @@ export function change(fields: Partial<Model>, topic?: string): void {
 }
 
 language.subscribe((chosen) => {
-  const states = translatedStates(model.value, chosen);
-  if (states) change({ source: { ...(model.value.source as Grid), states } });
+  for (const { present, change } of Object.values(lines)) {
+    const states = translatedStates(present.peek(), chosen);
+    if (states) change({ ...present.peek(), source: { ...(present.peek().source as Grid), states } });
+  }
 });
 
 /** The last file that was opened: being read, refused, or read with notes. */
 export const opening = signal<{ held: Held; failure?: Failure; notes?: string[] } | undefined>();
 let reading: AbortController | undefined;
 
+export function enter(time: Grid["time"]): void {
+  if (shelf.value !== time)
+    afresh(() => {
+      shelf.value = time;
+    });
+}
+
 export function show(next: Model): void {
+  afresh(() => versions.change(next));
+}
+
+function afresh(act: () => void): void {
   reading?.abort();
   batch(() => {
-    versions.change(next);
+    act();
     opening.value = undefined;
     rewind();
   });
@@ -88,5 +122,9 @@ export async function paste(text: string, name: string, place?: [row: number, co
     if (!isWhole && Math.max(top + height, left + width) <= grid.states.length)
       return change({ source: withCells(grid, top, left, block) });
   }
-  return open([new File([text], name)], { normalize: true }, block && grid.states);
+  return open(
+    [new File([text], name)],
+    { normalize: true, ...(block && grid.time === "continuous" && { continuous: true }) },
+    block && grid.states,
+  );
 }

@@ -11,13 +11,14 @@ export function toStored({ source, ...rest }: Model): Stored | undefined {
 /** A link may come from anyone, so each field is checked. */
 export function fromStored(value: unknown): Model {
   const stored = value as Stored;
-  const { damping = 1, from = 0, to = 0, name, example } = stored;
+  const { damping = 1, from = 0, to = 0, span, name, example } = stored;
   const source = "json" in stored ? heldIn(stored.json) : gridIn(stored);
   const size = isGrid(source) ? source.states.length : Infinity;
   const isChoice = (choice: Choice) => isText(choice) || isPosition(choice, size);
   demand(typeof damping === "number" && damping >= 0 && damping <= 1);
   demand((from === null || isChoice(from)) && isChoice(to) && isText(name ?? "") && isText(example ?? ""));
-  return { source, damping, from, to, name, example };
+  demand(span === undefined || (typeof span === "number" && span > 0));
+  return { source, damping, from, to, span, name, example };
 }
 
 function heldIn(json: string): Held {

@@ -18,7 +18,7 @@ const en = {
   undo: "Undo",
   redo: "Redo",
   typing: "Type 0.25, 1/4, 25% or counts: each row is divided by its sum. You can also paste a table, or drop a file.",
-  typingRates: "Type the rate of each move. A chain of rates can be solved here, but not yet stepped through time.",
+  typingRates: "Type how often each move happens in a unit of time. The diagonal is minus the rest of its row.",
   faults: {
     number: "This is not a number yet. Write one such as 0.25, 1/4 or 25%.",
     negative: "This is negative. Write 0 or more.",
@@ -96,6 +96,22 @@ const en = {
   /** In place of a figure's own note on what it leaves out. */
   cut: (_kind: string, note: string) => note,
 
+  clock: {
+    time: "Time",
+    span: "Span",
+    play: "Play",
+    pause: "Pause",
+    reset: "Reset",
+    at: (time: string) => `at ${time}`,
+    tally: "The walker's column is its share of the time so far.",
+    tooFast: "In this span a walker may move over a million times, so none is drawn.",
+    evolution: { title: "Probability by time", x: "time", y: "probability", key: "long run" },
+    arrival: (target: string) => ({ title: `Chance of having reached ${target}`, x: "time", y: "probability" }),
+    median: (target: string, time: string) => `Half of all paths have reached ${target} by time ${time}.`,
+    power: (time: string) => `Where it is at time ${time}`,
+    follows: "This is exp(Qt), at the time of the slider above.",
+  },
+
   worked: "Worked solution, in exact fractions",
   stationary: "Stationary distribution",
   tooLong: (most: number) => `The steps are written out for up to ${most} states.`,
@@ -118,7 +134,7 @@ const zh: typeof en = {
   undo: "撤销",
   redo: "重做",
   typing: "可输入 0.25、1/4、25% 或次数，每行会除以该行之和。也可以粘贴表格，或拖入文件。",
-  typingRates: "输入每种转移的速率。速率链在这里可以求解，但暂时不能随时间推进。",
+  typingRates: "输入每种转移在单位时间内发生的次数。对角线是该行其余各项之和的相反数。",
   faults: {
     number: "这还不是一个数。请写成 0.25、1/4 或 25% 的形式。",
     negative: "这是负数。请写 0 或更大的数。",
@@ -190,6 +206,22 @@ const zh: typeof en = {
   gapCurve: { title: "谱隙随遗忘因子的变化", x: "遗忘因子", y: "谱隙" },
   gapUnknown: "曲线缺失之处，谱隙求解太慢或受舍入影响；它至少是 1 减去遗忘因子。",
   cut: (kind) => (kind === "heatmap" ? "相邻的状态已合并为一格。" : "仅显示最大的几个。"),
+
+  clock: {
+    time: "时间",
+    span: "跨度",
+    play: "播放",
+    pause: "暂停",
+    reset: "重置",
+    at: (time) => `时刻 ${time}`,
+    tally: "“游走者”一列是它迄今的停留时间比例。",
+    tooFast: "在此跨度内游走者可能移动上百万次，因此未画出。",
+    evolution: { title: "概率随时间的变化", x: "时间", y: "概率", key: "长期" },
+    arrival: (target) => ({ title: `已到达 ${target} 的概率`, x: "时间", y: "概率" }),
+    median: (target, time) => `到时刻 ${time}，已有一半的路径到达 ${target}。`,
+    power: (time) => `时刻 ${time} 在哪里`,
+    follows: "这是上方滑块所指时刻的转移矩阵。",
+  },
 
   worked: "精确的分数解法",
   stationary: "平稳分布",

@@ -19,7 +19,7 @@ import { chainOf, exactChainOf, labelFor, longRunOf, type Started, startFor } fr
 const TOP_STATES = 12;
 
 /** Every state of a small chain, or those of a large one that hold most in the long run. */
-function shownOf(chain: Chain, from: Choice | null): number[] {
+export function shownOf(chain: Chain, from: Choice | null): number[] {
   const { distribution } = longRunOf(chain, from);
   const { size } = chain.states;
   return size <= MOST_EDITED ? [...distribution.keys()] : largest(size, TOP_STATES, (state) => distribution[state]);
@@ -59,6 +59,8 @@ export async function longRunTable(model: Started): Promise<Blob> {
 /** Where the distribution and one walker are at a step. The lists follow the states that `overview` shows. */
 export interface Frame {
   step: number;
+  /** For a chain of rates. Its `visits` are shares of time, and its `walker` is -1 if it moves too often to follow. */
+  time?: number;
   probabilities: Float64Array;
   visits: number[];
   walker: number;

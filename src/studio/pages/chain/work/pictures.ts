@@ -73,9 +73,9 @@ export async function eigenvalues(model: Damped) {
   return unlessOutOfReach(() => leading(chain.states.size > MOST_WHOLE ? LEADING : undefined)) ?? leading(2);
 }
 
-/** A power of the matrix, or without `steps` the matrix itself. */
-export async function heat({ steps, ...model }: Damped & { steps?: number }) {
-  return VIEWS.heatmap.figure(await chainOf(model), { steps, ...briefly("power") });
+/** A power of the matrix, or that of a `time`, or without either the matrix itself. */
+export async function heat({ steps, time, ...model }: Damped & { steps?: number; time?: number }) {
+  return VIEWS.heatmap.figure(await chainOf(model), { steps, time, ...briefly("power") });
 }
 
 export async function curves({ source }: Pick<Damped, "source">) {
