@@ -71,6 +71,7 @@ export { chooseDamping, type Forgetting } from "./estimate/forgetting.js";
 export type { Log } from "./estimate/log.js";
 export type { Observations } from "./estimate/observations.js";
 export { type Prediction, type PredictOptions, predict } from "./estimate/predict.js";
+export { type FitRatesOptions, fitRates, type RateFit } from "./estimate/rates/fit-rates.js";
 export { type ScoreOptions, type Scores, score } from "./estimate/score.js";
 export { type TransitionIntervals, transitionIntervals } from "./estimate/transition-intervals.js";
 export { type Uncertain, type UncertaintyOptions, uncertainty } from "./estimate/uncertainty.js";

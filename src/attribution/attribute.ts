@@ -55,7 +55,11 @@ export function attribute(data: readonly Journey[] | Journeys, options: Attribut
   const [order, level] = [wholeNumber(options.order ?? 1, "order", 1), levelOf(options.level)];
   const journeys = asJourneys(data);
   const { states, conversions, losses, worth } = journeys;
-  const total = { journeys: sum(conversions) + sum(losses), conversions: sum(conversions), ...(worth && { value: sum(worth) }) };
+  const total = {
+    journeys: sum(conversions) + sum(losses),
+    conversions: sum(conversions),
+    ...(worth && { value: sum(worth) }),
+  };
   if (total.conversions === 0) {
     const problem = "No journey leads through a channel to a conversion, so there is nothing to share.";
     throw new InputError("not-applicable", problem, "Check what `conversions` or `conversion` names.");
@@ -69,7 +73,9 @@ export function attribute(data: readonly Journey[] | Journeys, options: Attribut
   const isDrawn = options.draws !== undefined;
   const { effects, ...proof } = removalEffects(contexts, journeys, options, isDrawn ? undefined : inspect);
   const [removalEffect, valueEffect] = effects;
-  const ends = Array.from(removalEffect, (effect, at) => effectInterval(effect, variances[at], total.conversions, level));
+  const ends = Array.from(removalEffect, (effect, at) =>
+    effectInterval(effect, variances[at], total.conversions, level),
+  );
   const [lower, upper] = [0, 1].map((side) => ({ removalEffect: Float64Array.from(ends, (end) => end[side]) }));
   const notes = [...journeys.notes];
   if (total.journeys === total.conversions) {
@@ -101,7 +107,12 @@ function drawn(contexts: Contexts, journeys: Journeys, options: AttributeOptions
   weights.set(journeys.losses, paths);
   const total = sum(journeys.conversions);
   const statistic = (each: Float64Array) => {
-    const sample = { ...journeys, conversions: each.subarray(0, paths), losses: each.subarray(paths), worth: undefined };
+    const sample = {
+      ...journeys,
+      conversions: each.subarray(0, paths),
+      losses: each.subarray(paths),
+      worth: undefined,
+    };
     const [removalEffect] = removalEffects(contexts, sample, { ...options, onProgress: undefined }).effects;
     return { removalEffect, conversions: shared(total, removalEffect) };
   };

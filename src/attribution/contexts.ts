@@ -1,5 +1,5 @@
-import { type Partition, partitionBy } from "../graph/graph.js";
 import { Trie } from "../estimate/trie.js";
+import { type Partition, partitionBy } from "../graph/graph.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { collect } from "../linalg/rearrange.js";
 import type { Journeys } from "./journeys.js";
@@ -64,7 +64,8 @@ export function movesOf(contexts: Contexts, { ends, conversions, losses }: Journ
   const [won, lost] = [conversions, losses].map((amounts) => endingIn(contexts, amounts));
   return collect(counts, size, size, (put) => {
     for (let step = 0; step < to.length; step++) if (from[step] !== to[step]) put(from[step], to[step], counts[step]);
-    for (let state = 0; state < size; state++) if (won[state] + lost[state] > 0) put(state, size - 1, won[state] + lost[state]);
+    for (let state = 0; state < size; state++)
+      if (won[state] + lost[state] > 0) put(state, size - 1, won[state] + lost[state]);
   });
 }
 

@@ -6,10 +6,11 @@ import { talliesOf } from "../estimate/tallies.js";
 import { chainOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { fitInput } from "./fit-input.js";
+import { withRates } from "./fit-rates.js";
 import { fitBlocks } from "./fit-report.js";
 import { flag, intervalOptions, list, number, text } from "./option.js";
 
-export default command({
+const fit = command({
   summary: "estimate a chain from a log of events, a panel, paths or FASTA",
   examples: ["fit examples/alofi-rainfall.csv", "fit examples/alofi-rainfall.csv --state rain --order 2 -o rain.json"],
   inputs: { data: fitInput },
@@ -39,6 +40,8 @@ export default command({
     write: chainOutput((result: Fit) => result).write,
   },
 });
+
+export default withRates(fit);
 
 function segmentOf({ segments, notes }: Fit, name: string): Fit {
   const found = segments?.get(name.trim().normalize("NFC"));

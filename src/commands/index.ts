@@ -47,6 +47,7 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["tune", () => import("./tune.js")],
 
   // Attribution and text
+  ["attribute", () => import("./attribute.js")],
   ["text train", () => import("./text/train.js")],
   ["text generate", () => import("./text/generate.js")],
   ["text predict", () => import("./text/predict.js")],

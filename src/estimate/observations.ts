@@ -165,7 +165,7 @@ export function weightOf(value: unknown): number {
 const ISO = /^\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?<zone>Z|[-+]\d\d:\d\d)?)?)?$/;
 
 /** `kinds` collects whether the times are dates. */
-function timeOf(value: unknown, kinds: Set<boolean>): number {
+export function timeOf(value: unknown, kinds: Set<boolean>): number {
   const iso = typeof value === "string" ? ISO.exec(value) : null;
   const isDate = iso !== null || value instanceof Date;
   // Without a zone, JavaScript would read the time by this machine's clock.

@@ -3,6 +3,7 @@ export { type DrawOptions, type ReadDraws, readDraws } from "./draws/read.js";
 export { type WriteDrawsOptions, writeDraws } from "./draws/write.js";
 export { readHmm, writeHmm } from "./hmm.js";
 export { readLinearModel, writeLinearModel } from "./linear.js";
+export { type JourneyOptions, readJourneys } from "./journeys.js";
 export type { LogOptions } from "./log/options.js";
 export { type ReadLog, readLog } from "./log/read.js";
 export { type ObservationOptions, readObservations } from "./observations.js";

@@ -2,14 +2,11 @@ import { InputError } from "../../core/errors.js";
 import { findState, labelOf, labelsOf, type State } from "../../core/labels.js";
 import { badValue } from "../../core/options.js";
 import { listed, quote } from "../../core/words.js";
-import type { Coded } from "../log.js";
+import type { Column } from "../columns.js";
 import { naturalOrder } from "../order.js";
 import { Trie } from "../trie.js";
 import { findMove, indicesOf, type Moves, type Pair } from "./moves.js";
 import type { Spells } from "./spells.js";
-
-/** A value for each event of a log: numbers, or the labels of groups. */
-export type Covariate = Float64Array | Coded;
 
 export interface CovariateOptions {
   /** The moves that a covariate acts on (default: all). */
@@ -47,14 +44,18 @@ export function plainDesign({ from }: Spells): Design {
 export function designOf(
   spells: Spells,
   moves: Moves,
-  covariates: Map<string, Covariate>,
+  covariates: Map<string, Column>,
   options: CovariateOptions,
   whose: (spell: number) => string,
 ): Design {
   const [affects, wanted] = (["affects", "at"] as const).map((option) => {
     const stray = Object.keys(options[option] ?? {}).find((name) => !covariates.has(name));
     if (stray === undefined) return new Map<string, unknown>(Object.entries(options[option] ?? {}));
-    throw new InputError("bad-option", `\`${option}\` names ${quote(stray)}, which is not a covariate.`, "Make it one.");
+    throw new InputError(
+      "bad-option",
+      `\`${option}\` names ${quote(stray)}, which is not a covariate.`,
+      "Make it one.",
+    );
   });
   const columns = [...covariates].map(([name, covariate]) => ({ name, ...seen(spells, name, covariate, whose) }));
   const [trie, firsts, numbers] = [new Trie(), [] as number[], new Map<number, number>()];
@@ -79,7 +80,8 @@ export function designOf(
     const groups = { size: levels.length, names: levels.map(String) };
     const order = naturalOrder(groups.names);
     const reference = given === undefined ? order[0] : findState(groups, given);
-    if (reference < 0) throw badValue(given, "at", `for ${quote(name)} one of ${listed(labelsOf(groups, order).map(quote))}`);
+    if (reference < 0)
+      throw badValue(given, "at", `for ${quote(name)} one of ${listed(labelsOf(groups, order).map(quote))}`);
     at.push([name, levels[reference]]);
     const others = order.filter((level) => level !== reference);
     if (others.length > MOST_GROUPS) {
@@ -97,7 +99,7 @@ export function designOf(
 const MOST_GROUPS = 100;
 
 /** The different values of a covariate at the starts of spells, and which each spell has. */
-function seen({ events }: Spells, name: string, covariate: Covariate, whose: (spell: number) => string) {
+function seen({ events }: Spells, name: string, covariate: Column, whose: (spell: number) => string) {
   const found = new Map<State, number>();
   const codes = events.map((event, spell) => {
     const isNumber = covariate instanceof Float64Array;

@@ -84,15 +84,20 @@ export function likeliestEstimates(
     throw new InputError("too-large", problem, "Give fewer moves with `allow`, fewer states, or `affects`.");
   }
   const plain = surfaceOf(spells, moves, exposure, plainDesign(spells), options);
-  const best = highestFrom(plain, SPEEDS.map((speed) => plain.neutral.map(() => Math.sqrt(speed))));
+  const best = highestFrom(
+    plain,
+    SPEEDS.map((speed) => plain.neutral.map(() => Math.sqrt(speed))),
+  );
   if (design.terms.length === 0) {
-    const advice = "Give fewer moves with `allow`, or merge states. If each row is a move at its very time, give `exactTimes`.";
+    const advice =
+      "Give fewer moves with `allow`, or merge states. If each row is a move at its very time, give `exactTimes`.";
     return estimatesAt(plain, summitAt(plain, best, advice), options.level);
   }
   const surface = surfaceOf(spells, moves, exposure, design, options);
   const start = surface.neutral.slice();
   start.set(best.x.map((root) => Math.max(Math.abs(root), LEAST_ROOT)));
-  const advice = "Keep a covariate to the moves with enough data by `affects`, or choose another group to compare with by `at`.";
+  const advice =
+    "Keep a covariate to the moves with enough data by `affects`, or choose another group to compare with by `at`.";
   const top = highestFrom(surface, [best.stiffness > STIFFEST / 2 ? surface.neutral : start]);
   const estimates = estimatesAt(surface, summitAt(surface, top, advice), options.level);
   const [statistic, degrees] = [Math.max(0, 2 * (estimates.logLikelihood - best.value)), count - moves.to.length];
@@ -104,7 +109,11 @@ function highestFrom(surface: Surface, starts: Float64Array[]): Point {
   const tops = starts.flatMap((x) => surface.at(x) ?? []).map((start) => climb(surface, start, all, TOLERANCE));
   if (tops.length > 0) return tops.reduce((best, top) => (top.value > best.value + 1e-6 ? top : best));
   const problem = "Some state is left thousands of times faster than the visits come, which is past the limit.";
-  throw new InputError("too-large", problem, "Merge that state with the next, or give `exactTimes` if each row is a move.");
+  throw new InputError(
+    "too-large",
+    problem,
+    "Merge that state with the next, or give `exactTimes` if each row is a move.",
+  );
 }
 
 /** Intervals are Wald's on the logarithm, from the observed information. */
@@ -122,7 +131,8 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
   };
   const slopeOfRate = (index: number) => parameters[index].term?.baseline ?? 2 / x[index];
   const shifts = scales.slice();
-  for (const index of free) shifts[parameters[index].move] *= Math.exp(x[index] * (parameters[index].term?.baseline ?? 0));
+  for (const index of free)
+    shifts[parameters[index].move] *= Math.exp(x[index] * (parameters[index].term?.baseline ?? 0));
   const rates = Array.from(shifts, (shift, move): Ranged => {
     if (zeros.includes(move)) return [0, 0, shift * upperLimit(surface, summit, move, level)];
     return ranged(shift * x[move] ** 2, (index) => (parameters[index].move === move ? slopeOfRate(index) : 0));

@@ -63,7 +63,12 @@ export interface Exposure {
  * Exact for exact histories. Between visits it is a guess to start from: each change took the shortest way, and the
  * states on it shared the time. Refuses a spell that the moves cannot explain; `whose` names its history.
  */
-export function exposureOf(spells: Spells, moves: Moves, exactTimes: boolean, whose: (spell: number) => string): Exposure {
+export function exposureOf(
+  spells: Spells,
+  moves: Moves,
+  exactTimes: boolean,
+  whose: (spell: number) => string,
+): Exposure {
   const { size } = spells.states;
   const [counts, times] = [new Float64Array(moves.to.length), new Float64Array(size)];
   const ways: Int32Array[] = [];

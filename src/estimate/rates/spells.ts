@@ -99,7 +99,11 @@ export interface Groups {
 
 export function groupsOf(spells: Spells, patterns: Int32Array, patternCount: number): Groups {
   const { size } = spells.states;
-  const byState = groupedBy(spells.from, size, spells.from.map((_, at) => at)).order;
+  const byState = groupedBy(
+    spells.from,
+    size,
+    spells.from.map((_, at) => at),
+  ).order;
   const { order } = groupedBy(patterns, patternCount, byState);
   const [to, spans, weights] = [spells.to.slice(), spells.spans.slice(), spells.weights.slice()];
   const groups: Omit<Groups, "to" | "spans" | "weights"> = { patterns: [], from: [], ends: [] };

@@ -105,7 +105,9 @@ export function surfaceOf(
       }
       addGradient(gradient, x, pattern);
     }
-    return Number.isFinite(value) && gradient.every(Number.isFinite) ? { x, value, gradient, stiffness: work / merged } : undefined;
+    return Number.isFinite(value) && gradient.every(Number.isFinite)
+      ? { x, value, gradient, stiffness: work / merged }
+      : undefined;
   }
   return { moves, parameters, scales, neutral: Float64Array.from(parameters, ({ isRoot }) => Number(isRoot)), at };
 }

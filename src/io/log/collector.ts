@@ -48,6 +48,8 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
   const [{ layout: first }] = tables;
   const missing = missingSpellings(options);
   const present = (cell: string) => (missing.size > 0 && missing.has(cell) ? "" : cell);
+  const { blank } = options;
+  const filled = (cell: string) => (blank === undefined || present(cell.trim()) ? cell : blank);
   const isBanded = wantsBands(options);
   const labels = () => new Coder((cell) => (cell.trim() === "" ? "" : labelIn(cell)));
   const [states, segments, ids, hours] = [labels(), labels(), new Coder(), new Coder((hour) => hour)];
@@ -82,7 +84,7 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
       if (hours.names.length > examples.length) examples.push([cell, { file, line }]);
     };
     const addState = (row: Row, column: number) =>
-      isBanded ? amounts.add(numberIn(row, column)) : states.add(row.cells[column]);
+      isBanded ? amounts.add(numberIn(row, column)) : states.add(filled(row.cells[column]));
     const split =
       layout.kind === "paths"
         ? splitter(

@@ -30,6 +30,8 @@ export interface LogOptions extends TableOptions, ArrangeOptions {
   dates?: DateOrder;
   /** The times themselves matter, so dates that read two ways are refused even if both give one order. */
   timed?: boolean;
+  /** The state of a row that has none, which then breaks no sequence. */
+  blank?: string;
   /** More columns to read as numbers, and as labels. Messages call each by its key, as they do an option. */
   numbers?: Readonly<Record<string, ColumnName | undefined>>;
   texts?: Readonly<Record<string, ColumnName | undefined>>;
@@ -37,5 +39,5 @@ export interface LogOptions extends TableOptions, ArrangeOptions {
 
 export const LOG_KEYS = [
   ...["layout", "id", "time", "state", "path", "separator", "periods", "weight", "by", "dates", "timed"],
-  ...["numbers", "texts", "encoding", "sheet", "decimal", ...ARRANGE_KEYS],
+  ...["blank", "numbers", "texts", "encoding", "sheet", "decimal", ...ARRANGE_KEYS],
 ];

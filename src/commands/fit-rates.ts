@@ -1,0 +1,134 @@
+// `fit --continuous`: the options, reading and report that take over from those of `fit`.
+import { InputError } from "../core/errors.js";
+import { labelOf } from "../core/labels.js";
+import { badValue } from "../core/options.js";
+import type { FitRatesOptions, RateFit } from "../estimate/rates/fit-rates.js";
+import type { Pair } from "../estimate/rates/moves.js";
+import { TIME_UNITS } from "../estimate/rates/units.js";
+import type { ReadLog } from "../io/log/read.js";
+import { forEachEntry } from "../linalg/matrix.js";
+import { chainOutput } from "./chain-output.js";
+import { allOptions, type Command, type Input, type Open } from "./command.js";
+import { rateFitBlocks } from "./fit-rates-report.js";
+import { givenLogOptions, logOptions, openAll } from "./log-input.js";
+import { assignments, choice, flag, intervalOptions, list, picked, text, type ValuesOf } from "./option.js";
+
+const rateOptions = {
+  allow: text("with --continuous: a from,to table of the possible moves, or typed as 'a>b, b>c'", "EDGES"),
+  death: list("with --continuous: a state that is entered at the very time of its row", "STATE"),
+  exactTimes: flag("with --continuous: each row is a move at its very time, and not a visit"),
+  censored: list("with --continuous: a label that only means that the history had not ended", "LABEL"),
+  until: text("with --exact-times: the time until which each history was watched", "T"),
+  covariate: list("with --continuous: a column that multiplies the rates", "COLUMN"),
+  affects: list("keep a covariate to some moves, as in 'age=a>b, b>c'", "COLUMN=MOVES"),
+  at: list("give the rates for this value of a covariate (default: its mean or first group)", "COLUMN=VALUE"),
+  per: choice("with --continuous and dates: the unit of the rates (default: day)", Object.keys(TIME_UNITS)),
+};
+
+const FOR_STEPS = ["by", "step", "start", "end", "mergeRepeats", "path", "separator"];
+
+class Histories {
+  constructor(
+    readonly log: ReadLog,
+    readonly options: FitRatesOptions,
+  ) {}
+}
+
+/** `fit`, which with `--continuous` fits rates instead. */
+export function withRates(fit: object): Command {
+  const steps = fit as Command;
+  const [[name, input]] = Object.entries(steps.inputs);
+  const applies = (option: string) => option === "level" || (option in logOptions && !FOR_STEPS.includes(option));
+  const forSteps = allOptions(steps).flatMap(([option]) => (applies(option) ? [] : option));
+  const either: Input<unknown> = {
+    ...input,
+    async read(words, given, open, ...rest) {
+      const stray = (given.continuous ? forSteps : Object.keys(rateOptions)).find((option) => option in given);
+      if (stray === undefined) {
+        return given.continuous
+          ? { value: await readHistories(words, given, open) }
+          : input.read(words, given, open, ...rest);
+      }
+      if (!given.continuous) throw new InputError("bad-option", `\`${stray}\` is for rates.`, "Give `continuous` too.");
+      const mend = stray === "by" ? "Give the column as a `covariate`." : "Leave it out.";
+      throw new InputError("bad-option", `\`${stray}\` does not go with \`continuous\`.`, mend);
+    },
+  };
+  const { output } = steps as Required<Command>;
+  return {
+    ...steps,
+    examples: [
+      ...steps.examples,
+      "fit examples/clinic.csv --continuous --allow 'well>ill, ill>well, well>dead, ill>dead' --death dead",
+    ],
+    inputs: { ...steps.inputs, [name]: either },
+    options: {
+      level: intervalOptions.level,
+      ...steps.options,
+      continuous: flag("fit rates in continuous time, from states seen at uneven visits"),
+      ...rateOptions,
+    },
+    async run(inputs, options) {
+      const data = inputs[name];
+      if (!(data instanceof Histories)) return steps.run(inputs, options);
+      const { fitRates } = await import("../estimate/rates/fit-rates.js");
+      return fitRates(data.log, { ...data.options, onProgress: options.onProgress });
+    },
+    describe: (result, inputs, options, draw) =>
+      options.continuous ? rateFitBlocks(result as RateFit, draw) : steps.describe(result, inputs, options, draw),
+    output: {
+      ...output,
+      write: (result, file, inputs) =>
+        inputs[name] instanceof Histories
+          ? chainOutput((chain: RateFit) => chain).write(result as RateFit, file)
+          : output.write(result, file, inputs),
+    },
+  };
+}
+
+async function readHistories(words: string[], given: Record<string, unknown>, open: Open): Promise<Histories> {
+  const {
+    allow,
+    covariate = [],
+    affects = [],
+    at = [],
+    ...rest
+  } = picked(given, rateOptions) as ValuesOf<typeof rateOptions>;
+  const { readLogWith } = await import("../io/log/columns.js");
+  const numbers = Object.fromEntries(covariate.map((column) => [column, column]));
+  const log = await readLogWith(
+    await openAll(words, open),
+    { ...givenLogOptions(given), timed: true, numbers },
+    covariate,
+  );
+  return new Histories(log, {
+    ...(rest as FitRatesOptions),
+    level: given.level as number | undefined,
+    allow:
+      allow === undefined ? undefined : allow.includes(">") ? typedMoves(allow, "allow") : await movesIn(allow, open),
+    covariates: covariate,
+    affects: Object.fromEntries(
+      [...assignments(affects, "affects", "COLUMN=MOVES")].map(([column, moves]) => [
+        column,
+        typedMoves(moves, "affects"),
+      ]),
+    ),
+    at: Object.fromEntries(assignments(at, "at", "COLUMN=VALUE")),
+  });
+}
+
+function typedMoves(typed: string, option: string): Pair[] {
+  return typed.split(/[,;]/).map((move) => {
+    const pair = move.split(/-?>/);
+    if (pair.length === 2) return [pair[0], pair[1]];
+    throw badValue(move.trim(), option, "moves such as a>b, with commas between them");
+  });
+}
+
+async function movesIn(file: string, open: Open): Promise<Pair[]> {
+  const { readLinks } = await import("../io/read.js");
+  const { states, links } = (await readLinks(await open(file))).links;
+  const pairs: Pair[] = [];
+  forEachEntry(links, (from, to) => pairs.push([labelOf(states, from), labelOf(states, to)]));
+  return pairs;
+}

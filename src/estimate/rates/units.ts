@@ -1,0 +1,12 @@
+import { DAY } from "../duration.js";
+
+/** The units of a rate, in seconds. A year has 365.25 days, and a month is a twelfth of it. */
+export const TIME_UNITS = {
+  second: 1,
+  minute: 60,
+  hour: 3600,
+  day: DAY,
+  week: 7 * DAY,
+  month: 30.4375 * DAY,
+  year: 365.25 * DAY,
+};
