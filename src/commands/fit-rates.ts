@@ -17,6 +17,7 @@ const rateOptions = {
   allow: text("with --continuous: a from,to table of the possible moves, or typed as 'a>b, b>c'", "EDGES"),
   death: list("with --continuous: a state that is entered at the very time of its row", "STATE"),
   exactTimes: flag("with --continuous: each row is a move at its very time, and not a visit"),
+  visits: flag("with --continuous: the rows are visits, though no state is seen twice running"),
   censored: list("with --continuous: a label that only means that the history had not ended", "LABEL"),
   until: text("with --exact-times: the time until which each history was watched", "T"),
   covariate: list("with --continuous: a column that multiplies the rates", "COLUMN"),

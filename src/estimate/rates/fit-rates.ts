@@ -16,6 +16,8 @@ import { canLeave, exposureOf, type Moves, moveInWords, movesOf, type Pair } fro
 import { historyOf, type Spells, spellsOf } from "./spells.js";
 import { TIME_UNITS } from "./units.js";
 
+const TELLING_SPELLS = 12;
+
 /** The options of observations that apply to rates. */
 export const HISTORY_KEYS = [
   ...([
@@ -43,6 +45,8 @@ export interface FitRatesOptions
   death?: Selection;
   /** Each row is a move at its very time, and nothing happened between rows. By default rows are visits. */
   exactTimes?: boolean;
+  /** Takes the rows for visits even if no state is ever seen twice running. */
+  visits?: boolean;
   /** Labels that are no state, and mean that the history had not ended by then. */
   censored?: Selection;
   /** With `exactTimes`: each history was watched until this time. */
@@ -94,7 +98,7 @@ export interface RateFit extends Chain, Figures, Omit<Estimates, "rates" | "leav
  */
 export function fitRates(data: Observations, options: FitRatesOptions = {}): RateFit {
   const own = ["allow", "death", "exactTimes", "censored", "until", "covariates", "affects", "at", "per", "level"];
-  checkKeys("fitRates", options, [...own, "onProgress", ...HISTORY_KEYS]);
+  checkKeys("fitRates", options, [...own, "visits", "onProgress", ...HISTORY_KEYS]);
   const { allow, death = [], censored = [], covariates = [] } = options;
   const [exactTimes, level] = [Boolean(options.exactTimes), levelOf(options.level)];
   if (!Array.isArray(covariates)) throw badValue(covariates, "covariates", "a list of names");
@@ -109,6 +113,7 @@ export function fitRates(data: Observations, options: FitRatesOptions = {}): Rat
     exactTimes,
     ...clock,
   });
+  if (!exactTimes && !options.visits) refuseMovesAsVisits(spells);
   const whose = (spell: number) => historyOf(log, spells.events[spell]);
   const moves = movesOf(spells, allow, maskOf(states.size, select(states, death, "death")));
   const exposure = exposureOf(spells, moves, exactTimes, whose);
@@ -140,9 +145,6 @@ export function fitRates(data: Observations, options: FitRatesOptions = {}): Rat
   const notes = [
     ...(log.notes ?? []).filter((note) => !isSkipped(note)).map((note) => (exactTimes ? note : bridged(note, log))),
     !exactTimes && !allow && "Took each change between two visits for a possible move; `allow` names them instead.",
-    !exactTimes &&
-      looksExact(spells) &&
-      "No state is ever seen twice running. If each row is a move, give `exactTimes`.",
     exactTimes &&
       unwatched > 0 &&
       `Took the watch on ${counted(unwatched, "history", "histories")} to end with a move. If it went on, the rates are too high: give \`until\`, or repeat the state in a last row.`,
@@ -219,10 +221,11 @@ function generatorOf({ moves, states }: Chain, leaving: (state: number) => numbe
 }
 
 /** Visits find a state unchanged now and then, and a log of moves does so only at the end of a history. */
-function looksExact({ from, to, events }: Spells): boolean {
-  return (
-    from.length >= 20 && from.every((state, spell) => state !== to[spell] || events[spell + 1] !== events[spell] + 1)
-  );
+function refuseMovesAsVisits({ from, to, events }: Spells): void {
+  const inner = indicesWhere(from.length, (spell) => events[spell + 1] === events[spell] + 1);
+  if (inner.length < TELLING_SPELLS || inner.some((spell) => from[spell] === to[spell])) return;
+  const mend = "Give `exactTimes` if each row is a move at its very time, or `visits` if they are visits all the same.";
+  throw new InputError("ambiguous", "No state is seen twice running, so the rows look like moves and not visits.", mend);
 }
 
 function bridged(note: string, { shaping }: Log): string {

@@ -135,6 +135,8 @@ function moved(x: Float64Array, free: number[], step: Float64Array): Float64Arra
 }
 
 const MOST_PROFILES = 30;
+/** A ratio, or a multiple of the guessed rate, past which no limit is looked for. */
+const LARGEST_SQUARE = 1e4;
 
 /**
  * How large the square of a root that is 0 could be: where the profile likelihood has fallen to `1 - level` of its
@@ -147,7 +149,7 @@ export function upperLimit(surface: Surface, { point, free, factor }: Summit, ze
   let x: Float64Array = point.x.map((value, index) => (idle(index) ? surface.neutral[index] : value));
   let [low, high, square, power] = [0, Infinity, 4 * unit * unit, 1];
   let last: [square: number, fall: number] | undefined;
-  for (let tries = 0; tries < MOST_PROFILES; tries++) {
+  for (let tries = 0; tries < MOST_PROFILES && square < LARGEST_SQUARE; tries++) {
     const start = surface.at(x.with(zero, Math.sqrt(square)));
     if (!start) break;
     const top = climb(surface, start, free, 1e-3, factor);
