@@ -225,7 +225,11 @@ function refuseMovesAsVisits({ from, to, events }: Spells): void {
   const inner = indicesWhere(from.length, (spell) => events[spell + 1] === events[spell] + 1);
   if (inner.length < TELLING_SPELLS || inner.some((spell) => from[spell] === to[spell])) return;
   const mend = "Give `exactTimes` if each row is a move at its very time, or `visits` if they are visits all the same.";
-  throw new InputError("ambiguous", "No state is seen twice running, so the rows look like moves and not visits.", mend);
+  throw new InputError(
+    "ambiguous",
+    "No state is seen twice running, so the rows look like moves and not visits.",
+    mend,
+  );
 }
 
 function bridged(note: string, { shaping }: Log): string {
