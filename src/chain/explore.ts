@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.js";
-import { indicesWhere } from "../core/labels.js";
+import { indicesWhere, type Labels } from "../core/labels.js";
 import { badValue, checkKeys, wholeNumber } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
 import { counted, quote } from "../core/words.js";
@@ -52,23 +52,10 @@ export function explore<S>(options: ExploreOptions<S>): Explored<S> {
     "mostStates",
     "onProgress",
   ]);
-  const { next, label = labelOfValue, continuous, normalize } = options;
+  const { next, continuous, normalize } = options;
   if (typeof next !== "function")
     throw badValue(next, "next", "a function from a state to its [state, probability] pairs");
-  const most = wholeNumber(options.mostStates ?? 5_000_000, "mostStates", 1, MOST_STATES);
-  const indexOf = new Map<string, number>();
-  const [values, names]: [S[], string[]] = [[], []];
-  const visit = (state: S) => {
-    const name = String(label(state)).trim().normalize("NFC");
-    let index = indexOf.get(name);
-    if (index === undefined) {
-      if (values.length === most) throw endless(most, name);
-      index = values.push(state) - 1;
-      indexOf.set(name, index);
-      names.push(name);
-    }
-    return index;
-  };
+  const { values, names, visit, labels } = stateFinder(options);
 
   const moves = new EntryList(doubles);
   for (let from = visit(options.start); from < values.length; from++) {
@@ -86,14 +73,37 @@ export function explore<S>(options: ExploreOptions<S>): Explored<S> {
     }
     if (moves.count === first && !continuous) moves.add(from, from, 1);
   }
-  const sets = Object.entries(options.sets ?? {}).map(
-    ([name, holds]) => [name, indicesWhere(values.length, (at) => holds(values[at]))] as const,
-  );
-  const states = { size: values.length, names, ...(sets.length > 0 && { sets: new Map(sets) }) };
+  const states = labels();
   const kind = continuous ? "rate" : normalize ? "weight" : "probability";
   // Numbers from a program were not rounded for print, so a row that misses 1 is a slip.
   const rounding = () => ({ rows: new Float64Array(states.size), columns: new Float64Array(states.size) });
   return { ...settle({ ...moves.finish(states.size), rounding, states, kind, layout: "edges" }, {}).chain, values };
+}
+
+/** Numbers states as a search meets them. `labels` gives those found so far, with the named sets. */
+export function stateFinder<S>(options: Pick<ExploreOptions<S>, "label" | "sets" | "mostStates">) {
+  const { label = labelOfValue } = options;
+  const most = wholeNumber(options.mostStates ?? 5_000_000, "mostStates", 1, MOST_STATES);
+  const indexOf = new Map<string, number>();
+  const [values, names]: [S[], string[]] = [[], []];
+  const visit = (state: S) => {
+    const name = String(label(state)).trim().normalize("NFC");
+    let index = indexOf.get(name);
+    if (index === undefined) {
+      if (values.length === most) throw endless(most, name);
+      index = values.push(state) - 1;
+      indexOf.set(name, index);
+      names.push(name);
+    }
+    return index;
+  };
+  const labels = (): Labels => {
+    const sets = Object.entries(options.sets ?? {}).map(
+      ([name, holds]) => [name, indicesWhere(values.length, (at) => holds(values[at]))] as const,
+    );
+    return { size: values.length, names, ...(sets.length > 0 && { sets: new Map(sets) }) };
+  };
+  return { values, names, visit, labels };
 }
 
 /** Equal data gets one label, whatever the order of an object's keys. */

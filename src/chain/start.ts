@@ -20,11 +20,19 @@ const SLACK = 0.0101;
 
 export function startOf<N extends Scalar>(chain: Chain<N>, start: Start | undefined, option = "from"): Vector<N> {
   const given = required(start, option, "the state or the distribution that the chain starts in");
-  const field = fieldOf(chain);
-  const shares = perState(field, chain.states, typeof given === "object" ? given : new Map([[given, 1]]), option);
+  return distributionOver(fieldOf(chain), chain.states, given, option);
+}
+
+export function distributionOver<N extends Scalar>(
+  field: Arithmetic<N>,
+  states: Labels,
+  given: Start,
+  option = "from",
+): Vector<N> {
+  const shares = perState(field, states, typeof given === "object" ? given : new Map([[given, 1]]), option);
   const negative = shares.findIndex((share) => field.sign(share as N) < 0);
   if (negative >= 0) {
-    const problem = `\`${option}\` gives ${quote(labelOf(chain.states, negative))} a negative probability.`;
+    const problem = `\`${option}\` gives ${quote(labelOf(states, negative))} a negative probability.`;
     throw new InputError("bad-option", problem, "Give probabilities from 0 to 1.");
   }
   const total = field.sum(shares);

@@ -91,6 +91,11 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["kalman simulate", () => import("./kalman/simulate.js")],
 
   // Decisions
+  ["mdp solve", () => import("./mdp/solve.js")],
+  ["mdp evaluate", () => import("./mdp/evaluate.js")],
+  ["mdp chain", () => import("./mdp/chain.js")],
+  ["mdp learn", () => import("./mdp/learn.js")],
+  ["mdp infer-reward", () => import("./mdp/infer-reward.js")],
 
   // Sampling and fields
 

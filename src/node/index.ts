@@ -1,3 +1,4 @@
+export { loadMdp } from "./decisions.js";
 export { openFile, saveFile } from "./files.js";
 export { loadHmm, loadObservations, saveHmm } from "./hidden.js";
 export { type FitLogOptions, fitLog, loadLog } from "./logs.js";

@@ -1,4 +1,5 @@
 import type { Chain } from "../chain/model.js";
+import type { PolicyMap } from "./decision-figures.js";
 
 /** All the words in a figure but the states' labels. They come in English, and a renderer takes others. */
 export interface Words {
@@ -23,7 +24,7 @@ export interface Words {
 }
 
 /** A picture as plain data, already cut to what can be seen. It survives `structuredClone`. */
-export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars | Regimes | Trellis;
+export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars | Regimes | Trellis | PolicyMap;
 
 export interface Graph {
   kind: "graph";
@@ -116,7 +117,7 @@ export interface Trellis {
   path: number[];
 }
 
-const KINDS = new Set(["graph", "series", "eigenvalues", "heatmap", "bars", "regimes", "trellis"]);
+const KINDS = new Set(["graph", "series", "eigenvalues", "heatmap", "bars", "regimes", "trellis", "policy-map"]);
 
 export function isFigure(block: { kind: string }): block is Figure {
   return KINDS.has(block.kind);

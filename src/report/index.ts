@@ -16,6 +16,7 @@
  * `data-frame="left top right bottom"`, where left and right are its first and last x.
  */
 export type { Block, Blocks } from "./blocks.js";
+export { learningFigure, policyFigure } from "./decision-figures.js";
 export { BLOCK_STYLE, type ReportOptions, renderReport } from "./document.js";
 export { autocorrelationFigure, rankFigure, traceFigure } from "./draw-figures.js";
 export type { Figure, Words } from "./figure.js";

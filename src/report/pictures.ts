@@ -6,6 +6,7 @@ import { countEntries } from "../linalg/matrix.js";
 import type { Figure } from "./figure.js";
 import { SMALL, VIEWS, type ViewName, type ViewOptions } from "./views.js";
 
+export * from "./decision-figures.js";
 export * from "./draw-figures.js";
 export * from "./figures.js";
 export * from "./hidden-figures.js";

@@ -47,6 +47,8 @@ async function draw(figure: Figure, canvas: Canvas): Promise<Drawing> {
       return (await import("./series.js")).drawSeries(figure, canvas);
     case "eigenvalues":
       return (await import("./eigenvalues.js")).drawEigenvalues(figure, canvas);
+    case "policy-map":
+      return (await import("./policy-map.js")).drawPolicyMap(figure, canvas);
     case "heatmap":
       return (await import("./heatmap.js")).drawHeatmap(figure, canvas);
     case "regimes":

@@ -1,0 +1,125 @@
+import { InputError } from "../../core/errors.js";
+import { counted, quote } from "../../core/words.js";
+import type { Features } from "../../mdp/features.js";
+import type { LoggedStep } from "../../mdp/log.js";
+import type { TableOptions } from "../records.js";
+import type { Source } from "../source.js";
+import { isNumeric } from "../table/cells.js";
+import type { Row } from "../text.js";
+import { type DecisionTable, earningIn, type Role, readDecisionTable } from "./columns.js";
+
+/**
+ * The steps in a table with the columns `state` and `action`, and any of `episode`, `step`, `reward`, `next` and `done`.
+ *
+ * @example
+ * const bytes = new TextEncoder().encode("state,action,reward,next\nworn,mend,-2,good\n");
+ * (await readSteps({ name: "log.csv", bytes })).steps[0].reward; // => -2
+ */
+export async function readSteps(
+  source: Source,
+  options: TableOptions = {},
+): Promise<{ steps: LoggedStep[]; notes: string[] }> {
+  const table = await readDecisionTable(source, options, ["state", "action"], "state,action");
+  return { steps: [...stepsIn(table)], notes: table.notes };
+}
+
+export function* stepsIn(table: DecisionTable): Generator<LoggedStep> {
+  const { columns } = table;
+  const optional = (row: Row, role: Role) => (row.cells[columns[role]] ? table.label(row, role) : undefined);
+  const done = columns.terminated >= 0 ? columns.terminated : columns.done;
+  let empty = 0;
+  for (const row of columns.next < 0 ? inOrder(table) : table.rows()) {
+    const action = optional(row, "action");
+    yield {
+      episode: optional(row, "episode"),
+      state: table.label(row, "state"),
+      action,
+      reward: earningIn(table, row, () => action !== undefined && empty++),
+      next: optional(row, "next"),
+      done: done < 0 ? undefined : truthIn(table, row, done),
+      line: row.line,
+    };
+  }
+  if (empty > 0) table.notes.push(`Took ${counted(empty, "empty reward")} as 0.`);
+}
+
+/** Where the next state is the next row's, the order of the rows matters. */
+function inOrder(table: DecisionTable): Iterable<Row> {
+  const { step, episode } = table.columns;
+  if (step < 0 || episode < 0) return table.rows();
+  const rows = [...table.rows()];
+  if (rows.every(({ cells }) => isNumeric(cells[step]) && !/\/|\..*\./.test(cells[step])))
+    return rows
+      .map((row) => ({ row, time: table.number(row, step) }))
+      .sort((a, b) => a.time - b.time)
+      .map(({ row }) => row);
+  table.notes.push(`Took the steps in the order of the rows, as ${quote(table.names[step])} does not hold numbers.`);
+  return rows;
+}
+
+function truthIn({ file, names }: DecisionTable, { cells, line }: Row, column: number): boolean {
+  if (/^(1([.,]0*)?|true|t|yes|y)$/i.test(cells[column])) return true;
+  if (/^(0([.,]0*)?|false|f|no|n|)$/i.test(cells[column])) return false;
+  throw new InputError("bad-number", `${quote(cells[column])} is neither true nor false.`, "Write 1 or 0.", {
+    file,
+    line,
+    column: names[column],
+  });
+}
+
+/**
+ * The policy in a table with the columns `state` and `action`, and for a stochastic one `probability`.
+ *
+ * @example
+ * const bytes = new TextEncoder().encode("state,action\nworn,mend\n");
+ * (await readPolicy({ name: "policy.csv", bytes })).policy.get("worn").get("mend"); // => 1
+ */
+export async function readPolicy(source: Source, options: TableOptions = {}) {
+  const table = await readDecisionTable(source, options, ["state", "action"], "state,action and perhaps probability");
+  const { columns, file } = table;
+  const policy = new Map<string, Map<string, number>>();
+  for (const row of table.rows()) {
+    if (row.cells[columns.action] === "") continue;
+    const [state, action] = [table.label(row, "state"), table.label(row, "action")];
+    if (policy.has(state) && columns.probability < 0) {
+      const mend =
+        "Give each state one action, or add a column probability. A policy that changes with the step cannot be given.";
+      throw new InputError("bad-label", `The policy names ${quote(state)} twice.`, mend, { file, line: row.line });
+    }
+    const decision = policy.get(state) ?? new Map<string, number>();
+    const share = columns.probability < 0 ? 1 : table.number(row, columns.probability) || 0;
+    policy.set(state, decision.set(action, (decision.get(action) ?? 0) + share));
+  }
+  return { policy, notes: table.notes };
+}
+
+/**
+ * The features in a table with a column `state` and one of numbers for each feature. They are had on entering the
+ * state, or with a column `action`, on taking that action there. `labels` lists the states and actions that it names.
+ */
+export async function readFeatures(source: Source, options: TableOptions = {}) {
+  const table = await readDecisionTable(
+    source,
+    options,
+    ["state"],
+    "state, perhaps action, and a name for each feature",
+  );
+  const { columns, names, file } = table;
+  const own = [...names.keys()].filter((column) => column !== columns.state && column !== columns.action);
+  const rows = new Map<string, Map<string, number>>();
+  const labels: LoggedStep[] = [];
+  for (const row of table.rows()) {
+    const [state, action] = [
+      table.label(row, "state").normalize(),
+      columns.action < 0 ? null : table.label(row, "action").normalize(),
+    ];
+    const key = JSON.stringify([state, action]);
+    if (rows.has(key))
+      throw new InputError("bad-label", `${quote(state)} has two rows.`, "Give it one.", { file, line: row.line });
+    rows.set(key, new Map(own.map((column) => [names[column], table.number(row, column) || 0])));
+    labels.push({ state, action, line: row.line });
+  }
+  const features: Features = (state, action, next) =>
+    rows.get(JSON.stringify(columns.action < 0 ? [next, null] : [state, action])) ?? {};
+  return { features, labels, notes: table.notes };
+}

@@ -1,0 +1,85 @@
+import { reward } from "../chain/reward.js";
+import { InputError } from "../core/errors.js";
+import { type Labels, maskOf, select } from "../core/labels.js";
+import { checkKeys } from "../core/options.js";
+import type { Proof } from "../linalg/solver/system.js";
+import { asMdp, type MdpModel } from "./build.js";
+import type { Mdp } from "./model.js";
+import { chainUnder, following, type Policy, sharesOf } from "./policy.js";
+import { SOLVE_KEYS, type Solution, type SolveOptions, solve } from "./solve.js";
+
+export interface Evaluation extends Proof, Pick<Solution, "criterion" | "minimized" | "gain"> {
+  states: Labels;
+  /** What the policy is worth from each state. A total that never stops growing is infinite, and one that swings is NaN. */
+  value: Float64Array;
+  /** The best value and a policy that has it; `null` where a total has no bound, as `notes` then says. */
+  best: Float64Array | null;
+  bestPolicy: Solution["policy"] | null;
+  /** How far the policy falls short of the best. Like both values, it is within `errorBound`. */
+  loss: Float64Array | null;
+  notes: string[];
+}
+
+/**
+ * The value of a given policy, and its loss against the best.
+ *
+ * @example
+ * const rows = [["on", "rest", "on", 1, 1], ["on", "cash in", "off", 1, 5]];
+ * evaluate(rows, { on: "cash in" }, { discount: 0.9 }).loss; // => [5, 0]
+ * evaluate(rows, { on: { rest: 0.5, "cash in": 0.5 } }, { discount: 1 }).value; // => [6, 0]
+ */
+export function evaluate(model: MdpModel, policy: Policy, options: SolveOptions): Evaluation {
+  checkKeys("evaluate", options ?? {}, SOLVE_KEYS);
+  const process = asMdp(model);
+  const { states } = process;
+  // The loss rests on two solves.
+  const settings = { ...options, tolerance: options?.tolerance && options.tolerance / 2 };
+  const best = unlessUnbounded(() => solve(process, settings));
+  const ends = maskOf(states.size, select(states, [options.to ?? [], options.avoid ?? []].flat(), "to"));
+  const { value, criterion, minimized, errorBound, method } = policyValue(
+    process,
+    sharesOf(process, policy, ends),
+    settings,
+  );
+  const found = { states, criterion, minimized, value, ...(criterion === "average" && { gain: value }) };
+  if (best instanceof InputError)
+    return { ...found, best: null, bestPolicy: null, loss: null, errorBound, method, notes: [best.problem] };
+  const joint = errorBound + best.errorBound;
+  const loss = value.map((each, state) => Math.max(0, minimized ? each - best.value[state] : best.value[state] - each));
+  return { ...found, best: best.value, bestPolicy: best.policy, loss, errorBound: joint, method, notes: [] };
+}
+
+/** The value of making each choice with its share. */
+export function policyValue(model: Mdp, shares: Float64Array, options: SolveOptions): Solution {
+  const process = following(model, shares);
+  const found = unlessUnbounded(() => solve(process, options));
+  if (!(found instanceof InputError)) return found;
+
+  const { choiceStarts, states } = process;
+  const rewards = Float64Array.from({ length: states.size }, (_, state) =>
+    choiceStarts[state] < choiceStarts[state + 1] ? process.rewards[choiceStarts[state]] : 0,
+  );
+  const totals = reward(chainUnder(model, shares), { rewards, discount: 1 }).value;
+  const ending = shares.slice();
+  for (let state = 0; state < states.size; state++)
+    if (!Number.isFinite(totals[state])) ending.fill(0, model.choiceStarts[state], model.choiceStarts[state + 1]);
+  const finite = solve(following(model, ending), options);
+  // Where gains and losses both grow, the greater wins.
+  const average = totals.includes(Number.NaN) ? solve(process, { average: true }) : undefined;
+  const endless = (state: number) =>
+    average && Math.abs(average.value[state]) > average.errorBound ? average.value[state] / 0 : totals[state];
+  return {
+    ...finite,
+    value: finite.value.map((each, state) => (Number.isFinite(totals[state]) ? each : endless(state))),
+  };
+}
+
+/** The refusal of a total without bound, in place of a solution. */
+export function unlessUnbounded(work: () => Solution): Solution | InputError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof InputError && error.code === "not-applicable") return error;
+    throw error;
+  }
+}

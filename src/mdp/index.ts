@@ -1,0 +1,14 @@
+export { type MdpArrays, type MdpModel, mdp, mdpFromArrays, type Outcome } from "./build.js";
+export { type Evaluation, evaluate } from "./evaluate.js";
+export { type ExploreOptions, explore } from "./explore.js";
+export type { Features } from "./features.js";
+export { type Grid, type GridOptions, type GridWorld, gridWorld } from "./grid.js";
+export { type InferOptions, type InferredReward, inferReward } from "./infer-reward.js";
+export { type Curve, type Learned, type LearnOptions, learn } from "./learning/learn.js";
+export { type Belief, type Learner, type LearnerOptions, type LearningMethod, learner } from "./learning/learner.js";
+export type { Environment } from "./learning/world.js";
+export { fromLog, type Logged, type LoggedStep } from "./log.js";
+export type { Mdp } from "./model.js";
+export type { MdpOptions } from "./outcome-list.js";
+export { type Decision, type Policy, policyChain } from "./policy.js";
+export { type Criterion, type Solution, type SolveOptions, solve } from "./solve.js";
