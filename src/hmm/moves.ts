@@ -39,6 +39,7 @@ export class MoveBlocks {
     const stride = strideOf(size);
     const strips = Array.from({ length: Math.ceil(size / 8) }, () => new Map<number, number>());
     for (let move = 0; move < from.length; move++) strips[to[move] >> 3].set(from[move] & ~1, 0);
+    for (let source = 0; size <= 8 && source < size; source += 2) strips[0].set(source, 0);
     const [starts, sources]: number[][] = [[0], []];
     for (const blocks of strips) {
       for (const source of blocks.size > 0 ? Int32Array.from(blocks.keys()).sort() : [0]) {
@@ -48,7 +49,7 @@ export class MoveBlocks {
     }
     this.places = from.map((source, move) => {
       if (size < stride && to[move] === size - 1) this.repeated.push(move);
-      return 16 * (strips[to[move] >> 3].get(source & ~1) as number) + 8 * (source & 1) + (to[move] & 7);
+      return 16 * (strips[to[move] >> 3].get(source & ~1) as number) + 8 * ((source ^ to[move]) & 1) + (to[move] & 7);
     });
     this.cells = 16 * sources.length;
     [this.values, this.logs] = [arena.doubles(this.cells), arena.doubles(this.cells)];
@@ -72,8 +73,8 @@ export class MoveBlocks {
       logs[places[move]] = Math.log(chances[move]);
     }
     for (const move of this.repeated) {
-      values[places[move] + 1] = chances[move];
-      logs[places[move] + 1] = logs[places[move]];
+      values[places[move] ^ 9] = chances[move];
+      logs[places[move] ^ 9] = logs[places[move]];
     }
   }
 }

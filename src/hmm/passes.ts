@@ -101,8 +101,8 @@ export class Course {
 }
 
 export function pieceRows(arena: Arena, stride: number, longest: number, margin: number, spare: number) {
-  const rows = longest + 2 * margin + 2;
-  const [forward, backward, densities] = [0, 1, 2].map(() => arena.doubles(rows * stride).part(margin * stride));
+  const rows = longest + 2 * margin + 4;
+  const [forward, backward, densities] = [0, 1, 2].map(() => arena.doubles(rows * stride).part((margin + 1) * stride));
   return arena.record("PieceRows", {
     forward,
     backward,

@@ -88,24 +88,59 @@ export function lookUpRows(emitter: Emitter, addresses: Integers, from: i32, cou
   return offset;
 }
 
-export function scaleRows(emitter: Emitter, rows: Doubles, addresses: Integers, count: i32): f64 {
-  const stride = emitter.stride;
-  const table = emitter.elementary;
-  let offset = f64x2.splat(0);
-  for (let t = 0, row = rows; t < count; t++, row = row.from(stride)) {
-    let top = f64x2.splat(-f64.MAX_VALUE);
-    for (let k = 0; k < stride; k += 2) top = f64x2.pmax(top, row.lanes(k));
-    top = f64x2.pmax(top, Lanes.swapped(top));
-    for (let k = 0; k < stride; k += 2) row.setLanes(k, f64x2.sub(row.lanes(k), top));
-    offset = f64x2.add(offset, top);
-    addresses[t] = <i32>row.address(0);
+class Rows {
+  /** Takes each row's largest from it, and returns their sum. The first `pairs` pairs, a constant, stay in registers. */
+  @inline
+  static level(row: usize, addresses: Integers, stride: i32, count: i32, pairs: i32): f64 {
+    const width = <usize>(8 * stride);
+    const floor = f64x2.splat(-f64.MAX_VALUE);
+    let offset = f64x2.splat(0);
+    for (let t = 0; t < count; t++, row += width) {
+      const first = v128.load(row);
+      const second = pairs > 1 ? v128.load(row, 16) : first;
+      const third = pairs > 2 ? v128.load(row, 32) : first;
+      const fourth = pairs > 3 ? v128.load(row, 48) : first;
+      let top = f64x2.pmax(floor, pairs > 1 ? f64x2.pmax(first, second) : first);
+      if (pairs > 2) top = f64x2.pmax(top, f64x2.pmax(third, fourth));
+      for (let at = row + 64; pairs > 3 && at < row + width; at += 16) top = f64x2.pmax(top, v128.load(at));
+      top = f64x2.pmax(top, Lanes.swapped(top));
+      v128.store(row, f64x2.sub(first, top));
+      if (pairs > 1) v128.store(row, f64x2.sub(second, top), 16);
+      if (pairs > 2) v128.store(row, f64x2.sub(third, top), 32);
+      if (pairs > 3) v128.store(row, f64x2.sub(fourth, top), 48);
+      for (let at = row + 64; pairs > 3 && at < row + width; at += 16) v128.store(at, f64x2.sub(v128.load(at), top));
+      offset = f64x2.add(offset, top);
+      addresses[t] = <i32>row;
+    }
+    return Lanes.first(offset);
   }
-  if (!emitter.inLogs) {
-    for (let at = rows.address(0), end = rows.address(count * stride); at < end; at += 16) {
-      v128.store(at, Elementary.expOrSame(v128.load(at), table));
+
+  /** Adds `pairs` pairs, a constant, of each row to those of its symbol. */
+  @inline
+  static tally(emitter: Emitter, tallies: usize, row: usize, from: i32, count: i32, pairs: i32): void {
+    const width = <usize>(8 * emitter.stride);
+    const codes = emitter.codes;
+    const isWide = emitter.isWide;
+    for (let t = from; t < from + count; t++, row += width) {
+      const own = tallies + Seen.code(codes, isWide, t) * width;
+      v128.store(own, f64x2.add(v128.load(own), v128.load(row)));
+      if (pairs > 1) v128.store(own, f64x2.add(v128.load(own, 16), v128.load(row, 16)), 16);
+      if (pairs > 2) v128.store(own, f64x2.add(v128.load(own, 32), v128.load(row, 32)), 32);
+      if (pairs > 3) v128.store(own, f64x2.add(v128.load(own, 48), v128.load(row, 48)), 48);
     }
   }
-  return Lanes.first(offset);
+}
+
+export function scaleRows(emitter: Emitter, rows: Doubles, addresses: Integers, count: i32): f64 {
+  const stride = emitter.stride;
+  const row = rows.address(0);
+  let offset: f64;
+  if (stride === 2) offset = Rows.level(row, addresses, 2, count, 1);
+  else if (stride === 4) offset = Rows.level(row, addresses, 4, count, 2);
+  else if (stride === 6) offset = Rows.level(row, addresses, 6, count, 3);
+  else offset = Rows.level(row, addresses, stride, count, 4);
+  if (!emitter.inLogs) Elementary.raise(rows, count * stride, emitter.elementary);
+  return offset;
 }
 
 /** The log-densities of one component, with its weight. */
@@ -225,14 +260,13 @@ export function tallyRows(
 ): void {
   const kind = emitter.kind;
   const stride = emitter.stride;
-  const codes = emitter.codes;
-  const isWide = emitter.isWide;
   if (kind === GIVEN) return;
   if (kind === TABLE) {
-    for (let t = 0, row = posterior; t < count; t++, row = row.from(stride)) {
-      const own = tallies.from(Seen.code(codes, isWide, from + t) * stride);
-      for (let k = 0; k < stride; k += 2) own.setLanes(k, f64x2.add(own.lanes(k), row.lanes(k)));
-    }
+    let k = 0;
+    for (; k + 8 <= stride; k += 8) Rows.tally(emitter, tallies.address(k), posterior.address(k), from, count, 4);
+    if (stride - k === 6) Rows.tally(emitter, tallies.address(k), posterior.address(k), from, count, 3);
+    else if (stride - k === 4) Rows.tally(emitter, tallies.address(k), posterior.address(k), from, count, 2);
+    else if (stride - k === 2) Rows.tally(emitter, tallies.address(k), posterior.address(k), from, count, 1);
     return;
   }
   if (emitter.components > 1) mixRows(emitter, changetype<Doubles>(0), spare, from, count);

@@ -34,8 +34,8 @@ export function joinPasses(pass: HiddenPass, rows: PieceRows, piece: i32, tallie
   for (let first = 0; first < last; first += CHUNK) {
     const count = min(CHUNK, last - first);
     for (let t = first; t < first + count; t++) {
-      const out = posterior.from((t - first) * stride);
-      t += joinRows(out, rows, backward.from(t * step), step, stride, t, first + count - t);
+      const out = posterior.address((t - first) * stride);
+      t += joinRows(out, rows, backward.address(t * step), step, stride, t, first + count - t);
       if (t === first + count) break;
       const mended = posterior.from((t - first) * stride);
       joinInLogs(moves, mended, rows, backward.from(t * step), t);
@@ -55,54 +55,76 @@ export function joinPasses(pass: HiddenPass, rows: PieceRows, piece: i32, tallie
   }
 }
 
-/** Returns how many rows it finished before one whose sum is too small. That one's `left` is written too. */
-export function joinRows(
-  out: Doubles,
-  rows: PieceRows,
-  back: Doubles,
-  step: i32,
-  stride: i32,
-  t: i32,
-  count: i32,
-): i32 {
-  const zero = f64x2.splat(0);
-  const apart = (CHUNK + 1) * stride;
-  const addresses = rows.addresses.from(t);
-  const shrinks = rows.shrinks.from(t);
-  let forward = rows.forward.from(t * stride);
-  for (let done = 0; done < count; done++) {
-    const density = changetype<Doubles>(addresses[done]);
-    const left = out.from(apart + stride);
-    const right = out.from(2 * apart);
-    let sum = zero;
-    let k = 0;
-    do {
-      const f = f64x2.pmax(forward.lanes(k), zero);
-      const b = f64x2.pmax(density.lanes(k), zero);
-      const later = f64x2.mul(b, f64x2.pmax(back.lanes(k), zero));
-      const joint = f64x2.mul(f, later);
-      left.setLanes(k, f64x2.mul(f, b));
-      right.setLanes(k, later);
-      out.setLanes(k, joint);
-      sum = f64x2.add(sum, joint);
-      k += 2;
-    } while (k < stride);
-    const total = Lanes.total(sum);
-    const unscaled = total * shrinks[done];
-    if (unscaled < LEAST_SUM) return done;
-    const inverses = f64x2.div(f64x2.splat(1), Lanes.of(total, unscaled));
-    const share = f64x2.shuffle(inverses, inverses, 0, 0);
-    const weight = f64x2.shuffle(inverses, inverses, 1, 1);
-    do {
-      k -= 2;
-      out.setLanes(k, f64x2.mul(out.lanes(k), share));
-      right.setLanes(k, f64x2.mul(right.lanes(k), weight));
-    } while (k > 0);
-    out = out.from(stride);
-    forward = forward.from(stride);
-    back = back.from(step);
+class Join {
+  /** Writes `left`, and `right` but for its divisor. Returns `f ∘ b ∘ g` for a pair of states. */
+  @inline
+  static pair(left: usize, right: usize, forward: v128, density: v128, back: v128): v128 {
+    const zero = f64x2.splat(0);
+    const f = f64x2.pmax(forward, zero);
+    const b = f64x2.pmax(density, zero);
+    const later = f64x2.mul(b, f64x2.pmax(back, zero));
+    v128.store(left, f64x2.mul(f, b));
+    v128.store(right, later);
+    return f64x2.mul(f, later);
   }
-  return count;
+
+  @inline
+  static at(left: usize, right: usize, forward: usize, density: usize, back: usize, at: usize): v128 {
+    return Join.pair(left + at, right + at, v128.load(forward + at), v128.load(density + at), v128.load(back + at));
+  }
+
+  @inline
+  static divide(out: usize, right: usize, joint: v128, share: v128, weight: v128): void {
+    v128.store(out, f64x2.mul(joint, share));
+    v128.store(right, f64x2.mul(v128.load(right), weight));
+  }
+
+  /** A row's first `pairs` pairs, a constant, stay in registers. */
+  @inline
+  static rows(out: usize, rows: PieceRows, back: usize, step: i32, stride: i32, t: i32, count: i32, pairs: i32): i32 {
+    const width: usize = pairs < 4 ? 16 * pairs : 8 * stride;
+    const addresses = rows.addresses.from(t);
+    const shrinks = rows.shrinks.from(t);
+    let forward = rows.forward.address(t * stride);
+    for (let done = 0; done < count; done++, out += width, forward += width, back += 8 * step) {
+      const density = <usize>addresses[done];
+      const left = out + (CHUNK + 2) * width;
+      const right = out + 2 * (CHUNK + 1) * width;
+      const first = Join.at(left, right, forward, density, back, 0);
+      const second = pairs > 1 ? Join.at(left, right, forward, density, back, 16) : first;
+      const third = pairs > 2 ? Join.at(left, right, forward, density, back, 32) : first;
+      const fourth = pairs > 3 ? Join.at(left, right, forward, density, back, 48) : first;
+      let sum = pairs > 1 ? f64x2.add(first, second) : first;
+      if (pairs > 2) sum = f64x2.add(sum, pairs > 3 ? f64x2.add(third, fourth) : third);
+      for (let at: usize = 64; pairs > 3 && at < width; at += 16) {
+        const joint = Join.at(left, right, forward, density, back, at);
+        v128.store(out + at, joint);
+        sum = f64x2.add(sum, joint);
+      }
+      const total = Lanes.total(sum);
+      const unscaled = total * shrinks[done];
+      if (unscaled < LEAST_SUM) return done;
+      const inverse = 1 / unscaled;
+      const share = f64x2.splat(inverse * shrinks[done]);
+      const weight = f64x2.splat(inverse);
+      Join.divide(out, right, first, share, weight);
+      if (pairs > 1) Join.divide(out + 16, right + 16, second, share, weight);
+      if (pairs > 2) Join.divide(out + 32, right + 32, third, share, weight);
+      if (pairs > 3) Join.divide(out + 48, right + 48, fourth, share, weight);
+      for (let at: usize = 64; pairs > 3 && at < width; at += 16)
+        Join.divide(out + at, right + at, v128.load(out + at), share, weight);
+    }
+    return count;
+  }
+}
+
+/** Returns how many rows it finished before one whose sum is too small. That one's `left` is written too. */
+export function joinRows(out: usize, rows: PieceRows, back: usize, step: i32, stride: i32, t: i32, count: i32): i32 {
+  if (stride === 2) return Join.rows(out, rows, back, step, 2, t, count, 1);
+  if (stride === 4) return Join.rows(out, rows, back, step, 4, t, count, 2);
+  if (stride === 6) return Join.rows(out, rows, back, step, 6, t, count, 3);
+  if (stride === 8) return Join.rows(out, rows, back, step, 8, t, count, 4);
+  return Join.rows(out, rows, back, step, stride, t, count, 4);
 }
 
 function joinInLogs(moves: MoveBlocks, out: Doubles, rows: PieceRows, back: Doubles, t: i32): void {
@@ -159,8 +181,8 @@ class Outer {
     let lower2 = zero;
     let lower3 = zero;
     do {
-      const upper = v128.load64_splat(left);
-      const lower = v128.load64_splat(left, 8);
+      const upper = v128.load(left);
+      const lower = Lanes.swapped(upper);
       const first = v128.load(right);
       upper0 = f64x2.add(upper0, f64x2.mul(upper, first));
       lower0 = f64x2.add(lower0, f64x2.mul(lower, first));

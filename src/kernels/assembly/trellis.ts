@@ -10,8 +10,9 @@ import { Lanes } from "./twofold";
 // takes such entries for 0, and `tend` computes again, in logarithms, each result small enough for that to matter.
 
 /**
- * A matrix in blocks of 2 rows by 8 columns, without those that are all 0. Rows are padded to an even `stride`; the
- * padding column repeats its neighbour, so that it sets off no alarm, and its density is 0.
+ * A matrix in blocks of 2 rows by 8 columns; past 8 states, without those that are all 0. In a block's odd columns the
+ * two rows are exchanged, so that a pair of states multiplies it as it is and swapped. Rows are padded to an even
+ * `stride`; the padding column repeats its neighbour, so that it sets off no alarm, and its density is 0.
  */
 @unmanaged
 export class MoveBlocks {
@@ -47,86 +48,150 @@ class Step {
     return isFloat<Ring>() ? f64x2.add(a, b) : f64x2.pmax(a, b);
   }
 
+  @inline
+  static nothing<Ring>(): v128 {
+    return f64x2.splat(isFloat<Ring>() ? 0 : -Infinity);
+  }
+
+  /** An entry of a row times its density. A coded one counts as 0. */
+  @inline
+  static weighed<Ring>(entries: v128, densities: v128): v128 {
+    const zero = f64x2.splat(0);
+    return isFloat<Ring>() ? f64x2.mul(entries, f64x2.pmax(densities, zero)) : f64x2.add(entries, densities);
+  }
+
+  @inline
+  static read<Ring>(row: Doubles, state: i32): v128 {
+    return isFloat<Ring>() ? f64x2.pmax(row.lanes(state), f64x2.splat(0)) : row.lanes(state);
+  }
+
   /** What two states add to two columns of a block. */
   @inline
-  static term<Ring>(upper: v128, lower: v128, columns: usize, offset: usize): v128 {
-    const first = Step.times<Ring>(upper, v128.load(columns + offset));
-    return Step.plus<Ring>(first, Step.times<Ring>(lower, v128.load(columns + offset, 64)));
+  static term<Ring>(both: v128, straight: v128, crossed: v128): v128 {
+    return Step.plus<Ring>(Step.times<Ring>(both, straight), Step.times<Ring>(Lanes.swapped(both), crossed));
+  }
+
+  /** A pair of columns, from all the states of a matrix of one strip. */
+  @inline
+  static column<Ring>(at: usize, first: v128, second: v128, third: v128, fourth: v128, pairs: i32): v128 {
+    let sum = Step.term<Ring>(first, v128.load(at), v128.load(at, 64));
+    if (pairs > 1) sum = Step.plus<Ring>(sum, Step.term<Ring>(second, v128.load(at, 128), v128.load(at, 192)));
+    if (pairs < 3) return sum;
+    let rest = Step.term<Ring>(third, v128.load(at, 256), v128.load(at, 320));
+    if (pairs > 3) rest = Step.plus<Ring>(rest, Step.term<Ring>(fourth, v128.load(at, 384), v128.load(at, 448)));
+    return Step.plus<Ring>(sum, rest);
+  }
+
+  @inline
+  static least(first: v128, second: v128, third: v128, fourth: v128, pairs: i32): v128 {
+    const least = pairs > 1 ? f64x2.pmin(first, second) : first;
+    return pairs > 2 ? f64x2.pmin(least, pairs > 3 ? f64x2.pmin(third, fourth) : third) : least;
+  }
+
+  /** `run` for up to 8 states. The row stays in registers, as a trip through memory would double a step's time. */
+  @inline
+  static runNarrow<Ring>(table: usize, row: Doubles, densities: Integers, way: i32, count: i32, pairs: i32): i32 {
+    const low = f64x2.splat(LOW);
+    let sum0 = Step.read<Ring>(row, 0);
+    let sum1 = pairs > 1 ? Step.read<Ring>(row, 2) : low;
+    let sum2 = pairs > 2 ? Step.read<Ring>(row, 4) : low;
+    let sum3 = pairs > 3 ? Step.read<Ring>(row, 6) : low;
+    let out = row.address(0);
+    let taken = 0;
+    do {
+      const density = <usize>densities[way * taken++];
+      const first = Step.weighed<Ring>(sum0, v128.load(density));
+      const second = pairs > 1 ? Step.weighed<Ring>(sum1, v128.load(density, 16)) : low;
+      const third = pairs > 2 ? Step.weighed<Ring>(sum2, v128.load(density, 32)) : low;
+      const fourth = pairs > 3 ? Step.weighed<Ring>(sum3, v128.load(density, 48)) : low;
+      out += way * 16 * pairs;
+      sum0 = Step.column<Ring>(table, first, second, third, fourth, pairs);
+      v128.store(out, sum0);
+      if (pairs > 1) {
+        sum1 = Step.column<Ring>(table + 16, first, second, third, fourth, pairs);
+        v128.store(out, sum1, 16);
+      }
+      if (pairs > 2) {
+        sum2 = Step.column<Ring>(table + 32, first, second, third, fourth, pairs);
+        v128.store(out, sum2, 32);
+      }
+      if (pairs > 3) {
+        sum3 = Step.column<Ring>(table + 48, first, second, third, fourth, pairs);
+        v128.store(out, sum3, 48);
+      }
+      if (isFloat<Ring>() && i64x2.bitmask(f64x2.lt(Step.least(sum0, sum1, sum2, sum3, pairs), low)) !== 0) break;
+    } while (taken < count);
+    return taken;
   }
 
   /** Writes `pairs` pairs of a strip, a constant, so that its sums stay in registers. Returns the least of them. */
   @inline
-  static strip<Ring>(
-    out: Doubles,
-    row: Doubles,
-    density: Doubles,
-    source: usize,
-    end: usize,
-    block: usize,
-    nothing: v128,
-    pairs: i32,
-  ): v128 {
-    let sum0 = nothing;
-    let sum1 = nothing;
-    let sum2 = nothing;
-    let sum3 = nothing;
+  static strip<Ring>(out: usize, weighed: Doubles, source: usize, end: usize, block: usize, pairs: i32): v128 {
+    let sum0 = Step.nothing<Ring>();
+    let sum1 = sum0;
+    let sum2 = sum0;
+    let sum3 = sum0;
     do {
-      const state = load<i32>(source);
-      const both = isFloat<Ring>()
-        ? f64x2.mul(f64x2.pmax(row.lanes(state), nothing), f64x2.pmax(density.lanes(state), nothing))
-        : f64x2.add(row.lanes(state), density.lanes(state));
-      const upper = f64x2.shuffle(both, both, 0, 0);
-      const lower = f64x2.shuffle(both, both, 1, 1);
-      sum0 = Step.plus<Ring>(sum0, Step.term<Ring>(upper, lower, block, 0));
-      if (pairs > 1) sum1 = Step.plus<Ring>(sum1, Step.term<Ring>(upper, lower, block, 16));
-      if (pairs > 2) sum2 = Step.plus<Ring>(sum2, Step.term<Ring>(upper, lower, block, 32));
-      if (pairs > 3) sum3 = Step.plus<Ring>(sum3, Step.term<Ring>(upper, lower, block, 48));
+      const both = weighed.lanes(load<i32>(source));
+      sum0 = Step.plus<Ring>(sum0, Step.term<Ring>(both, v128.load(block), v128.load(block, 64)));
+      if (pairs > 1) sum1 = Step.plus<Ring>(sum1, Step.term<Ring>(both, v128.load(block, 16), v128.load(block, 80)));
+      if (pairs > 2) sum2 = Step.plus<Ring>(sum2, Step.term<Ring>(both, v128.load(block, 32), v128.load(block, 96)));
+      if (pairs > 3) sum3 = Step.plus<Ring>(sum3, Step.term<Ring>(both, v128.load(block, 48), v128.load(block, 112)));
       block += 128;
       source += 4;
     } while (source < end);
-    out.setLanes(0, sum0);
-    if (pairs > 1) out.setLanes(2, sum1);
-    if (pairs > 2) out.setLanes(4, sum2);
-    if (pairs > 3) out.setLanes(6, sum3);
-    const least = pairs > 1 ? f64x2.pmin(sum0, sum1) : sum0;
-    return pairs > 2 ? f64x2.pmin(least, pairs > 3 ? f64x2.pmin(sum2, sum3) : sum2) : least;
+    v128.store(out, sum0);
+    if (pairs > 1) v128.store(out, sum1, 16);
+    if (pairs > 2) v128.store(out, sum2, 32);
+    if (pairs > 3) v128.store(out, sum3, 48);
+    return Step.least(sum0, sum1, sum2, sum3, pairs);
   }
 
-  /** Takes `count` steps, or fewer if a row needs tending. Returns their number. The last strip has `pairs` pairs. */
+  /**
+   * Takes `count` steps, or fewer if a row needs tending, and returns their number. The last strip has `pairs` pairs.
+   * The row after the last one written is used as scratch.
+   */
   @inline
   static run<Ring>(moves: MoveBlocks, row: Doubles, densities: Integers, way: i32, count: i32, pairs: i32): i32 {
-    const nothing = f64x2.splat(isFloat<Ring>() ? 0 : -Infinity);
     const table = (isFloat<Ring>() ? moves.values : moves.logs).address(0);
+    const stride = moves.stride;
+    if (stride <= 8) return Step.runNarrow<Ring>(table, row, densities, way, count, pairs);
     const sources = moves.sources;
     const starts = moves.starts;
-    const last = (moves.stride - 1) >> 3;
-    const step = way * moves.stride;
+    const last = (stride - 1) >> 3;
     let taken = 0;
     do {
       const density = changetype<Doubles>(densities[way * taken++]);
-      const next = row.from(step);
-      let block = starts[last];
-      let end = sources.address(starts[last + 1]);
-      let out = next.from(8 * last);
-      let least = Step.strip<Ring>(
-        out,
-        row,
-        density,
+      const weighed = row.from(2 * way * stride);
+      for (let state = 0; state < stride; state += 2) {
+        weighed.setLanes(state, Step.weighed<Ring>(Step.read<Ring>(row, state), density.lanes(state)));
+      }
+      row = row.from(way * stride);
+      let least = f64x2.splat(1);
+      let block = 0;
+      for (let strip = 0; strip < last; strip++) {
+        const end = starts[strip + 1];
+        const own = Step.strip<Ring>(
+          row.address(8 * strip),
+          weighed,
+          sources.address(block),
+          sources.address(end),
+          table + (block << 7),
+          4,
+        );
+        least = f64x2.pmin(least, own);
+        block = end;
+      }
+      const end = sources.address(starts[last + 1]);
+      const own = Step.strip<Ring>(
+        row.address(8 * last),
+        weighed,
         sources.address(block),
         end,
         table + (block << 7),
-        nothing,
         pairs,
       );
-      for (let strip = last - 1; strip >= 0; strip--) {
-        end = sources.address(block);
-        block = starts[strip];
-        out = out.from(-8);
-        const own = Step.strip<Ring>(out, row, density, sources.address(block), end, table + (block << 7), nothing, 4);
-        least = f64x2.pmin(least, own);
-      }
-      row = next;
-      if (isFloat<Ring>() && i64x2.bitmask(f64x2.lt(least, f64x2.splat(LOW))) !== 0) break;
+      if (isFloat<Ring>() && i64x2.bitmask(f64x2.lt(f64x2.pmin(least, own), f64x2.splat(LOW))) !== 0) break;
     } while (taken < count);
     return taken;
   }
@@ -220,7 +285,7 @@ export class Moves {
   /** Where the move to `state` from the `source`-th source lies, counting two sources for each block. */
   @inline
   static place(source: i32, state: i32): i32 {
-    return 8 * source + (state & 7);
+    return 8 * (source ^ (state & 1)) + (state & 7);
   }
 
   @inline
