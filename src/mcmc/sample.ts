@@ -108,7 +108,8 @@ export function gathered<State>(
   const isHamiltonian = recordings.every(({ energy }) => !Number.isNaN(energy[length - 1]));
   const divergent = isHamiltonian ? recordings.map((recording) => recording.divergent) : undefined;
   // Other steps change the energy too, which would make its diagnostic meaningless.
-  const energy = isHamiltonian && first.tuning.length === 1 ? recordings.map((each) => each.energy) : undefined;
+  const energy =
+    isHamiltonian && tuning.every((steps) => steps.length === 1) ? recordings.map((each) => each.energy) : undefined;
   const logDensity = first.logDensity && recordings.map((recording) => recording.logDensity as Float64Array);
   const diagnosis = diagnose(draws, { quantiles, lags, onProgress, divergent, energy });
 
@@ -117,6 +118,8 @@ export function gathered<State>(
   const notes = [
     !isScattered && chains > 1 && "Every chain began at one point, which can hide a mode. Make start a function.",
     fault && `In the warm-up, trial points where the model gave NaN were rejected, first ${fault}.`,
+    tuning.flat().some(({ hasEdges }) => hasEdges) &&
+      "NUTS kept running into zero density, so slice steps were added. Giving bounds would be faster.",
     cutOff > 0 && `${counted(cutOff, "trajectory", "trajectories")} reached \`maxDepth\`, which slows the chains.`,
   ].filter((note) => typeof note === "string");
   const samples = {

@@ -61,6 +61,8 @@ export function problemOf<State>(target: Target<State>): Problem<State> {
 
   const names = namesOf(target.parameters);
   const [lower, upper] = [-Infinity, Infinity].map((end) => new Float64Array(names.length).fill(end));
+  if (isList(target.bounds))
+    throw badModel("The bounds are a list.", "Give them by name, as { sigma: [0, Infinity] }.");
   for (const [name, range] of Object.entries(target.bounds ?? {})) {
     if (!Array.isArray(range) || range.length !== 2 || !(range[0] < range[1]) || !range.every(isNumber))
       throw badModel(`The bounds of ${quote(name)} are not a range.`, "Give [lower, upper], such as [0, Infinity].");

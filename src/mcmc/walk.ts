@@ -32,6 +32,8 @@ export interface Tuning {
   metric?: "unit" | "diagonal" | "dense";
   /** How many NUTS trajectories were cut off at `maxDepth`. */
   atMaxDepth?: number;
+  /** Whether they ran so often into zero density that slice steps were added. */
+  hasEdges?: boolean;
 }
 
 /** One chain as it runs: where it is, and the checked ways to call the user's functions. */
@@ -138,8 +140,10 @@ export class Walk<State = Float64Array> {
   /** For a log density that is not finite. */
   fault(value: number, state: State): InputError {
     if (value !== -Infinity) {
-      const mend = "Give bounds for a parameter that has them, and return -Infinity where the density is zero.";
-      return this.returned("logDensity", value, state, mend);
+      const mend = "Give bounds for a parameter that has them, or return -Infinity where the density is zero.";
+      const hint =
+        this.changes === 0 && this.problem.names.length > 0 ? " Its argument is an array, in that order." : "";
+      return this.returned("logDensity", value, state, mend + hint);
     }
     const place = describeState(this.problem, state);
     return this.changes === 0

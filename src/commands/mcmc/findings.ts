@@ -126,7 +126,9 @@ export function worstOf({ parameters, rHat }: Diagnosis): number[] {
 function toError(value: number, error: number): Cell {
   if (!(error > 0 && error < Infinity)) return value;
   const places = 1 - Math.floor(Math.log10(error));
-  if (places >= 0 && places <= 7) return value.toFixed(places).replace(/^-(?=[0.]+$)/, "");
+  if (places < 0 && Math.abs(value) < 1e15) return grouped(Math.round(value / 10 ** -places) * 10 ** -places);
+  if (places >= 0 && places <= (Math.abs(value) < 1e-3 ? 7 : 16))
+    return value.toFixed(places).replace(/^-(?=[0.]+$)/, "");
   const digits = Math.floor(Math.log10(Math.abs(value) || error)) + places;
   return value.toExponential(Math.min(16, Math.max(0, digits)));
 }

@@ -76,7 +76,11 @@ export default command({
       ...findings(result, advice),
       section("The run", [
         facts({
-          sampler: listed([...new Set(tuning[0].map((_, step) => stepWords(tuning.map((chain) => chain[step]))))]),
+          sampler: listed(
+            [...new Set(tuning.flat().map(({ sampler }) => sampler))].map((name) =>
+              stepWords(tuning.flat().filter(({ sampler }) => sampler === name)),
+            ),
+          ),
           "warm-up": `${counted(warmup, "step")} in each chain`,
           kept: thin > 1 && `one step in ${grouped(thin)}`,
           "log density": evaluations > 0 && `found ${counted(evaluations, "time")}`,
@@ -94,7 +98,7 @@ export default command({
   },
 });
 
-/** One step of the sampler, over all the chains. */
+/** One kind of step, over all the chains. */
 function stepWords(chains: Tuning[]): string {
   const average = (key: "acceptance" | "stepSize") =>
     chains.reduce((sum, each) => sum + (each[key] ?? Number.NaN), 0) / chains.length;

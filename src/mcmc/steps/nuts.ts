@@ -4,7 +4,8 @@ import { Learner, type MetricOptions } from "../learning.js";
 import { unitMetric } from "../metric.js";
 import { type BlockOptions, continuousOn, Space } from "../space.js";
 import { badModel } from "../target.js";
-import { type Sampler, Tally } from "../walk.js";
+import { type Sampler, type Stepper, Tally } from "../walk.js";
+import { slice } from "./slice.js";
 import { Trajectory } from "./trajectory.js";
 
 export interface NutsOptions extends BlockOptions, MetricOptions {
@@ -21,6 +22,8 @@ const FIRST_STEP = 0.05;
 /** In this share of the warm-up the metric is poor, and long trajectories would be wasted on it. */
 const [EARLY_SHARE, EARLY_DEPTH] = [0.25, 6];
 
+/** A trajectory ends where the density is zero. If the warm-up meets that this often, slice steps are added, which do not mind it. */
+const EDGES = { count: 10, share: 0.02 };
 /** Above the usual 0.05, as a good first step is known. The step then swings less, and settles sooner. */
 const SHRINKAGE = 0.15;
 
@@ -50,7 +53,13 @@ export function nuts(options: NutsOptions = {}): Sampler {
       let [stepSize, atMaxDepth] = [tuner.settled(), 0];
       const acceptance = new Tally(walk);
 
+      let edges = 0;
+      let slices: Stepper | undefined;
+
       const adapt = () => {
+        edges += Number(trajectory.hasMetEdge && !trajectory.hasDiverged);
+        if (!fixed && edges > EDGES.count && edges > EDGES.share * walk.iteration)
+          slices ??= slice({ on: options.on, metric: kind }).init(walk);
         const { position, gradient } = trajectory.present;
         if (!fixed) stepSize = tuner.next(trajectory.acceptance);
         const learnt = learner.learn(metric, walk.iteration + 1, position, gradient);
@@ -71,10 +80,11 @@ export function nuts(options: NutsOptions = {}): Sampler {
           const { position, logDensity, energy } = trajectory.present;
           space.accept(position, logDensity);
           walk.energy = energy;
-          walk.hasDiverged ||= trajectory.hasDiverged;
+          walk.hasDiverged ||= trajectory.hasDiverged && !(slices && trajectory.hasMetEdge);
           acceptance.add(trajectory.acceptance);
           if (isWarmingUp) adapt();
           else if (!hasTurned) atMaxDepth++;
+          slices?.step();
         },
         tuning: () => [
           {
@@ -83,7 +93,9 @@ export function nuts(options: NutsOptions = {}): Sampler {
             stepSize: fixed ?? tuner.settled(),
             metric: kind === "unit" ? kind : metric.kind,
             atMaxDepth,
+            ...(slices && { hasEdges: true }),
           },
+          ...(slices?.tuning?.() ?? []),
         ],
       };
     },

@@ -84,6 +84,8 @@ export class Trajectory {
   /** Of the last transition: the mean chance that Metropolis would have given its points. */
   acceptance = 0;
   hasDiverged = false;
+  /** Whether it ended where the density is zero. */
+  hasMetEdge = false;
   private candidate: Phase;
   private readonly ends: [Phase, Phase];
   private readonly stretches: Stretch[] = [];
@@ -139,7 +141,8 @@ export class Trajectory {
       logWeight = logOfSum(logWeight, this.logWeight);
       if (!whole.join(added)) break;
     }
-    this.acceptance /= this.leaps;
+    // No step is short enough to avoid an edge, so only a first leap over it counts against the step size.
+    this.acceptance /= this.hasMetEdge && !this.hasDiverged ? Math.max(1, this.leaps - 1) : this.leaps;
     return depth < maxDepth;
   }
 
@@ -157,7 +160,7 @@ export class Trajectory {
     this.ends[0].copy(present);
     this.ends[1].copy(present);
     this.acceptance = this.leaps = 0;
-    this.hasDiverged = false;
+    this.hasDiverged = this.hasMetEdge = false;
   }
 
   /** Takes `2 ** depth` leaps, and keeps one of the points as the candidate. It is false if they diverge or turn back. */
@@ -189,8 +192,9 @@ export class Trajectory {
     if (phase.energy - this.startingEnergy <= MOST_ERROR && phase.energy > -Infinity) return true;
     const isBlowingUp = !(midway - this.startingKinetic < BLOWING_UP + momentum.length);
     // To step gently over the edge of the support is a plain rejection, and hides no part of the target.
-    this.hasDiverged = isBlowingUp || phase.logDensity !== -Infinity;
-    if (!isBlowingUp && phase.logDensity !== -Infinity && !(Math.abs(phase.energy) < Infinity)) this.blame(phase);
+    this.hasMetEdge = phase.logDensity === -Infinity;
+    this.hasDiverged = isBlowingUp || !this.hasMetEdge;
+    if (!isBlowingUp && !this.hasMetEdge && !(Math.abs(phase.energy) < Infinity)) this.blame(phase);
     phase.energy = Infinity;
     return false;
   }
