@@ -9,7 +9,7 @@ import { setThreads } from "../kernels/bands.js";
 import { batched, saveFile } from "../node/files.js";
 import { note, present, section } from "../report/blocks.js";
 import { renderJson } from "../report/json.js";
-import { opener, refuseOverwriting } from "./open.js";
+import { opener, refuseOverwriting, requireFolderOf } from "./open.js";
 import { withFlags } from "./spelling.js";
 import { statusLine } from "./status.js";
 
@@ -31,6 +31,7 @@ export async function execute(command: Command, words: string[][], given: Given,
   const started = performance.now();
   setThreads(given.threads);
   if (given.top !== undefined) wholeNumber(given.top, "top", 1);
+  if (given.output !== undefined) requireFolderOf(given.output);
   const reporter = given.report === undefined ? undefined : await import("./report-file.js");
   reporter?.checkPlace(given.report as string, given.output);
   const sources: string[] = [];

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Open } from "../commands/command.js";
 import { InputError } from "../core/errors.js";
 import type { Source } from "../io/source.js";
@@ -45,4 +46,10 @@ function isTypedMatrix(argument: string): boolean {
 /** Rows may end in `;`, as in MATLAB. Rows in brackets, as in Python, are read as they are. */
 function asLines(matrix: string): string {
   return /^\s*\[\s*\[/.test(matrix) ? matrix : matrix.replace(/^\s*\[|\]\s*$/g, "").replaceAll(";", "\n");
+}
+
+/** Refuses a place to write before the work is done, which would otherwise be lost. */
+export function requireFolderOf(file: string): void {
+  if (!existsSync(dirname(file)))
+    throw new InputError("bad-file", "There is no such folder.", "Check the path.", { file });
 }

@@ -1,10 +1,11 @@
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { InputError } from "../core/errors.js";
 import { isSameFile } from "../node/files.js";
 import type { Blocks } from "../report/blocks.js";
 import { renderReport } from "../report/document.js";
+import { requireFolderOf } from "./open.js";
 
 export * as pictures from "../report/pictures.js";
 
@@ -12,8 +13,8 @@ export * as pictures from "../report/pictures.js";
 export function checkPlace(file: string, output: string | undefined): void {
   const refusal = (problem: string, mend: string) => new InputError("bad-option", problem, mend, { file });
   if (!/\.html?$/i.test(file)) throw refusal("`report` writes a web page.", "End the name in .html.");
-  if (!existsSync(dirname(file))) throw refusal("There is no such folder.", "Check the path.");
-  if (output === undefined || !existsSync(dirname(output))) return;
+  requireFolderOf(file);
+  if (output === undefined) return;
   // Neither file need exist yet, and some file systems ignore letter case.
   const place = (path: string) => join(realpathSync(dirname(path)), basename(path).toLowerCase());
   if (place(file) === place(output) || isSameFile(file, output))

@@ -151,14 +151,14 @@ function variances(histories: Float64Array[]): Float64Array {
   return Float64Array.from(histories, (history) => innerProduct(history, history) / history.length);
 }
 
-/** Of centred histories, each multiplied by its weight. */
+/** Of centred histories, each multiplied by its weight. One that never changed is given a variance of 1. */
 function covariance(histories: Float64Array[], weights: Float64Array): Dense {
   const size = weights.length;
   const values = new Float64Array(size * size);
   for (const [i, history] of histories.entries()) {
     for (let j = 0; j <= i; j++) {
       const entry = (innerProduct(history, histories[j]) * weights[i] * weights[j]) / history.length;
-      values[i * size + j] = values[j * size + i] = i > j ? entry : entry + RIDGE * (entry || 1);
+      values[i * size + j] = values[j * size + i] = i > j ? entry : entry > RIDGE ? entry * (1 + RIDGE) : 1;
     }
   }
   return dense(size, size, values);

@@ -71,6 +71,8 @@ function samplerFor({ target, names }: Problem, options: WalkOptions): Sampler {
   }
 
   const { conditionals, propose, logProposal } = target;
+  if (!target.logDensity && !conditionals)
+    throw badModel("The model has no logDensity.", "Export a function logDensity(x), and the names as parameters.");
   const parts = conditionals ? [steps.gibbs(conditionals)] : [];
   const covered = new Set(parts.flatMap((part) => movesOf(part, names).all));
   const on = covered.size > 0 ? names.filter((_, at) => !covered.has(at)) : undefined;

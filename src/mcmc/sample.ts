@@ -1,7 +1,7 @@
 import { AccuracyError } from "../core/errors.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import { progress } from "../core/progress.js";
-import { counted } from "../core/words.js";
+import { counted, listed, quote } from "../core/words.js";
 import {
   type Diagnosis,
   diagnose,
@@ -92,7 +92,7 @@ export function prepared<State>(call: string, target: Target<State>, options: Sa
 }
 
 export function gathered<State>(
-  { seed, warmup, isScattered }: Plan<State>,
+  { problem, seed, warmup, isScattered }: Plan<State>,
   { draws: length, thin, chains }: Lengths,
   recordings: Recording<State>[],
   { quantiles, lags, onProgress, allowUnmixed }: SampleOptions<State>,
@@ -112,6 +112,10 @@ export function gathered<State>(
     isHamiltonian && tuning.every((steps) => steps.length === 1) ? recordings.map((each) => each.energy) : undefined;
   const logDensity = first.logDensity && recordings.map((recording) => recording.logDensity as Float64Array);
   const diagnosis = diagnose(draws, { quantiles, lags, onProgress, divergent, energy });
+
+  const still = problem.names.filter((_, at) => diagnosis.sd[at] === 0).map(quote);
+  if (diagnosis.mixed && still.length > 0)
+    diagnosis.warnings.push(`No draw changed ${listed(still)}. Unless that is all but certain, no step moves it.`);
 
   const cutOff = tuning.flat().reduce((sum, { atMaxDepth = 0 }) => sum + atMaxDepth, 0);
   const fault = recordings.find(({ firstFault }) => firstFault)?.firstFault;

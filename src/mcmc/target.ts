@@ -56,8 +56,6 @@ export function problemOf<State>(target: Target<State>): Problem<State> {
   }
   const odd = FUNCTIONS.find((key) => given.includes(key) && typeof target[key] !== "function");
   if (odd) throw badModel(`The model's ${odd} is not a function.`, `Write it as ${odd}(x).`);
-  if (!target.logDensity && !target.conditionals && !target.sampler)
-    throw badModel("The model has no logDensity.", "Export a function logDensity(x), and the names as parameters.");
 
   const names = namesOf(target.parameters);
   const [lower, upper] = [-Infinity, Infinity].map((end) => new Float64Array(names.length).fill(end));

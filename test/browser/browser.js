@@ -42,7 +42,11 @@ export function settled(page) {
   return page.evaluate(async () => {
     for (let quiet = 0; quiet < 5; ) {
       await new Promise(requestAnimationFrame);
-      quiet = document.querySelector("#stage svg") && !document.querySelector("[aria-busy=true]") ? quiet + 1 : 0;
+      quiet =
+        document.querySelector("#stage svg, .plane canvas, #opened-draws") &&
+        !document.querySelector("[aria-busy=true]")
+          ? quiet + 1
+          : 0;
     }
   });
 }
