@@ -1,0 +1,102 @@
+import type { Start } from "../../chain/start.js";
+import { InputError } from "../../core/errors.js";
+import { type Labels, labelsOf } from "../../core/labels.js";
+import { counted, listed, quote } from "../../core/words.js";
+import { readOutcomes } from "../../io/schedule/outcomes.js";
+import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { rowOf } from "../../linalg/matrix.js";
+import { amounts, matrix, note, section, table, texts } from "../../report/blocks.js";
+import { COUNTS, type Cohort, cohort, type Outcome } from "../../schedule/cohort.js";
+import { chainFile } from "../chain-input.js";
+import { command, type Input } from "../command.js";
+import { choice, fromOption, number, type Option, picked, startFrom } from "../option.js";
+import { tableOptions } from "../table-input.js";
+import { percent, proportion } from "../time-units.js";
+import { orSchedule } from "./hook.js";
+
+const outcomesFile: Input<Map<string, Outcome>> = {
+  help: "a table with a column for each outcome, and a row for each state or move, such as sick or well->sick",
+  many: true,
+  async read(words, given, open, { model }) {
+    if (words.length > 1) throw new InputError("bad-option", "There is more than one table of outcomes.", "Give one.");
+    if (words.length === 0) return { value: new Map() };
+    const { sheet: _, ...options } = picked(given, tableOptions);
+    const { outcomes, notes } = await readOutcomes(await open(words[0]), (model as { states: Labels }).states, options);
+    return { value: outcomes, notes };
+  },
+};
+
+/** A value for all outcomes, under the empty name, or `OUTCOME=VALUE` for one. */
+function perOutcome<Value>({ help, placeholder, parse }: Option<Value>): Option<Map<string, Value>> {
+  const pair = (given: string, name: string) => {
+    const at = given.lastIndexOf("=");
+    return [given.slice(0, Math.max(0, at)).trim(), parse([given.slice(at + 1)], name)] as const;
+  };
+  return { help: `${help}; repeat as OUTCOME=VALUE for one outcome`, placeholder, repeats: true, parse: (given, name) => new Map(given.map((each) => pair(each, name))) };
+}
+
+const COUNTED = { start: "at the start", end: "at the end", half: "half at each end" };
+
+export default command({
+  summary: "trace a cohort through a chain or a schedule, with discounted costs and gains",
+  examples: [
+    "cohort examples/ageing.csv examples/ageing-outcomes.csv --from well --discount-rate 3.5% --count half",
+    "cohort examples/weather.csv --from sunny --steps 7 --size 1000 -o trace.csv",
+  ],
+  inputs: { model: orSchedule(chainFile), outcomes: outcomesFile },
+  options: {
+    from: fromOption,
+    steps: number("how many steps to follow it for (default: to the end of a schedule)", "N"),
+    size: number("how many members it has (default: 1)", "N"),
+    discountRate: perOutcome({ ...proportion("the rate a year, such as 3.5% (default: 0)"), placeholder: "RATE" }),
+    stepsPerYear: number("for discounting: 12 if a step is a month (default: 1)", "N"),
+    count: perOutcome(choice("when in a step members are counted; half is the half-cycle correction (default: start)", COUNTS)),
+  },
+  run({ model, outcomes: given }, { discountRate = new Map(), count = new Map(), ...options }) {
+    const keyOf = (name: string, option: string) => {
+      const key = [...given.keys()].find((each) => each.toLowerCase() === name.toLowerCase());
+      if (key !== undefined) return key;
+      throw new InputError("bad-option", `\`${option}\` names ${quote(name)}, which is not an outcome.`, `The outcomes are ${listed([...given.keys()].map(quote))}.`);
+    };
+    const outcomes = new Map(given);
+    for (const [option, values] of Object.entries({ discountRate, count })) {
+      for (const [name, value] of values) if (name) outcomes.set(keyOf(name, option), { ...outcomes.get(keyOf(name, option)), [option]: value });
+    }
+    const from = startFrom(model.states, options.from) as Start;
+    return cohort(model, { ...options, from, outcomes, discountRate: discountRate.get(""), count: count.get("") });
+  },
+  figures: ["total", "undiscounted", "timeInState"],
+  describe(result, { model }, _options, draw) {
+    const { states, steps, size, trace, outcomes } = result;
+    const times = Array.from({ length: steps + 1 }, (_, step) => step);
+    const names = times.map((step) => ("chains" in model && step < steps ? `${step}: ${result.periods[step]}` : String(step)));
+    const whose = size === 1 ? "for each member" : `for all ${counted(size, "member")}`;
+    const columns = {
+      discounted: amounts(result.total),
+      undiscounted: amounts(result.undiscounted),
+      "discount rate": texts(result.discountRates.map(percent)),
+      counted: texts(result.counts.map((count) => COUNTED[count])),
+    };
+    return [
+      outcomes.size > 0 && section(`Outcomes over ${counted(steps, "step")}, ${whose}`, [table(outcomes, columns, { head: "outcome" })]),
+      section(`Steps spent in each state, ${whose}`, [table(states, { steps: amounts(result.timeInState) }, { rankBy: "steps" }), note(`Counted ${COUNTED[result.count]} of a step.`)]),
+      section("Trace", [
+        draw?.seriesFigure(times, states, trace, { title: "The cohort by step", x: "step", y: size === 1 ? "share" : "members" }),
+        matrix({ size: names.length, names }, states, trace, size === 1 ? "share" : "amount"),
+      ]),
+    ];
+  },
+  output: {
+    help: "write the trace, and what each step adds to each outcome, to a .csv or .tsv file",
+    write({ states, steps, periods, trace, outcomes, byStep }: Cohort, file) {
+      function* rows() {
+        for (let step = 0; step <= steps; step++) {
+          const added = step < steps ? rowOf(byStep, step) : new Float64Array(outcomes.size).fill(Number.NaN);
+          yield [step, periods[step] ?? null, ...rowOf(trace, step), ...added];
+        }
+      }
+      const names = ["step", "period", ...labelsOf(states), ...labelsOf(outcomes).map((name) => `discounted ${name}`)];
+      return writeRecords(names, rows(), separatorFor(file));
+    },
+  },
+});

@@ -1,0 +1,51 @@
+import { InputError } from "../../core/errors.js";
+import { findState, type Labels, resolve } from "../../core/labels.js";
+import { quote } from "../../core/words.js";
+import type { Amounts, Outcome } from "../../schedule/cohort.js";
+import { columnsLike, readRecords, type TableOptions } from "../records.js";
+import type { Source } from "../source.js";
+import { isDash, isNumeric, labelIn } from "../table/cells.js";
+import { within } from "../traffic-table.js";
+import { ARROW, PERIOD_NAME } from "./tables.js";
+
+type Growing = { states: Map<string, number>; moves: NonNullable<Amounts["moves"]>[number][] };
+
+const CURRENCY = /^(-?)[$£€¥]\s*|\s*[$£€¥]$/;
+
+/**
+ * A column for each outcome, and a row for each state, or for a move written `a->b` or `->b`. With a column of periods,
+ * a row that names one adds to those that do not.
+ */
+export async function readOutcomes(source: Source, states: Labels, options: TableOptions = {}) {
+  const table = await readRecords(source, options);
+  const { names, file, notes } = table;
+  const rows = [...table.rows()];
+  const [period] = columnsLike(names, PERIOD_NAME).filter((at) => at < 2 && columnsLike(names, /^states?$/).length > 0);
+  const [label = period === 0 ? 1 : 0] = columnsLike(names, /^states?$/);
+  const bare = (cell: string) => cell.replace(CURRENCY, "$1");
+  const columns = [...names.keys()].filter((at) => at !== label && at !== period && rows.some(({ cells }) => isNumeric(bare(cells[at]))));
+  if (table.headerLine === undefined || columns.length === 0 || findState(states, names[label]) >= 0)
+    throw new InputError("bad-shape", "No column of numbers is named for an outcome.", "Give a header such as state,cost,qaly.", { file });
+  const fresh = (): Growing => ({ states: new Map(), moves: [] });
+  const outcomes = new Map(columns.map((at) => [names[at], { ...fresh(), periods: new Map<string, Growing>() }]));
+  if (outcomes.size < columns.length) throw new InputError("bad-label", "Two outcomes have one name.", "Rename one.", { file });
+  const seen = new Set<string>();
+  for (const row of rows) {
+    within({ file, line: row.line }, () => {
+      const [what, when] = [labelIn(row.cells[label]), row.cells[period]?.normalize("NFC") ?? ""];
+      const [, from, to] = (findState(states, what) < 0 && ARROW.exec(what)) || [];
+      for (const state of to ? [from, to].filter(Boolean) : [what]) resolve(states, state, "The row");
+      if (seen.size === seen.add(JSON.stringify([what, when])).size) throw new InputError("bad-label", `${quote(what)} has two rows.`, "Give each one.");
+      for (const at of columns) {
+        if (row.cells[at] === "" || isDash(row.cells[at])) continue;
+        const amount = table.number({ ...row, cells: row.cells.map(bare) }, at);
+        const outcome = outcomes.get(names[at]) as Growing & { periods: Map<string, Growing> };
+        if (when && !outcome.periods.has(when)) outcome.periods.set(when, fresh());
+        const amounts = outcome.periods.get(when) ?? outcome;
+        if (to) amounts.moves.push({ from: from || undefined, to, amount });
+        else amounts.states.set(what, amount);
+      }
+    });
+  }
+  return { outcomes: outcomes as Map<string, Outcome>, notes };
+}
