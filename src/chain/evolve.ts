@@ -6,7 +6,7 @@ import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import { asChain, type Model } from "./build.js";
 import { multiplesBelow, requireOwnClock, timesOf } from "./continuous/time.js";
-import { type Accuracy, accuracyOf, forward, STEP_KEYS, type StepOptions } from "./forward.js";
+import { type Accuracy, accuracyOf, forward, type Moved, STEP_KEYS, type StepOptions } from "./forward.js";
 import { type Chain, fieldOf, MOST_DENSE_ENTRIES } from "./model.js";
 import { stepsOf } from "./pace.js";
 import { type Start, startOf } from "./start.js";
@@ -67,6 +67,15 @@ export function evolve(model: Model<Scalar>, options: Either): Evolution<Scalar>
 export function evolve(model: Model<Scalar>, options: Either): Evolution<Scalar> | TimedEvolution {
   checkKeys("evolve", options, ["from", "steps", "time", "every", "at", "show", ...STEP_KEYS]);
   const chain = asChain(model);
+  return evolveBy(chain, options, (start, times, visit) => forward(chain, start, times, options, visit));
+}
+
+/** `move` shows the distribution at each of the rising `times`. Of `chain`, only the states and the clock are read. */
+export function evolveBy(
+  chain: Chain<Scalar>,
+  options: Either,
+  move: (start: Vector<Scalar>, times: number[], visit: (row: number, x: Vector<Scalar>) => void) => Moved,
+): Evolution<Scalar> | TimedEvolution {
   const { states } = chain;
   const field = fieldOf(chain);
   requireOwnClock(chain, options);
@@ -86,7 +95,7 @@ export function evolve(model: Model<Scalar>, options: Either): Evolution<Scalar>
 
   const probabilities = dense(times.length, columns.size, field.zeros(hasTable ? times.length * columns.size : 0));
   let distribution = start;
-  const moved = forward(chain, start, times, options, (row, x) => {
+  const moved = move(start, times, (row, x) => {
     if (row === times.length - 1) distribution = x.slice() as Vector<Scalar>;
     for (let column = 0; hasTable && column < columns.size; column++) {
       const set = shown?.[column];

@@ -55,6 +55,17 @@ export function path<N extends Scalar = number>(
 ): PathProbability<N> {
   checkKeys("path", options, ["at", "from", ...STEP_KEYS]);
   const chain = asChain(model);
+  return pathBy([chain], states, options, (position, _, gap, stop) => leg(chain, position, gap, stop, options));
+}
+
+/** `legOf` covers the gap after the step `begun`, by moves of `chains`, which share their states. */
+export function pathBy<N extends Scalar>(
+  chains: readonly Chain<N>[],
+  states: readonly Selection[],
+  options: PathOptions,
+  legOf: (position: Position<N>, begun: number, gap: number, stop: Int32Array) => ReturnType<typeof leg<N>>,
+): PathProbability<N> {
+  const [chain] = chains;
   const field = fieldOf(chain);
   const isDiscrete = chain.time === "discrete";
   const stops = stopsOf(chain, states, options.from !== undefined);
@@ -69,7 +80,7 @@ export function path<N extends Scalar = number>(
   let [error, isProved] = [0, true];
   for (const [at, stop] of stops.entries()) {
     const gap = steps[at] - (steps[at - 1] ?? (options.from === undefined ? steps[0] : 0));
-    const { arrived, moved } = leg(chain, position, gap, stop, options);
+    const { arrived, moved } = legOf(position, steps[at] - gap, gap, stop);
     const chance = field.sum(arrived);
     conditional.push(chance);
     if (!field.exact) error += toNumber(probability) * (moved.error + 6 * ROUNDOFF * toNumber(chance));
@@ -82,7 +93,9 @@ export function path<N extends Scalar = number>(
       moved.method &&
       toNumber(chance) < floor &&
       (!moved.entrywise ||
-        (isDiscrete ? mayUnderflow(chain, position, gap) : gap > 0 && mayReach(chain, position, stop)))
+        (isDiscrete
+          ? chains.some((each) => mayUnderflow(each, position, gap))
+          : gap > 0 && mayReach(chain, position, stop)))
     ) {
       const size = floor.toPrecision(1);
       notes.push(
@@ -99,7 +112,7 @@ export function path<N extends Scalar = number>(
 }
 
 /** The chance of each state of `stop` after `gap` steps. The method is empty if it was only looked up. */
-function leg<N extends Scalar>(
+export function leg<N extends Scalar>(
   chain: Chain<N>,
   { states, shares }: Position<N>,
   gap: number,

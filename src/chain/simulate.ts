@@ -90,7 +90,11 @@ function* copied(chunks: Iterable<EventChunk>): Generator<EventChunk> {
   for (const chunk of chunks) yield { ...chunk, indices: chunk.indices.slice(), times: chunk.times.slice() };
 }
 
-function held(plan: Walks | Histories, states: Labels, arrivals: ArrivalTally): Pick<Simulation, "paths" | "times"> {
+export function held(
+  plan: Walks | Histories,
+  states: Labels,
+  arrivals: ArrivalTally,
+): Pick<Simulation, "paths" | "times"> {
   const length = "time" in plan || plan.targets ? undefined : plan.keep;
   requireRoom(plan.paths * ((length ?? 1) + PATH_OVERHEAD));
   const labels = new Array<string>(states.size);

@@ -33,8 +33,8 @@ export function groupsFor(size: number, pieces: number): number {
   return Math.min(pieces, Math.max(FEWEST_GROUPS, Math.min(GROUPS, Math.floor(MOST_COUNTS / size))));
 }
 
-/** Counts visits and arrivals, in memory that does not grow with the paths. */
-export function tally(walks: Walks, arrivals: ArrivalTally): Occupancy {
+/** Counts visits and arrivals, in memory that does not grow with the paths. States that lie `fold` apart count as one. */
+export function tally(walks: Walks, arrivals: ArrivalTally, fold = walks.size): Occupancy {
   const { size, paths, keep } = walks;
   const groups = groupsFor(size, paths > 1 ? paths : keep);
   return withArena((arena) => {
@@ -48,7 +48,11 @@ export function tally(walks: Walks, arrivals: ArrivalTally): Occupancy {
       if (walks.targets)
         for (const length of lengths.part(0, count).view()) if (length < 0) arrivals.add(step - length - 1);
     });
-    return sharesOf(inDoubles(visits.view(), groups * size), groups, size);
+    const counts = inDoubles(visits.view(), groups * size);
+    if (fold === size) return sharesOf(counts, groups, size);
+    const folded = new Float64Array(groups * fold);
+    for (let at = 0; at < counts.length; at++) folded[Math.floor(at / size) * fold + (at % fold)] += counts[at];
+    return sharesOf(folded, groups, fold);
   });
 }
 

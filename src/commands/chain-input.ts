@@ -2,7 +2,7 @@ import { damp } from "../chain/damp.js";
 import type { Links } from "../chain/links.js";
 import type { Chain } from "../chain/model.js";
 import type { Fraction } from "../exact/fraction.js";
-import { readChain, readLinks } from "../io/read.js";
+import { type ReadOptions, readChain, readLinks } from "../io/read.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import type { Input } from "./command.js";
 import { choice, exactNumber, flag, list, picked, text } from "./option.js";
@@ -26,19 +26,23 @@ const ruleOptions = {
 const damping = exactNumber("follow the chain with probability L, else jump uniformly", "L");
 const exact = flag("read decimals exactly and answer in fractions");
 
+/** What the flags of a model file collected, as `readChain` takes it. */
+export function givenReadOptions(given: Record<string, unknown>): ReadOptions {
+  // A command's own `to` and `avoid`, where they are lists of states, excuse those from having a way out.
+  const ends = Object.entries(given).filter(([name, value]) => /^(to|avoid)$/.test(name) && Array.isArray(value));
+  return {
+    ...picked(given, { exact, ...ruleOptions, ...fileOptions }),
+    ...Object.fromEntries(ends),
+    ...(given.explain === true && { exact: true }),
+  };
+}
+
 /** A chain in doubles, or with `--exact` in fractions. */
 export const exactChainFile: Input<Chain<Scalar>> = {
   help: "a model file, - for standard input, or a matrix such as '0.9 0.1; 0.5 0.5'",
   options: { exact, damping, ...ruleOptions, ...fileOptions },
   async read([argument], given, open) {
-    // A command's own `to` and `avoid`, where they are lists of states, excuse those from having a way out.
-    const ends = Object.entries(given).filter(([name, value]) => /^(to|avoid)$/.test(name) && Array.isArray(value));
-    const options = {
-      ...picked(given, { exact, ...ruleOptions, ...fileOptions }),
-      ...Object.fromEntries(ends),
-      ...(given.explain === true && { exact: true }),
-    };
-    const { chain, notes } = await readChain(await open(argument), options);
+    const { chain, notes } = await readChain(await open(argument), givenReadOptions(given));
     const derive = (each: Chain<Scalar>) =>
       given.damping === undefined ? each : damp(each, given.damping as Fraction);
     return {

@@ -7,10 +7,11 @@ import { exactChainFile } from "./chain-input.js";
 import { matrixOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { fromOption, list, number, numberList, solveOptions, startFrom } from "./option.js";
+import { withSchedules } from "./schedule/hook.js";
 import { setSection, setShares } from "./sections.js";
 import { spanWords, stepAccuracy, stepsOption, timeOption } from "./step-report.js";
 
-export default command({
+const plain = command({
   summary: "the distribution after a number of steps, or a length of time",
   examples: [
     "evolve examples/weather.csv --from sunny --steps 3",
@@ -51,6 +52,12 @@ export default command({
   },
   output: matrixOutput("a row for each listed step or time", tableOf),
 });
+
+export default withSchedules(
+  plain,
+  "evolve",
+  "evolve examples/seasons.csv --after cycle --from dry --steps 8 --every 1",
+);
 
 function tableOf(result: Partial<Evolution<Scalar>> & Partial<Omit<TimedEvolution, "distribution">>) {
   const { byStep, byTime, steps, time, states, distribution } = result as Required<typeof result>;

@@ -9,6 +9,7 @@ import { fitInput } from "./fit-input.js";
 import { withRates } from "./fit-rates.js";
 import { fitBlocks } from "./fit-report.js";
 import { flag, intervalOptions, list, number, text } from "./option.js";
+import { withPeriods } from "./schedule/fit-hook.js";
 
 const fit = command({
   summary: "estimate a chain from a log of events, a panel, paths or FASTA",
@@ -41,7 +42,7 @@ const fit = command({
   },
 });
 
-export default withRates(fit);
+export default withPeriods(withRates(fit));
 
 function segmentOf({ segments, notes }: Fit, name: string): Fit {
   const found = segments?.get(name.trim().normalize("NFC"));

@@ -9,10 +9,11 @@ import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { fromOption, list, number, solveOptions, startFrom } from "./option.js";
 import { lawOptions, lawSections } from "./passage-law.js";
+import { withSchedules } from "./schedule/hook.js";
 import { spanWords, stepAccuracy } from "./step-report.js";
 import { explainOptions, workedDocument, workedSection } from "./worked.js";
 
-export default command({
+const plain = command({
   summary: "the chance of reaching a set of states, and how long that takes",
   examples: [
     "hit examples/gamblers-ruin.csv --to 4",
@@ -74,3 +75,5 @@ export default command({
   },
   stream: workedDocument,
 });
+
+export default withSchedules(plain, "hit", "hit examples/ageing.csv --to dead --from well --within 5");

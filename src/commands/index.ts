@@ -70,6 +70,8 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["poisson simulate", () => import("./poisson/simulate.js")],
   ["poisson fit", () => import("./poisson/fit.js")],
   ["poisson test", () => import("./poisson/test.js")],
+  ["cohort", () => import("./schedule/cohort.js")],
+  ["unroll", () => import("./schedule/unroll.js")],
 
   // Hidden states
   ["hmm fit", () => import("./hmm/fit.js")],

@@ -3,9 +3,10 @@ import { amount, amounts, counts, facts, share, shares, table } from "../report/
 import { exactChainFile } from "./chain-input.js";
 import { command, words } from "./command.js";
 import { fromOption, numberList, solveOptions, startFrom } from "./option.js";
+import { withSchedules } from "./schedule/hook.js";
 import { stepAccuracy } from "./step-report.js";
 
-export default command({
+const plain = command({
   summary: "the probability of a path, or of states at given steps or times",
   examples: [
     "path examples/weather.csv sunny sunny rainy cloudy",
@@ -39,3 +40,5 @@ export default command({
     ];
   },
 });
+
+export default withSchedules(plain, "path", "path examples/seasons.csv dry dry wet --first spring");

@@ -1,18 +1,9 @@
-import {
-  type PathStream,
-  type Simulation,
-  type SimulationSummary,
-  simulate,
-  simulateStream,
-} from "../chain/simulate.js";
-import type { Start } from "../chain/start.js";
+import { type PathStream, simulate, simulateStream } from "../chain/simulate.js";
 import type { Arrival } from "../chain/tally.js";
 import { InputError } from "../core/errors.js";
-import { select } from "../core/labels.js";
 import { counted, grouped } from "../core/words.js";
 import { endingOf } from "../io/source.js";
 import { writePaths } from "../io/write-paths.js";
-import { seedOf } from "../random/seed.js";
 import {
   amount,
   type Block,
@@ -29,23 +20,17 @@ import {
 import { formatCell } from "../report/numbers.js";
 import { chainFile } from "./chain-input.js";
 import { command, type Pictures } from "./command.js";
-import { flag, fromOption, list, number, startFrom, text } from "./option.js";
-import { setSection, setShares } from "./sections.js";
+import { flag, fromOption, list, number, text } from "./option.js";
+import { withSchedules } from "./schedule/hook.js";
+import { setSection } from "./sections.js";
+import { type Result, runSimulation, STREAM } from "./simulate-run.js";
 import { spanWords, timeOption } from "./step-report.js";
-
-/** Under this key, the paths that are still to be written stay out of the JSON. */
-const STREAM = Symbol("stream");
-type Result = Partial<Simulation & SimulationSummary> & {
-  sets?: Map<string, number>;
-  notes?: string[];
-  [STREAM]?: PathStream;
-};
 
 const OUTPUT_HELP = "stream the paths to a .csv or .tsv file, with the columns path, step or time, and state";
 /** The states of a path that a report shows; of a single path, ten times as many. */
 const SHOWN_STATES = 12;
 
-export default command({
+const plain = command({
   summary: "random paths, or how they share their time",
   examples: [
     "simulate examples/weather.csv --from sunny --steps 7 --paths 3 --seed 1",
@@ -67,29 +52,7 @@ export default command({
     output: text(OUTPUT_HELP, "FILE"),
     seed: number("make the paths repeat exactly (default: a new seed, which is reported)", "N"),
   },
-  run({ model }, { to, summary, csv, output, ...given }): Result {
-    // The library would name its own option, `until`, in an error.
-    if (to) select(model.states, to, "to");
-    if (csv && summary)
-      throw new InputError("bad-option", "`csv` prints paths, and `summary` drops them.", "Give one of them.");
-    const [from, seed] = [startFrom(model.states, given.from) as Start, seedOf(given.seed)];
-    const options = { ...given, from, seed, until: to };
-    const stream = csv || output !== undefined ? simulateStream(model, options) : undefined;
-    if (csv && output === undefined) {
-      const notes = given.seed === undefined ? [`The seed is ${seed}.`] : [];
-      // Only `--json`, which comes before `--csv`, reads the paths.
-      return {
-        get paths() {
-          return simulate(model, options).paths;
-        },
-        seed,
-        notes,
-        [STREAM]: stream,
-      };
-    }
-    const result: Result = stream && !summary ? { seed } : simulate(model, { ...options, summary });
-    return { ...result, sets: result.occupancy && setShares(model.states, result.occupancy), [STREAM]: stream };
-  },
+  run: ({ model }, options) => runSimulation(model, options, { simulate, simulateStream }),
   describe: (result, { model }, options, draw) => [
     // Paths that are streamed may be too many to hold.
     ...(!options.csv && result.paths ? pathBlocks(result.paths, result.times) : []),
@@ -115,6 +78,8 @@ export default command({
   },
   stream: (result) => result[STREAM] && writePaths(result[STREAM]),
 });
+
+export default withSchedules(plain, "simulate", "simulate examples/ageing.csv --from well --paths 3");
 
 function pathBlocks(paths: string[][], times?: number[][]): (Block | false)[] {
   const most = (paths.length === 1 ? 10 : times ? 1 / 2 : 1) * SHOWN_STATES;

@@ -18,7 +18,7 @@ export interface ReadOptions extends FileOptions, Rules, Ends {
   exact?: boolean;
 }
 
-const READ_KEYS = [...FILE_KEYS, ...RULE_KEYS, "to", "avoid", "exact"];
+export const READ_KEYS = [...FILE_KEYS, ...RULE_KEYS, "to", "avoid", "exact"];
 
 /**
  * The chain in a model file of any format, and notes on what was assumed. `to` and `avoid` name states that need no

@@ -16,6 +16,11 @@ export async function workbookTable(
   wanted: string | number | undefined,
   suit: (head: Row[]) => boolean,
 ): Promise<Table> {
+  return chooseSheet(await workbookSheets(members), wanted, suit);
+}
+
+/** Every sheet, by its name. */
+export async function workbookSheets(members: Source[]): Promise<Map<string, Table>> {
   if (!members.some(({ name }) => name === "xl/workbook.xml")) {
     const mend = "Unpack it, or save the table as .xlsx or .csv.";
     throw new InputError("bad-file", "This zip file is neither an .xlsx workbook nor a NumPy archive.", mend);
@@ -26,7 +31,14 @@ export async function workbookTable(
     const parts = members.map(({ name, bytes }) => [name, /worksheets\/[^/]+$/.test(name) ? prepared(bytes) : bytes]);
     return readSheets(zipSync(Object.fromEntries(parts), { level: 0 }).buffer as ArrayBuffer, { parseNumber });
   });
-  const tables = new Map(sheets.map(({ sheet, data }) => [sheet, gridTable(data.map((row) => row.map(onTheSecond)))]));
+  return new Map(sheets.map(({ sheet, data }) => [sheet, gridTable(data.map((row) => row.map(onTheSecond)))]));
+}
+
+export function chooseSheet(
+  tables: Map<string, Table>,
+  wanted: string | number | undefined,
+  suit: (head: Row[]) => boolean,
+): Table {
   const name = wanted === undefined ? onlySheet(tables, suit) : namedSheet([...tables.keys()], wanted);
   const notes = tables.size > 1 && wanted === undefined ? [`Read the sheet ${quote(name)}.`] : [];
   return { ...(tables.get(name) as Table), notes };

@@ -11,10 +11,14 @@ import { LONGEST_TEXT } from "./text.js";
 const LARGEST_WHOLE = 20;
 
 /** The format is set out in docs/files.md. What could not be opened again is refused. A model of another `kind` adds `more` members. */
-export function* writeJson(chain: Chain<Scalar>, kind = "chain", more: Iterable<string> = []): Generator<string> {
+export function writeJson(chain: Chain<Scalar>, kind = "chain", more: Iterable<string> = []): Generator<string> {
+  return withinLimit(members(chain, kind, more));
+}
+
+export function* withinLimit(pieces: Iterable<string>): Generator<string> {
   const encoder = new TextEncoder();
   let bytes = 0;
-  for (const piece of members(chain, kind, more)) {
+  for (const piece of pieces) {
     bytes += /[\u0080-\uffff]/.test(piece) ? encoder.encode(piece).length : piece.length;
     if (bytes > LONGEST_TEXT) {
       throw new InputError("too-large", "The JSON would pass the limit of 500 MiB.", "Write .csv or .mtx instead.");
@@ -24,8 +28,16 @@ export function* writeJson(chain: Chain<Scalar>, kind = "chain", more: Iterable<
 }
 
 function* members(chain: Chain<Scalar>, kind: string, more: Iterable<string>): Generator<string> {
-  const { states, restart, counts, estimator } = chain;
+  const { states } = chain;
   yield `{\n  "format": "${FORMAT}",\n  "kind": "${kind}",\n  "states": ${JSON.stringify(states.names ?? states.size)}`;
+  yield* movesMembers(chain);
+  yield setsMember(states);
+  yield* more;
+  yield "\n}\n";
+}
+
+export function* movesMembers(chain: Chain<Scalar>): Generator<string> {
+  const { states, restart, counts, estimator } = chain;
   yield `,\n  "${chain.time === "discrete" ? "transition" : "rates"}": `;
   const written = chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows : entries;
   yield* written(chain);
@@ -35,14 +47,12 @@ function* members(chain: Chain<Scalar>, kind: string, more: Iterable<string>): G
   }
   if (estimator) yield `,\n  "estimator": ${JSON.stringify(savedEstimator(estimator))}`;
   if (restart) yield `,\n  "restart": {\n    "chance": ${list(restart.chance)},\n    "to": ${list(restart.to)}\n  }`;
-  if (states.sets) {
-    const sets = [...states.sets].map(
-      ([name, set]) => `\n    { "name": ${JSON.stringify(name)}, "states": ${list(set)} }`,
-    );
-    yield `,\n  "sets": [${sets.join(",")}\n  ]`;
-  }
-  yield* more;
-  yield "\n}\n";
+}
+
+export function setsMember({ sets }: Chain["states"]): string {
+  if (!sets) return "";
+  const items = [...sets].map(([name, set]) => `\n    { "name": ${JSON.stringify(name)}, "states": ${list(set)} }`);
+  return `,\n  "sets": [${items.join(",")}\n  ]`;
 }
 
 function* rows({ moves, stay }: Pick<Chain<Scalar>, "moves" | "stay">): Generator<string> {

@@ -80,27 +80,49 @@ const EARLY: Record<Count, number> = { start: 1, end: 0, half: 0.5 };
  * cohort(life, { from: "alive", steps: 2, outcomes, discountRate: 0.25 }).total; // => [1.4, 56]
  */
 export function cohort(model: Changing<Scalar>, options: CohortOptions): Cohort {
-  checkKeys("cohort", options, ["from", "steps", "size", "outcomes", "discountRate", "stepsPerYear", "count", ...STEP_KEYS]);
+  checkKeys("cohort", options, [
+    "from",
+    "steps",
+    "size",
+    "outcomes",
+    "discountRate",
+    "stepsPerYear",
+    "count",
+    ...STEP_KEYS,
+  ]);
   const given = asSchedule(model);
   const plan = { ...given, chains: given.chains.map(inDoubles) };
   const { states } = plan;
   const [steps, width] = [stepsIn(plan, options.steps), states.size];
   const size = numberBetween(options.size ?? 1, "size", 0, Infinity);
   const stepsPerYear = numberBetween(options.stepsPerYear ?? 1, "stepsPerYear", 0, Infinity);
+  const usualRate = numberBetween(options.discountRate ?? 0, "discountRate", -1, 1);
   const count = oneOf(options.count ?? "start", "count", COUNTS);
   const outcomes = entriesOf(options.outcomes).map(([name, outcome]) => {
     checkKeys("An outcome of cohort", outcome, ["states", "moves", "periods", "discountRate", "count"]);
-    const discountRate = numberBetween(outcome.discountRate ?? options.discountRate ?? 0, "discountRate", -1, 1);
-    return { name, discountRate, count: oneOf(outcome.count ?? count, "count", COUNTS), amountsIn: amountsOf(plan, outcome) };
+    const discountRate = numberBetween(outcome.discountRate ?? usualRate, "discountRate", -1, 1);
+    return {
+      name,
+      discountRate,
+      count: oneOf(outcome.count ?? count, "count", COUNTS),
+      amountsIn: amountsOf(plan, outcome),
+    };
   });
   if ((steps + 1) * Math.max(width, outcomes.length) > MOST_DENSE_ENTRIES) {
-    throw new InputError("too-large", "The trace would pass the limit of 25 million entries.", "Ask for fewer `steps`.");
+    throw new InputError(
+      "too-large",
+      "The trace would pass the limit of 25 million entries.",
+      "Ask for fewer `steps`.",
+    );
   }
   const trace = dense(steps + 1, width, new Float64Array((steps + 1) * width));
   const start = startOf(plan.chains[0], options.from).map((share) => share * size);
-  const { error, method } = carry(plan, "left", start, [0, steps], options, (step, x) => trace.values.set(x, step * width));
+  const { error, method } = carry(plan, "left", start, [0, steps], options, (step, x) =>
+    trace.values.set(x, step * width),
+  );
 
-  const worth = (step: number, amounts: Float64Array) => amounts.reduce((sum, amount, state) => sum + amount * trace.values[step * width + state], 0);
+  const worth = (step: number, amounts: Float64Array) =>
+    amounts.reduce((sum, amount, state) => sum + amount * trace.values[step * width + state], 0);
   const periods = Array.from({ length: steps }, (_, step) => periodAt(plan, step));
   const byStep = dense(steps, outcomes.length, new Float64Array(steps * outcomes.length));
   const [total, undiscounted] = [new Float64Array(outcomes.length), new Float64Array(outcomes.length)];
@@ -109,7 +131,10 @@ export function cohort(model: Changing<Scalar>, options: CohortOptions): Cohort 
     for (const [step, period] of periods.entries()) {
       const { staying, moving } = amountsIn(period);
       const moved = worth(step, moving);
-      const [early, late] = [EARLY[count] * (worth(step, staying) + moved), (1 - EARLY[count]) * (worth(step + 1, staying) + moved)];
+      const [early, late] = [
+        EARLY[count] * (worth(step, staying) + moved),
+        (1 - EARLY[count]) * (worth(step + 1, staying) + moved),
+      ];
       const value = early * discount(step) + late * discount(step + 1);
       byStep.values[step * outcomes.length + at] = value;
       total[at] += value;
@@ -143,7 +168,8 @@ function amountsOf({ states, periods, chains }: Schedule, outcome: Outcome) {
   const own = new Map(entriesOf(outcome.periods));
   const stray = [...own.keys()].find((period) => !periods.includes(period));
   if (stray !== undefined) {
-    const mend = periods.length > 1 ? `The periods are ${listed(periods.map(quote), 12)}.` : "This chain has no periods.";
+    const mend =
+      periods.length > 1 ? `The periods are ${listed(periods.map(quote), 12)}.` : "This chain has no periods.";
     throw new InputError("bad-label", `An outcome names ${quote(stray)}, which is not a period.`, mend);
   }
   const of = (chain: Chain, period: string) => {
@@ -151,7 +177,8 @@ function amountsOf({ states, periods, chains }: Schedule, outcome: Outcome) {
     const extra = own.get(period) ?? {};
     checkKeys("A period of an outcome", extra, ["states", "moves"]);
     for (const { states: values = {}, moves = [] } of [outcome, extra]) {
-      for (const [state, amount] of perState(doubles, states, values, "An outcome", true).entries()) staying[state] += amount;
+      for (const [state, amount] of perState(doubles, states, values, "An outcome", true).entries())
+        staying[state] += amount;
       for (const { from, to, amount } of moves) {
         numberFrom(amount, "amount", -Number.MAX_VALUE, Number.MAX_VALUE);
         const targets = resolve(states, to, "An outcome");

@@ -1,7 +1,7 @@
 import { type Evolution, type EvolveOptions, evolveBy } from "../chain/evolve.js";
 import { STEP_KEYS } from "../chain/forward.js";
-import { leg, type PathOptions, type PathProbability, pathBy } from "../chain/path.js";
 import { fieldOf } from "../chain/model.js";
+import { leg, type PathOptions, type PathProbability, pathBy } from "../chain/path.js";
 import type { Selection } from "../core/labels.js";
 import { checkKeys } from "../core/options.js";
 import { type Scalar, vectorOf } from "../linalg/arithmetic.js";
@@ -15,7 +15,10 @@ import { carry } from "./stepper.js";
  * @example
  * evolve(schedule([[[0.5, 0.5], [0, 1]], [[0.25, 0.75], [0, 1]]]), { from: 0 }).distribution; // => [0.125, 0.875]
  */
-export function evolve<N extends Scalar = number>(model: Changing<N>, options: Omit<EvolveOptions, "steps"> & { steps?: number }): Evolution<N> {
+export function evolve<N extends Scalar = number>(
+  model: Changing<N>,
+  options: Omit<EvolveOptions, "steps"> & { steps?: number },
+): Evolution<N> {
   checkKeys("evolve", options, ["from", "steps", "every", "at", "show", ...STEP_KEYS]);
   const plan = asSchedule<Scalar>(model);
   const steps = stepsIn(plan, options.steps);
@@ -32,7 +35,11 @@ export function evolve<N extends Scalar = number>(model: Changing<N>, options: O
  * @example
  * path(schedule([[[0.5, 0.5], [0, 1]], [[0.25, 0.75], [0, 1]]]), [0, 1], { at: [1, 2] }).probability; // => 0.75
  */
-export function path<N extends Scalar = number>(model: Changing<N>, states: readonly Selection[], options: PathOptions = {}): PathProbability<N> {
+export function path<N extends Scalar = number>(
+  model: Changing<N>,
+  states: readonly Selection[],
+  options: PathOptions = {},
+): PathProbability<N> {
   checkKeys("path", options, ["at", "from", ...STEP_KEYS]);
   const plan = asSchedule<N>(model);
   const field = fieldOf(plan.chains[0]);

@@ -55,7 +55,9 @@ export function fit(data: Observations, options: ScheduleFitOptions): ScheduleFi
   const tallies = counters.map((counter) => counter.finish(states));
   const borrowed: string[] = [];
   const chains = tallies.map((counts, at): Chain => {
-    const filled = withRowsOf(whole, counts, (state) => borrowed.push(`${quote(labelOf(states, state))} in ${quote(periods[at])}`));
+    const filled = withRowsOf(whole, counts, (state) =>
+      borrowed.push(`${quote(labelOf(states, state))} in ${quote(periods[at])}`),
+    );
     const { time, moves, stay } = estimate(filled, { prior });
     return { time, states, moves, stay };
   });
@@ -63,8 +65,11 @@ export function fit(data: Observations, options: ScheduleFitOptions): ScheduleFi
   for (const [at, { matrix }] of tallies.entries())
     forEachEntry(matrix, (from, to, count) => terms.push(count * Math.log(stepProbability(chains[at], from, to))));
   if (borrowed.length > 0)
-    notes.push(`${counted(borrowed.length, "row was", "rows were")} never seen, and took the moves of all periods together: ${listed(borrowed, 4)}.`);
-  if (periods.length < 2) throw new InputError("bad-shape", "All the moves fall in one period.", "Fit one chain, without `each`.");
+    notes.push(
+      `${counted(borrowed.length, "row was", "rows were")} never seen, and took the moves of all periods together: ${listed(borrowed, 4)}.`,
+    );
+  if (periods.length < 2)
+    throw new InputError("bad-shape", "All the moves fall in one period.", "Fit one chain, without `each`.");
   return {
     ...schedule(chains, { periods, length: lengths, after }),
     counts: tallies.map(({ matrix }) => matrix),

@@ -55,9 +55,22 @@ export function hit<N extends Scalar = number>(model: Changing<N>, options: Sche
     const whole = layered(plan);
     const [reach, shun] = [targets, avoided].map((chosen) => inEveryLayer(whole, states.size, chosen));
     const { tolerance, onProgress } = options;
-    const { probability, meanTime, errorBound, method } = hitInChain(whole, { to: reach, avoid: shun, tolerance, onProgress });
+    const { probability, meanTime, errorBound, method } = hitInChain(whole, {
+      to: reach,
+      avoid: shun,
+      tolerance,
+      onProgress,
+    });
     const first = (values: Vector<N>) => values.slice(0, states.size) as Vector<N>;
-    return { states, to, within: Infinity, probability: first(probability), meanTime: first(meanTime), errorBound, method };
+    return {
+      states,
+      to,
+      within: Infinity,
+      probability: first(probability),
+      meanTime: first(meanTime),
+      errorBound: errorBound as number,
+      method,
+    };
   }
 
   const within = stepsIn(plan, options.within, "within");

@@ -54,12 +54,17 @@ export const MOST_STEPS = 10_000_000;
  *
  * @throws {InputError} if the chains differ in their states, or one runs in continuous time.
  */
-export function schedule<N extends Scalar = number>(models: readonly Model<N>[], options: ScheduleOptions = {}): Schedule<N> {
+export function schedule<N extends Scalar = number>(
+  models: readonly Model<N>[],
+  options: ScheduleOptions = {},
+): Schedule<N> {
   checkKeys("schedule", options, ["periods", "length", "after", "first"]);
   if (!Array.isArray(models) || models.length === 0) throw badValue(undefined, "chains", "a list of one or more");
   const { length = 1 } = options;
   const periods = options.periods?.map(cleanLabel) ?? models.map((_, at) => String(at + 1));
-  const lengths = (typeof length === "object" ? [...length] : models.map(() => length)).map((each) => wholeNumber(each, "length", 1, 1e9));
+  const lengths = (typeof length === "object" ? [...length] : models.map(() => length)).map((each) =>
+    wholeNumber(each, "length", 1, 1e9),
+  );
   if (periods.length !== models.length || lengths.length !== models.length) {
     const problem = `There are ${counted(models.length, "chain")}, ${counted(periods.length, "period")} and ${counted(lengths.length, "length")}.`;
     throw new InputError("bad-shape", problem, "Give one of each for every period.");
@@ -68,7 +73,8 @@ export function schedule<N extends Scalar = number>(models: readonly Model<N>[],
   const twice = periods.find((period) => seen.size === seen.add(period).size);
   if (twice !== undefined) throw repeatedLabel(twice, "periods");
   const chains: Chain<N>[] = [];
-  for (const [at, model] of models.entries()) chains.push(inPeriod(periods[at], () => aligned(asChain<N>(model), chains[0]?.states)));
+  for (const [at, model] of models.entries())
+    chains.push(inPeriod(periods[at], () => aligned(asChain<N>(model), chains[0]?.states)));
   const isMixed = new Set(chains.map((chain) => fieldOf(chain).exact)).size > 1;
   return {
     states: chains[0].states,
@@ -125,7 +131,11 @@ export function stepsIn(plan: Schedule<Scalar>, given: number | undefined, optio
   const steps = wholeNumber(given ?? left, option, 0, MOST_STEPS);
   if (left === undefined || steps <= left) return steps;
   const problem = `The schedule ends at step ${grouped(left)}, and step ${grouped(steps)} is asked for.`;
-  throw new InputError("bad-option", problem, "Ask for fewer, or say what follows with `after: cycle` or `after: hold`.");
+  throw new InputError(
+    "bad-option",
+    problem,
+    "Ask for fewer, or say what follows with `after: cycle` or `after: hold`.",
+  );
 }
 
 /** The chain with its states in the order of `states`. */
@@ -149,12 +159,15 @@ function aligned<N extends Scalar>(chain: Chain<N>, states = chain.states): Chai
 function offsetOf(periods: string[], lengths: number[], first: string): number {
   const inside = (period: string, at: number) => {
     const steps = Number(first) - Number.parseFloat(period);
-    const isBand = Number.parseFloat(periods[at + 1] ?? period) - Number.parseFloat(period) === lengths[at] || at === periods.length - 1;
+    const isBand =
+      Number.parseFloat(periods[at + 1] ?? period) - Number.parseFloat(period) === lengths[at] ||
+      at === periods.length - 1;
     return isBand && Number.isInteger(steps) && steps >= 0 && steps < lengths[at];
   };
   const named = periods.findIndex((period) => period.toLowerCase() === first.toLowerCase());
   const at = named >= 0 ? named : periods.findIndex(inside);
-  if (at >= 0) return (endsOf(lengths)[at - 1] ?? 0) + (named >= 0 ? 0 : Number(first) - Number.parseFloat(periods[at]));
+  if (at >= 0)
+    return (endsOf(lengths)[at - 1] ?? 0) + (named >= 0 ? 0 : Number(first) - Number.parseFloat(periods[at]));
   const mend = `The periods are ${listed(periods.map(quote), 12)}.`;
   throw new InputError("bad-option", `\`first\` names ${quote(first)}, which is not a period.`, mend);
 }

@@ -2,7 +2,20 @@
 export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 export const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const ROUNDS = [
-  ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"],
+  [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+  ],
   ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"],
   ["winter", "spring", "summer", "autumn"],
 ];
@@ -13,8 +26,15 @@ const ROUNDS = [
  */
 export function periodOrder(labels: readonly string[]): number[] {
   const listed = [...labels.keys()];
-  const lower = labels.map((label) => label.toLowerCase().replace(/\.$/, "").replace(/^fall$/, "autumn"));
-  const rounds = ROUNDS.map((names) => lower.map((label) => names.findIndex((name) => label.length >= 3 && name.startsWith(label))));
+  const lower = labels.map((label) =>
+    label
+      .toLowerCase()
+      .replace(/\.$/, "")
+      .replace(/^fall$/, "autumn"),
+  );
+  const rounds = ROUNDS.map((names) =>
+    lower.map((label) => names.findIndex((name) => label.length >= 3 && name.startsWith(label))),
+  );
   const round = rounds.find((places) => !places.includes(-1));
   if (round) {
     const falls = round.filter((place, at) => place > round[(at + 1) % round.length]).length;

@@ -1,8 +1,14 @@
+import { requireOwnClock } from "../chain/continuous/time.js";
 import { inDoubles } from "../chain/model.js";
 import { SAMPLE_KEYS, type SampleOptions, walksOf } from "../chain/sampling.js";
-import { held, type PathStream, type SimulateOptions, type Simulation, type SimulationSummary } from "../chain/simulate.js";
+import {
+  held,
+  type PathStream,
+  type SimulateOptions,
+  type Simulation,
+  type SimulationSummary,
+} from "../chain/simulate.js";
 import { startOf } from "../chain/start.js";
-import { requireOwnClock } from "../chain/continuous/time.js";
 import { ArrivalTally, tally } from "../chain/tally.js";
 import { labelsOf, select } from "../core/labels.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
@@ -58,11 +64,13 @@ function walksIn(plan: Schedule<Scalar>, options: SampleOptions) {
   const chains = plan.chains.map(inDoubles);
   requireOwnClock(chains[0], options);
   const burnIn = wholeNumber(options.burnIn ?? 0, "burnIn");
-  const asked = options.steps === undefined && plan.after === "end" ? undefined : wholeNumber(options.steps, "steps") + burnIn;
+  const asked =
+    options.steps === undefined && plan.after === "end" ? undefined : wholeNumber(options.steps, "steps") + burnIn;
   const last = plan.after === "end" ? stepsIn(plan, asked) : (asked as number);
   const whole = layered({ ...plan, chains }, last);
   const from = new Float64Array(whole.states.size);
   from.set(startOf(chains[0], options.from));
-  const until = options.until === undefined ? undefined : inEveryLayer(whole, states.size, select(states, options.until, "until"));
+  const until =
+    options.until === undefined ? undefined : inEveryLayer(whole, states.size, select(states, options.until, "until"));
   return walksOf(whole, { ...options, steps: last - burnIn, from, until });
 }

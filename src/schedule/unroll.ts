@@ -27,7 +27,8 @@ export function unroll<N extends Scalar = number>(model: Changing<N>): Chain<N> 
   const join = (set: string, state: number) => sets.get(set)?.push(state) ?? sets.set(set, [state]);
   for (let layer = 0; layer < chain.states.size / size; layer++) {
     const period = periodAt(plan, layer);
-    const place = (plan.after === "cycle" ? (layer + plan.offset) % spanOf(plan) : layer + plan.offset) - starts[period];
+    const place =
+      (plan.after === "cycle" ? (layer + plan.offset) % spanOf(plan) : layer + plan.offset) - starts[period];
     const name = place < plan.lengths[period] ? plan.periods[period] : "the end";
     const moment = plan.lengths[period] > 1 && place < plan.lengths[period] ? `${name} +${place}` : name;
     for (const label of labels) {
@@ -36,7 +37,10 @@ export function unroll<N extends Scalar = number>(model: Changing<N>): Chain<N> 
       names.push(`${label} @ ${moment}`);
     }
   }
-  return { ...chain, states: { ...labelled(names), sets: new Map([...sets].map(([name, set]) => [name, Int32Array.from(set)])) } };
+  return {
+    ...chain,
+    states: { ...labelled(names), sets: new Map([...sets].map(([name, set]) => [name, Int32Array.from(set)])) },
+  };
 }
 
 /** A layer of numbered states for each step, as far as `steps` need or until the schedule repeats or ends. */
@@ -64,5 +68,7 @@ export function layered<N extends Scalar>(plan: Schedule<N>, steps = Infinity): 
 
 /** These states in every layer of a `layered` chain. */
 export function inEveryLayer({ states }: Chain<Scalar>, size: number, chosen: ArrayLike<number>): number[] {
-  return Array.from({ length: states.size / size }, (_, layer) => Array.from(chosen, (state) => layer * size + state)).flat();
+  return Array.from({ length: states.size / size }, (_, layer) =>
+    Array.from(chosen, (state) => layer * size + state),
+  ).flat();
 }

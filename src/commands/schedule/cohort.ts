@@ -32,7 +32,12 @@ function perOutcome<Value>({ help, placeholder, parse }: Option<Value>): Option<
     const at = given.lastIndexOf("=");
     return [given.slice(0, Math.max(0, at)).trim(), parse([given.slice(at + 1)], name)] as const;
   };
-  return { help: `${help}; repeat as OUTCOME=VALUE for one outcome`, placeholder, repeats: true, parse: (given, name) => new Map(given.map((each) => pair(each, name))) };
+  return {
+    help: `${help}; repeat as OUTCOME=VALUE for one outcome`,
+    placeholder,
+    repeats: true,
+    parse: (given, name) => new Map(given.map((each) => pair(each, name))),
+  };
 }
 
 const COUNTED = { start: "at the start", end: "at the end", half: "half at each end" };
@@ -50,17 +55,24 @@ export default command({
     size: number("how many members it has (default: 1)", "N"),
     discountRate: perOutcome({ ...proportion("the rate a year, such as 3.5% (default: 0)"), placeholder: "RATE" }),
     stepsPerYear: number("for discounting: 12 if a step is a month (default: 1)", "N"),
-    count: perOutcome(choice("when in a step members are counted; half is the half-cycle correction (default: start)", COUNTS)),
+    count: perOutcome(
+      choice("when in a step members are counted; half is the half-cycle correction (default: start)", COUNTS),
+    ),
   },
   run({ model, outcomes: given }, { discountRate = new Map(), count = new Map(), ...options }) {
     const keyOf = (name: string, option: string) => {
       const key = [...given.keys()].find((each) => each.toLowerCase() === name.toLowerCase());
       if (key !== undefined) return key;
-      throw new InputError("bad-option", `\`${option}\` names ${quote(name)}, which is not an outcome.`, `The outcomes are ${listed([...given.keys()].map(quote))}.`);
+      throw new InputError(
+        "bad-option",
+        `\`${option}\` names ${quote(name)}, which is not an outcome.`,
+        `The outcomes are ${listed([...given.keys()].map(quote))}.`,
+      );
     };
     const outcomes = new Map(given);
     for (const [option, values] of Object.entries({ discountRate, count })) {
-      for (const [name, value] of values) if (name) outcomes.set(keyOf(name, option), { ...outcomes.get(keyOf(name, option)), [option]: value });
+      for (const [name, value] of values)
+        if (name) outcomes.set(keyOf(name, option), { ...outcomes.get(keyOf(name, option)), [option]: value });
     }
     const from = startFrom(model.states, options.from) as Start;
     return cohort(model, { ...options, from, outcomes, discountRate: discountRate.get(""), count: count.get("") });
@@ -69,7 +81,9 @@ export default command({
   describe(result, { model }, _options, draw) {
     const { states, steps, size, trace, outcomes } = result;
     const times = Array.from({ length: steps + 1 }, (_, step) => step);
-    const names = times.map((step) => ("chains" in model && step < steps ? `${step}: ${result.periods[step]}` : String(step)));
+    const names = times.map((step) =>
+      "chains" in model && step < steps ? `${step}: ${result.periods[step]}` : String(step),
+    );
     const whose = size === 1 ? "for each member" : `for all ${counted(size, "member")}`;
     const columns = {
       discounted: amounts(result.total),
@@ -78,10 +92,18 @@ export default command({
       counted: texts(result.counts.map((count) => COUNTED[count])),
     };
     return [
-      outcomes.size > 0 && section(`Outcomes over ${counted(steps, "step")}, ${whose}`, [table(outcomes, columns, { head: "outcome" })]),
-      section(`Steps spent in each state, ${whose}`, [table(states, { steps: amounts(result.timeInState) }, { rankBy: "steps" }), note(`Counted ${COUNTED[result.count]} of a step.`)]),
+      outcomes.size > 0 &&
+        section(`Outcomes over ${counted(steps, "step")}, ${whose}`, [table(outcomes, columns, { head: "outcome" })]),
+      section(`Steps spent in each state, ${whose}`, [
+        table(states, { steps: amounts(result.timeInState) }, { rankBy: "steps" }),
+        note(`Counted ${COUNTED[result.count]} of a step.`),
+      ]),
       section("Trace", [
-        draw?.seriesFigure(times, states, trace, { title: "The cohort by step", x: "step", y: size === 1 ? "share" : "members" }),
+        draw?.seriesFigure(times, states, trace, {
+          title: "The cohort by step",
+          x: "step",
+          y: size === 1 ? "share" : "members",
+        }),
         matrix({ size: names.length, names }, states, trace, size === 1 ? "share" : "amount"),
       ]),
     ];

@@ -9,7 +9,9 @@ import { text } from "../option.js";
 export function withPeriods(fit: object): Command {
   const base = fit as Required<Command>;
   const [[name, input]] = Object.entries(base.inputs);
-  const strays = allOptions(base).flatMap(([option]) => (option === "prior" || (option in logOptions && option !== "by") ? [] : option));
+  const strays = allOptions(base).flatMap(([option]) =>
+    option === "prior" || (option in logOptions && option !== "by") ? [] : option,
+  );
   let periodic: typeof import("./fit.js") | undefined;
   const either: Input<unknown> = {
     ...input,
@@ -27,13 +29,18 @@ export function withPeriods(fit: object): Command {
     inputs: { ...base.inputs, [name]: either },
     options: {
       ...base.options,
-      each: text("fit a schedule: a chain for each step, time, year, quarter, month, weekday or hour, each label in a column, or each of N steps that repeat", "PERIOD"),
+      each: text(
+        "fit a schedule: a chain for each step, time, year, quarter, month, weekday or hour, each label in a column, or each of N steps that repeat",
+        "PERIOD",
+      ),
     },
     run: (inputs, options) => (periodic ? (inputs[name] as () => object)() : base.run(inputs, options)),
-    describe: (result, inputs, options, draw) => periodic?.periodicBlocks(result as ScheduleFit, draw) ?? base.describe(result, inputs, options, draw),
+    describe: (result, inputs, options, draw) =>
+      periodic?.periodicBlocks(result as ScheduleFit, draw) ?? base.describe(result, inputs, options, draw),
     output: {
       ...base.output,
-      write: (result, file, inputs) => periodic?.writeSchedule(result as ScheduleFit, endingOf(file)) ?? base.output.write(result, file, inputs),
+      write: (result, file, inputs) =>
+        periodic?.writeSchedule(result as ScheduleFit, endingOf(file)) ?? base.output.write(result, file, inputs),
     },
   };
 }

@@ -19,20 +19,29 @@ export async function readPeriodic(words: string[], given: Record<string, unknow
   const [sources, options, name] = [await openAll(words, open), givenLogOptions(given), given.each as string];
   const word = /^\d+$/.test(name) ? Number(name) : EACH_WORDS.find((each) => each === name.toLowerCase());
   const isColumn = typeof word !== "number" && word !== "step" && word !== "time";
-  const log = await readLog(sources, { ...options, timed: true, ...(isColumn && { texts: { each: name } }) }).catch((error) => {
-    if (word === undefined || !isColumn || !(error instanceof InputError) || !error.problem.includes("`each`")) throw error;
-    return readLog(sources, { ...options, timed: true });
-  });
+  const log = await readLog(sources, { ...options, timed: true, ...(isColumn && { texts: { each: name } }) }).catch(
+    (error) => {
+      if (word === undefined || !isColumn || !(error instanceof InputError) || !error.problem.includes("`each`"))
+        throw error;
+      return readLog(sources, { ...options, timed: true });
+    },
+  );
   return () => {
     const { chains, ...result } = fit(log, { each: log.texts.each ?? (word as Each), prior: given.prior as number });
     // The chains stay out of the JSON, which has their matrices.
-    return Object.defineProperty({ ...result, matrices: chains.map((chain) => transitionMatrix(chain)) }, "chains", { value: chains });
+    return Object.defineProperty({ ...result, matrices: chains.map((chain) => transitionMatrix(chain)) }, "chains", {
+      value: chains,
+    });
   };
 }
 
 export function periodicBlocks(result: ScheduleFit, draw?: Pictures): Blocks {
   const { states, periods, chains } = result;
-  const stays = dense(periods.length, states.size, Float64Array.from(chains.flatMap(({ stay }) => [...(stay as Float64Array)])));
+  const stays = dense(
+    periods.length,
+    states.size,
+    Float64Array.from(chains.flatMap(({ stay }) => [...(stay as Float64Array)])),
+  );
   const isSmall = periods.length <= MOST_PERIODS && states.size <= MOST_STATES;
   const rows = { size: periods.length, names: periods };
   return [
@@ -43,7 +52,12 @@ export function periodicBlocks(result: ScheduleFit, draw?: Pictures): Blocks {
       "Never left": result.neverLeft.join(", "),
     }),
     table(rows, { steps: counts(result.lengths), moves: counts(result.transitions) }, { head: "period" }),
-    draw?.seriesFigure(periods.map((_, at) => at + 1), states, stays, { title: "Chance of staying, by period", x: "period", y: "probability" }),
+    draw?.seriesFigure(
+      periods.map((_, at) => at + 1),
+      states,
+      stays,
+      { title: "Chance of staying, by period", x: "period", y: "probability" },
+    ),
     ...(isSmall
       ? chains.map((chain, at) => section(periods[at], [matrix(states, states, transitionMatrix(chain))]))
       : [section("Chance of staying", [matrix(rows, states, stays)])]),

@@ -1,17 +1,16 @@
 // Lets a command that takes a chain take a schedule too. What is particular to schedules is loaded only for one.
 import { InputError } from "../../core/errors.js";
 import type { Watched } from "../../core/progress.js";
+import type { Source } from "../../io/source.js";
 import type { Scalar } from "../../linalg/arithmetic.js";
 import type { Blocks } from "../../report/blocks.js";
 import type { Schedule } from "../../schedule/model.js";
 import type { Command, Input, Open, Pictures } from "../command.js";
 import { choice, flag, list, number, text } from "../option.js";
-import type { Source } from "../../io/source.js";
 
 export const scheduleOptions = {
   schedule: flag("the file holds a matrix for each period, which a column of periods says by itself"),
-  // biome-ignore lint/suspicious/noThenProperty: a flag, whose values are a list and never a function
-  then: list("the file of the next period's matrix", "FILE"),
+  next: list("the file of the next period's matrix", "FILE"),
   after: choice("what follows the last period (default: the end)", ["end", "cycle", "hold"]),
   length: number("how many steps each period lasts (default: 1)", "N"),
   first: text("the period that step 0 falls in", "PERIOD"),
@@ -32,7 +31,10 @@ export function orSchedule<Value>(input: Input<Value>): Input<Value | Schedule<S
     async read(words, given, open, earlier) {
       const source = await open(words[0]);
       const isMeant = Object.keys(scheduleOptions).some((name) => name in given);
-      const found = isMeant || mayBeSchedule(source) ? await (await import("./input.js")).readGiven(source, given, open, isMeant) : undefined;
+      const found =
+        isMeant || mayBeSchedule(source)
+          ? await (await import("./input.js")).readGiven(source, given, open, isMeant)
+          : undefined;
       const again: Open = async (argument) => (argument === words[0] ? source : open(argument));
       return found ?? input.read(words, given, again, earlier);
     },
@@ -41,7 +43,8 @@ export function orSchedule<Value>(input: Input<Value>): Input<Value | Schedule<S
 
 export function withSchedules(plain: object, name: "evolve" | "path" | "hit" | "simulate", example: string): Command {
   const base = plain as Command;
-  const planOf = ({ model }: Record<string, unknown>) => ("chains" in (model as object) ? (model as Schedule<Scalar>) : undefined);
+  const planOf = ({ model }: Record<string, unknown>) =>
+    "chains" in (model as object) ? (model as Schedule<Scalar>) : undefined;
   let variant: Variant<object, object>;
   return {
     ...base,
@@ -78,5 +81,8 @@ function mayBeSchedule({ name, bytes }: Source): boolean {
   const start = String.fromCharCode(...bytes.subarray(0, SAMPLE)).replaceAll("\0", "");
   if (start.startsWith("PK")) return false;
   if (/^\W*\{/.test(start)) return /"schedule"|"periods"/.test(start);
-  return bytes.length < SMALL_TEXT || /\b(period|step|cycle|age|year|quarter|month|week|day|hour|season|date|time|t\b|wave|stage|phase)/i.test(start);
+  return (
+    bytes.length < SMALL_TEXT ||
+    /\b(period|step|cycle|age|year|quarter|month|week|day|hour|season|date|time|t\b|wave|stage|phase)/i.test(start)
+  );
 }

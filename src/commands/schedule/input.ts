@@ -10,10 +10,14 @@ export async function readGiven(source: Source, given: Record<string, unknown>, 
   const { after, length, first, period } = given;
   const options = { ...givenReadOptions(given), after, length, first, period } as ReadScheduleOptions;
   const sources = [source];
-  for (const file of (given.then as string[]) ?? []) sources.push(await open(file));
-  const found = isMeant ? await readSchedule(sources, options) : await scheduleIn({ ...source, disposable: false }, options, false);
+  for (const file of (given.next as string[]) ?? []) sources.push(await open(file));
+  const found = isMeant
+    ? await readSchedule(sources, options)
+    : await scheduleIn({ ...source, disposable: false }, options, false);
   if (!found) return undefined;
   const { schedule, notes } = found;
-  const chains = schedule.chains.map((chain) => (given.damping === undefined ? chain : damp(chain, given.damping as Fraction)));
+  const chains = schedule.chains.map((chain) =>
+    given.damping === undefined ? chain : damp(chain, given.damping as Fraction),
+  );
   return { value: { ...schedule, chains }, notes };
 }

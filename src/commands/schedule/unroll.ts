@@ -13,7 +13,9 @@ export default command({
   options: {},
   run: ({ model }) => ({ chain: unroll(model) }),
   describe: ({ chain }, _inputs, _options, draw) => [
-    note(`The chain has ${counted(chain.states.size, "state")}. -o FILE.json saves it, with a named set for each state and each period.`),
+    note(
+      `The chain has ${counted(chain.states.size, "state")}. -o FILE.json saves it, with a named set for each state and each period.`,
+    ),
     draw?.overview(chain),
   ],
   output: chainOutput((result: { chain: ReturnType<typeof unroll> }) => result.chain),

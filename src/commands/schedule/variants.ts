@@ -22,7 +22,8 @@ export const evolve: Variant<Typed, Evolution<Scalar>> = {
 };
 
 export const path: Variant<Typed> = {
-  run: (plan, options, { states }) => schedules.path(plan, states as string[], { ...options, from: startFrom(plan.states, options.from) }),
+  run: (plan, options, { states }) =>
+    schedules.path(plan, states as string[], { ...options, from: startFrom(plan.states, options.from) }),
   describe: (_result, _plan, plain) => plain(),
 };
 
@@ -39,13 +40,32 @@ export const hit: Variant<Typed, schedules.ScheduleHit<Scalar>> = {
     const steps = law ? Array.from({ length: within + 1 }, (_, step) => step) : [];
     const during = steps.map((step) => (step > 0 ? plan.periods[periodAt(plan, step - 1)] : ""));
     return [
-      note(`Reaching ${listed(to).replace(/ and (?=[^,]*$)/, " or ")}${deadline}, from the period ${plan.periods[periodAt(plan, 0)]}:`),
-      table(states, { probability: shares(probability), "mean steps": meanTime && amounts(meanTime) }, { head: "from" }),
-      draw && probability.some((chance) => toNumber(chance) < 1) && draw.barsFigure(states, probability, { title: `Chance of arriving${deadline}, from each state`, x: "probability" }),
+      note(
+        `Reaching ${listed(to).replace(/ and (?=[^,]*$)/, " or ")}${deadline}, from the period ${plan.periods[periodAt(plan, 0)]}:`,
+      ),
+      table(
+        states,
+        { probability: shares(probability), "mean steps": meanTime && amounts(meanTime) },
+        { head: "from" },
+      ),
+      draw &&
+        probability.some((chance) => toNumber(chance) < 1) &&
+        draw.barsFigure(states, probability, {
+          title: `Chance of arriving${deadline}, from each state`,
+          x: "probability",
+        }),
       law &&
         section("By step", [
-          draw?.seriesFigure(steps, { size: 1, names: [""] }, dense(steps.length, 1, law.cumulative), { title: "Chance of having arrived", x: "step", y: "probability" }),
-          table({ size: steps.length }, { period: texts(during), "arrives then": shares(law.probability), "by then": shares(law.cumulative) }, { head: "step" }),
+          draw?.seriesFigure(steps, { size: 1, names: [""] }, dense(steps.length, 1, law.cumulative), {
+            title: "Chance of having arrived",
+            x: "step",
+            y: "probability",
+          }),
+          table(
+            { size: steps.length },
+            { period: texts(during), "arrives then": shares(law.probability), "by then": shares(law.cumulative) },
+            { head: "step" },
+          ),
         ]),
       accuracy(result, "of each value"),
     ];

@@ -23,19 +23,28 @@ export async function readOutcomes(source: Source, states: Labels, options: Tabl
   const [period] = columnsLike(names, PERIOD_NAME).filter((at) => at < 2 && columnsLike(names, /^states?$/).length > 0);
   const [label = period === 0 ? 1 : 0] = columnsLike(names, /^states?$/);
   const bare = (cell: string) => cell.replace(CURRENCY, "$1");
-  const columns = [...names.keys()].filter((at) => at !== label && at !== period && rows.some(({ cells }) => isNumeric(bare(cells[at]))));
+  const columns = [...names.keys()].filter(
+    (at) => at !== label && at !== period && rows.some(({ cells }) => isNumeric(bare(cells[at]))),
+  );
   if (table.headerLine === undefined || columns.length === 0 || findState(states, names[label]) >= 0)
-    throw new InputError("bad-shape", "No column of numbers is named for an outcome.", "Give a header such as state,cost,qaly.", { file });
+    throw new InputError(
+      "bad-shape",
+      "No column of numbers is named for an outcome.",
+      "Give a header such as state,cost,qaly.",
+      { file },
+    );
   const fresh = (): Growing => ({ states: new Map(), moves: [] });
   const outcomes = new Map(columns.map((at) => [names[at], { ...fresh(), periods: new Map<string, Growing>() }]));
-  if (outcomes.size < columns.length) throw new InputError("bad-label", "Two outcomes have one name.", "Rename one.", { file });
+  if (outcomes.size < columns.length)
+    throw new InputError("bad-label", "Two outcomes have one name.", "Rename one.", { file });
   const seen = new Set<string>();
   for (const row of rows) {
     within({ file, line: row.line }, () => {
       const [what, when] = [labelIn(row.cells[label]), row.cells[period]?.normalize("NFC") ?? ""];
       const [, from, to] = (findState(states, what) < 0 && ARROW.exec(what)) || [];
       for (const state of to ? [from, to].filter(Boolean) : [what]) resolve(states, state, "The row");
-      if (seen.size === seen.add(JSON.stringify([what, when])).size) throw new InputError("bad-label", `${quote(what)} has two rows.`, "Give each one.");
+      if (seen.size === seen.add(JSON.stringify([what, when])).size)
+        throw new InputError("bad-label", `${quote(what)} has two rows.`, "Give each one.");
       for (const at of columns) {
         if (row.cells[at] === "" || isDash(row.cells[at])) continue;
         const amount = table.number({ ...row, cells: row.cells.map(bare) }, at);

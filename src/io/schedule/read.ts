@@ -18,11 +18,12 @@ import { READ_KEYS, type ReadOptions, readChain } from "../read.js";
 import type { Reading } from "../reading.js";
 import { badMember, gridOf, isObject, type Members, parseJson, requireKind } from "../saved.js";
 import type { Source } from "../source.js";
-import { gridTable, headOf } from "../table/cells.js";
+import { gridTable, headOf, type Table } from "../table/cells.js";
+import { findEdgeHeader } from "../table/edge-columns.js";
 import { textTable } from "../table/separator.js";
 import { holdsModel, readTable } from "../table/table.js";
 import { decode, toUtf8 } from "../text.js";
-import { type Cut, cutByColumn, cutIntoBlocks } from "./tables.js";
+import { type Cut, type CutOptions, cutByColumn, cutIntoBlocks } from "./tables.js";
 
 export interface ReadScheduleOptions extends ReadOptions, Omit<ScheduleOptions, "periods"> {
   /** The column of periods, if its name is not a usual one. */
@@ -42,10 +43,22 @@ export interface ReadSchedule<N extends Scalar = number> {
  * const bytes = new TextEncoder().encode("age,well->ill,ill->dead\n60,0.1,0.2\n61,0.2,0.3\n");
  * (await readSchedule({ name: "ages.csv", bytes })).schedule.chains[1].stay; // => [0.8, 0.7, 1]
  */
-export function readSchedule(sources: Source | readonly Source[], options: ReadScheduleOptions & { exact: true }): Promise<ReadSchedule<Fraction>>;
-export function readSchedule(sources: Source | readonly Source[], options?: ReadScheduleOptions & { exact?: false }): Promise<ReadSchedule>;
-export function readSchedule(sources: Source | readonly Source[], options?: ReadScheduleOptions): Promise<ReadSchedule<Scalar>>;
-export async function readSchedule(sources: Source | readonly Source[], options: ReadScheduleOptions = {}): Promise<ReadSchedule<Scalar>> {
+export function readSchedule(
+  sources: Source | readonly Source[],
+  options: ReadScheduleOptions & { exact: true },
+): Promise<ReadSchedule<Fraction>>;
+export function readSchedule(
+  sources: Source | readonly Source[],
+  options?: ReadScheduleOptions & { exact?: false },
+): Promise<ReadSchedule>;
+export function readSchedule(
+  sources: Source | readonly Source[],
+  options?: ReadScheduleOptions,
+): Promise<ReadSchedule<Scalar>>;
+export async function readSchedule(
+  sources: Source | readonly Source[],
+  options: ReadScheduleOptions = {},
+): Promise<ReadSchedule<Scalar>> {
   checkKeys("readSchedule", options, [...READ_KEYS, "period", "length", "after", "first"]);
   const all = [sources].flat();
   if (all.length === 1) return (await scheduleIn(all[0], options, true)) as ReadSchedule<Scalar>;
@@ -68,7 +81,8 @@ export function scheduleIn(source: Source, options: ReadScheduleOptions, isMeant
   return opened(source, async (whole) => {
     const found = await contentOf(whole, options, isMeant);
     if (!found && isMeant) {
-      const mend = "Give a column of periods, matrices one under another, a sheet for each period, or more files with `then`.";
+      const mend =
+        "Give a column of periods, matrices one under another, a sheet for each period, or more files with `next`.";
       throw new InputError("bad-shape", "The file holds one matrix, and a schedule has one for each period.", mend);
     }
     if (!found) return undefined;
@@ -76,11 +90,19 @@ export function scheduleIn(source: Source, options: ReadScheduleOptions, isMeant
   });
 }
 
-async function contentOf(source: Source, options: ReadScheduleOptions, isMeant: boolean): Promise<Cut | { saved: Members } | undefined> {
+async function contentOf(
+  source: Source,
+  options: ReadScheduleOptions,
+  isMeant: boolean,
+): Promise<Cut | { saved: Members } | undefined> {
   const cutting = { ...options, isMeant };
-  if (isParquet(source.bytes)) return cutByColumn(await (await import("../parquet.js")).parquetTable(source.bytes), cutting);
+  if (isParquet(source.bytes))
+    return cutByColumn(await (await import("../parquet.js")).parquetTable(source.bytes), cutting);
   if (isZip(source.bytes)) {
-    const [{ unzip }, { chooseSheet, workbookSheets }] = await Promise.all([import("../archive.js"), import("../workbook.js")]);
+    const [{ unzip }, { chooseSheet, workbookSheets }] = await Promise.all([
+      import("../archive.js"),
+      import("../workbook.js"),
+    ]);
     const sheets = await workbookSheets(await unzip(source));
     const filled = [...sheets].filter(([, table]) => holdsModel(headOf(table)));
     if (filled.length > 1 && options.sheet === undefined)
@@ -94,17 +116,24 @@ async function contentOf(source: Source, options: ReadScheduleOptions, isMeant: 
   return isObject(value) && value.kind === "schedule" ? { saved: value } : undefined;
 }
 
-function cut(table: Parameters<typeof cutByColumn>[0], options: Parameters<typeof cutByColumn>[1]): Cut | undefined {
+function cut(table: Table, options: CutOptions): Cut | undefined {
   const found = cutByColumn(table, options);
-  // Edges whose header comes again are files that were joined.
-  if (found || (!options.isMeant && headOf(table).some(({ cells }) => cells.some((cell) => /^(to|target|next.*)$/i.test(cell))))) return found;
+  if (found || findEdgeHeader(headOf(table), table.separator)) return found;
   const blocks = cutIntoBlocks(table);
   if (!blocks || options.isMeant) return blocks;
   const problem = `The file holds ${blocks.tables.length} matrices, one under another.`;
-  throw new InputError("ambiguous", problem, "If they follow each other in time, give `schedule` or `after: cycle`. Else keep one.");
+  throw new InputError(
+    "ambiguous",
+    problem,
+    "If they follow each other in time, give `schedule` or `after: cycle`. Else keep one.",
+  );
 }
 
-function ofTables({ tables: listedTables, notes }: Cut, reading: Reading, options: ReadScheduleOptions): ReadSchedule<Scalar> {
+function ofTables(
+  { tables: listedTables, notes }: Cut,
+  reading: Reading,
+  options: ReadScheduleOptions,
+): ReadSchedule<Scalar> {
   const order = periodOrder(listedTables.map(({ period }) => period));
   const tables = order.map((at) => listedTables[at]);
   const periods = tables.map(({ period }) => period);
@@ -121,23 +150,38 @@ function ofTables({ tables: listedTables, notes }: Cut, reading: Reading, option
     for (const note of settled.notes) if (!remarks.get(note)?.push(periods[at])) remarks.set(note, [periods[at]]);
     return settled.chain;
   });
-  const told = [...remarks].map(([note, where]) => (where.length === periods.length ? note : `In ${listed(where.map(quote), 4)}: ${note}`));
-  const length = options.length ?? (tables[0].length === undefined ? unstatedLength(periods) : tables.map((each) => each.length as number));
-  return described(schedule(chains, { periods, length, after: options.after, first: options.first }), [...notes, ...merges, ...told]);
+  const told = [...remarks].map(([note, where]) =>
+    where.length === periods.length ? note : `In ${listed(where.map(quote), 4)}: ${note}`,
+  );
+  const length =
+    options.length ??
+    (tables[0].length === undefined ? unstatedLength(periods) : tables.map((each) => each.length as number));
+  return described(schedule(chains, { periods, length, after: options.after, first: options.first }), [
+    ...notes,
+    ...merges,
+    ...told,
+  ]);
 }
 
 /** The draft over the states of all periods. `places` says where its own stand among them. */
 function widened(draft: Draft<Scalar>, states: Draft["states"], places: number[]): Draft<Scalar> {
   const { size } = states;
   if (places.length === size && places.every((place, at) => place === at)) return { ...draft, states };
-  const matrix = collect(draft.matrix.values, size, size, (put) => forEachEntry(draft.matrix, (from, to, value) => put(places[from], places[to], value)));
+  const matrix = collect(draft.matrix.values, size, size, (put) =>
+    forEachEntry(draft.matrix, (from, to, value) => put(places[from], places[to], value)),
+  );
   const spread = (values: Float64Array) => {
     const wide = new Float64Array(size);
     for (const [at, place] of places.entries()) wide[place] += values[at];
     return wide;
   };
   const { rounding } = draft;
-  return { ...draft, states, matrix, rounding: rounding && (() => ({ rows: spread(rounding().rows), columns: spread(rounding().columns) })) };
+  return {
+    ...draft,
+    states,
+    matrix,
+    rounding: rounding && (() => ({ rows: spread(rounding().rows), columns: spread(rounding().columns) })),
+  };
 }
 
 /** Ages 40, 45, 50 may hold for five steps each, and censuses of 2000, 2005, 2010 for one. */
@@ -157,7 +201,10 @@ function ofSaved(saved: Members, field: Arithmetic<Scalar>, options: ReadSchedul
     throw badMember('"periods"', 'a list of { "name", "steps", "transition" }');
   const names = periods.map(({ name }, at) => String(name ?? at + 1));
   const chains = periods.map(({ transition, restart }, at) =>
-    inPeriod(names[at], () => settle(readSaved({ format: saved.format, states, sets, transition, restart }, field), options).chain),
+    inPeriod(
+      names[at],
+      () => settle(readSaved({ format: saved.format, states, sets, transition, restart }, field), options).chain,
+    ),
   );
   const plan = schedule(chains, {
     periods: names,

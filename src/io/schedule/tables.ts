@@ -5,8 +5,20 @@ import { InputError } from "../../core/errors.js";
 import { quote } from "../../core/words.js";
 import { formatFraction, ONE, subtract } from "../../exact/fraction.js";
 import type { FileOptions } from "../reading.js";
-import { namedColumn } from "../records.js";
-import { headOf, isComment, isDash, isNumeric, isText, ragged, simplified, skipped, type Table, usedWidth } from "../table/cells.js";
+import { columnsAre } from "../records.js";
+import {
+  HEAD_ROWS,
+  headOf,
+  isComment,
+  isDash,
+  isNumeric,
+  isText,
+  ragged,
+  simplified,
+  skipped,
+  type Table,
+  usedWidth,
+} from "../table/cells.js";
 import { findEdgeHeader } from "../table/edge-columns.js";
 import { numberSpeller } from "../table/numbers.js";
 import type { Row } from "../text.js";
@@ -29,31 +41,49 @@ export interface CutOptions extends Pick<FileOptions, "decimal"> {
   isMeant: boolean;
 }
 
-export const PERIOD_NAME = /^(period|step|cycle|age(group|band)?|year|quarter|month|week|weekday|day|hour|season|date|time|t|wave|stage|phase)$/;
+export const PERIOD_NAME =
+  /^(period|step|cycle|age(group|band)?|year|quarter|month|week|weekday|day|hour|season|date|time|t|wave|stage|phase)$/;
 /** A transition, as a column's name or a row's. */
 export const ARROW = /^(.*?)\s*(?:->|=>|→|>|\sto\s|_to_)\s*(.+)$/;
 
 /** A table with a column of periods, beside edges, beside the rows of a matrix, or beside a column for each move. */
 export function cutByColumn(table: Table, options: CutOptions): Cut | undefined {
   const head = headOf(table).filter((row) => !isComment(row));
-  const isPeriod = (name: string) => (options.period === undefined ? PERIOD_NAME.test(simplified(name)) : simplified(name) === simplified(options.period));
+  const isPeriod = (name: string) =>
+    options.period === undefined ? PERIOD_NAME.test(simplified(name)) : simplified(name) === simplified(options.period);
   const isMove = (name: string) => Boolean(ARROW.exec(name)?.[1]);
-  const header = head.find(({ cells }) => usedWidth(cells) > 1 && (cells.some(isPeriod) || (options.isMeant && cells.filter(Boolean).every(isMove))));
+  const header = head.find(
+    ({ cells }) =>
+      usedWidth(cells) > 1 && (cells.some(isPeriod) || (options.isMeant && cells.filter(Boolean).every(isMove))),
+  );
   if (!header) {
     const widest = head.reduce<string[]>((most, { cells }) => (usedWidth(cells) > usedWidth(most) ? cells : most), []);
-    if (options.period !== undefined) namedColumn({ names: widest, file: undefined as unknown as string }, options.period, "period");
-    return undefined;
+    if (options.period === undefined) return undefined;
+    throw new InputError(
+      "bad-option",
+      `\`period\` names ${quote(options.period)}, which is not a column.`,
+      columnsAre(widest),
+    );
   }
   const names = header.cells;
   const [period, length] = [names.findIndex(isPeriod), names.findIndex((name) => /^(steps|length)$/i.test(name))];
   const isKept = (_: string, at: number) => at !== period && at !== length;
   const rest = (row: Row) => ({ ...row, cells: row.cells.filter(isKept) });
-  const isRecord = (row: Row) => row.line > header.line && !isComment(row) && row.cells.join() !== names.join() && (usedWidth(row.cells) > 1 || !isText(row.cells[0]));
+  const isRecord = (row: Row) =>
+    row.line > header.line &&
+    !isComment(row) &&
+    row.cells.join() !== names.join() &&
+    (usedWidth(row.cells) > 1 || !isText(row.cells[0]));
   const sample = head.filter(isRecord);
   const edges = findEdgeHeader([header, ...sample], table.separator);
   const isWide = !edges && names.some(isMove) && !sample.some(({ cells }) => cells.some(isMove));
   const labels = rest(header).cells;
-  const isStacked = !edges && period === 0 && sample.length > 0 && sample.every((row) => labels.includes(rest(row).cells[0], 1));
+  const isStacked =
+    !edges &&
+    period >= 0 &&
+    period <= 1 &&
+    sample.length > 0 &&
+    sample.every((row) => labels.includes(rest(row).cells[0], 1));
   // Counts beside a year are also one chain's counts, as any other column of edges is passed over.
   if (edges ? !options.isMeant && !names.some((name) => /^prob/i.test(name)) : !isWide && !isStacked) return undefined;
 
@@ -64,16 +94,27 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
     // A merged cell names the first of its rows alone.
     current = (period < 0 ? String(groups.size + 1) : row.cells[period]?.normalize("NFC")) || (isWide ? "" : current);
     if (!current) throw new InputError("bad-label", "The row has no period.", "Name it.", { line: row.line });
-    if (isWide && groups.has(current)) throw new InputError("bad-label", `The period ${quote(current)} has two rows.`, "Give each one.", { line: row.line });
+    if (isWide && groups.has(current))
+      throw new InputError("bad-label", `The period ${quote(current)} has two rows.`, "Give each one.", {
+        line: row.line,
+      });
     if (!groups.get(current)?.push(row)) groups.set(current, [row]);
   }
-  if (edges && !options.isMeant && !repeatsAnEdge(groups, edges)) return undefined;
+  const isOneChain = edges ? !repeatsAnEdge(groups, edges) : isStacked && groups.size === rows.length;
+  if (isOneChain && !options.isMeant) return undefined;
   const spell = numberSpeller(() => rows.flatMap((row) => rest(row).cells), table.separator, options.decimal);
   const tables = [...groups].map(([name, own]) => {
     const lines = isWide ? edgesOfMoves(rest(header), rest(own[0]), spell) : [header, ...own].map(rest);
     const steps = new Set(own.map(({ cells }) => cells[length]).filter(Boolean));
-    if (steps.size > 1) throw new InputError("bad-number", `The period ${quote(name)} has two lengths.`, "Give it one.", { line: own[0].line });
-    return { period: name, table: { ...table, notes: [], expected: undefined, rows: () => lines }, length: length < 0 ? undefined : Number([...steps][0]) };
+    if (steps.size > 1)
+      throw new InputError("bad-number", `The period ${quote(name)} has two lengths.`, "Give it one.", {
+        line: own[0].line,
+      });
+    return {
+      period: name,
+      table: { ...table, notes: [], expected: undefined, rows: () => lines },
+      length: length < 0 ? undefined : Number([...steps][0]),
+    };
   });
   return { tables, notes: [...(table.notes ?? []), ...skipped(head.filter(({ line }) => line < header.line))] };
 }
@@ -82,39 +123,71 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
 export function cutIntoBlocks(table: Table): Cut | undefined {
   const rows = [...table.rows()];
   const keyOf = ({ cells }: Row) => cells.slice(1, usedWidth(cells)).join();
-  const header = rows.find(({ cells }) => usedWidth(cells) > 2 && cells.slice(1, usedWidth(cells)).every(Boolean));
-  const isLabels = header && (header.cells.slice(1).some(isText) || !isNumeric(header.cells[0]));
-  const starts = isLabels ? [...rows.keys()].filter((at) => keyOf(rows[at]) === keyOf(header) && !header.cells.includes(rows[at].cells[0], 1)) : [];
+  const isHeader = ({ cells }: Row, at: number) => {
+    const labels = cells.slice(1, usedWidth(cells));
+    const isNamed =
+      labels.length > 1 && new Set(labels).size === labels.length && labels.includes(rows[at + 1]?.cells[0]);
+    return (
+      isNamed && labels.every(Boolean) && !labels.includes(cells[0]) && (labels.some(isText) || !isNumeric(cells[0]))
+    );
+  };
+  const header = rows.slice(0, HEAD_ROWS).find(isHeader);
+  const starts = header
+    ? [...rows.keys()].filter((at) => keyOf(rows[at]) === keyOf(header) && isHeader(rows[at], at))
+    : [];
   if (starts.length < 2) return undefined;
-  const titleOf = (start: number) => (rows[start - 1] && usedWidth(rows[start - 1].cells) < usedWidth(rows[start].cells) && !rows[start].cells.includes(rows[start - 1].cells[0], 1) ? rows[start - 1] : undefined);
-  const titles = starts.map((start) => titleOf(start)?.cells.join(" ").replace(/^[#%]+|:\s*$/g, "").trim() ?? "");
+  const titleOf = (start: number) =>
+    rows[start - 1] &&
+    usedWidth(rows[start - 1].cells) < usedWidth(rows[start].cells) &&
+    !rows[start].cells.includes(rows[start - 1].cells[0], 1)
+      ? rows[start - 1]
+      : undefined;
+  const titles = starts.map(
+    (start) =>
+      titleOf(start)
+        ?.cells.join(" ")
+        .replace(/^[#%]+|:\s*$/g, "")
+        .trim() ?? "",
+  );
   const corners = starts.map((start) => rows[start].cells[0]);
   const names = [titles, corners].find((each) => each.every(Boolean) && new Set(each).size === each.length);
   const tables = starts.map((start, at) => {
     const next = starts[at + 1];
     const own = rows.slice(start, next === undefined ? undefined : next - Number(Boolean(titleOf(next))));
-    return { period: names?.[at] ?? String(at + 1), table: { ...table, notes: [], expected: undefined, rows: () => own } };
+    return {
+      period: names?.[at] ?? String(at + 1),
+      table: { ...table, notes: [], expected: undefined, rows: () => own },
+    };
   });
   return { tables, notes: table.notes ?? [] };
 }
 
 function repeatsAnEdge(groups: Map<string, Row[]>, { from, to }: { from: number; to: number }): boolean {
-  const sets = [...groups.values()].map((rows) => new Set(rows.map(({ cells }) => JSON.stringify([cells[from], cells[to]]))));
+  const sets = [...groups.values()].map(
+    (rows) => new Set(rows.map(({ cells }) => JSON.stringify([cells[from], cells[to]]))),
+  );
   return new Set(sets.flatMap((set) => [...set])).size < sets.reduce((sum, set) => sum + set.size, 0);
 }
 
 /** One period's moves as edges. What is left of each state's chance stays in it. */
 function edgesOfMoves(header: Row, row: Row, spell: (cell: string) => string): Row[] {
   const { cells, line } = row;
-  if (cells.length < usedWidth(header.cells) || usedWidth(cells) > header.cells.length) throw ragged(row, header.cells.length);
+  if (cells.length < usedWidth(header.cells) || usedWidth(cells) > header.cells.length)
+    throw ragged(row, header.cells.length);
   const [left, edges, stated] = [new Map<string, typeof ONE>(), [] as string[][], new Set<string>()];
   for (const [at, name] of header.cells.entries()) {
     const [, from, to] = ARROW.exec(name) ?? [];
     try {
-      if (!from && isNumeric(cells[at] ?? "")) throw new InputError("bad-label", "The column is not a move.", "Name it as in well->sick, or remove it.");
+      if (!from && isNumeric(cells[at] ?? ""))
+        throw new InputError("bad-label", "The column is not a move.", "Name it as in well->sick, or remove it.");
       if (!from) continue;
       const cell = cells[at] === "" || isDash(cells[at]) ? "0" : spell(cells[at]);
-      if (!isNumeric(cell)) throw new InputError("bad-number", `${quote(cell)} is not a number.`, "Write a number such as 0.25, 1/4 or 25%.");
+      if (!isNumeric(cell))
+        throw new InputError(
+          "bad-number",
+          `${quote(cell)} is not a number.`,
+          "Write a number such as 0.25, 1/4 or 25%.",
+        );
       const rest = subtract(left.get(from) ?? ONE, exactAmount(cell));
       left.set(from, rest).set(to, left.get(to) ?? ONE);
       if (from === to) stated.add(from);
@@ -124,6 +197,7 @@ function edgesOfMoves(header: Row, row: Row, spell: (cell: string) => string): R
     }
   }
   // A state whose moves sum to more than 1 is left for the check of its row to judge.
-  for (const [state, rest] of left) if (!stated.has(state) && rest.n > 0n) edges.push([state, state, formatFraction(rest)]);
+  for (const [state, rest] of left)
+    if (!stated.has(state) && rest.n > 0n) edges.push([state, state, formatFraction(rest)]);
   return [{ ...header, cells: ["from", "to", "probability"] }, ...edges.map((edge) => ({ ...row, cells: edge }))];
 }

@@ -20,7 +20,11 @@ export function writeSchedule(plan: Schedule<Scalar>, format: string): Iterable<
   if (format === "json") return withinLimit(members(plan));
   if (format === "csv" || format === "tsv")
     return writeRecords(["period", "steps", "from", "to", "probability"], edges(plan), format === "csv" ? "," : "\t");
-  throw new InputError("bad-option", "A schedule is written as JSON or as a table.", "End the name in .json, .csv or .tsv.");
+  throw new InputError(
+    "bad-option",
+    "A schedule is written as JSON or as a table.",
+    "End the name in .json, .csv or .tsv.",
+  );
 }
 
 function* members({ states, periods, chains, lengths, after, offset }: Schedule<Scalar>): Generator<string> {
@@ -41,7 +45,13 @@ function* edges({ states, periods, chains, lengths }: Schedule<Scalar>): Generat
     for (const [from, label] of labels.entries()) {
       const rows: (string | number)[][] = [];
       forEachInRow(matrix, from, (to, chance) =>
-        rows.push([periods[at], lengths[at], label, labels[to], typeof chance === "number" ? chance : formatFraction(chance)]),
+        rows.push([
+          periods[at],
+          lengths[at],
+          label,
+          labels[to],
+          typeof chance === "number" ? chance : formatFraction(chance),
+        ]),
       );
       yield* rows;
     }
