@@ -104,6 +104,7 @@ test("the wrong clock, times that run backward and fractions are refused", () =>
   assertRefuses(() => evolve(rates(SWITCH), { from: 0, time: [2, 1] }), "bad-option", /backward, from 2 to 1/);
   assertRefuses(() => evolve(rates(SWITCH), { from: 0, time: [] }), "bad-option", /missing/);
   assertRefuses(() => evolve(rates(SWITCH), { from: 0, time: Number.NaN }), "bad-option");
+  assertRefuses(() => evolve(rates(SWITCH), { from: 0, time: 1e300 }), "too-large", /unit of time/);
   assertRefuses(() => evolve(exactChain(SWITCH, { continuous: true }), { from: 0, time: 1 }), "not-applicable");
 });
 

@@ -44,6 +44,13 @@ test("two states have a generator just when the diagonal sums to more than 1 (Ke
     [(2 * Math.log(10)) / 3, 0],
   ]);
   assert.deepEqual([found.exists, found.isUnique], [true, true]);
+  assert.equal(
+    generatorOf([
+      [0.5, 0.5],
+      [0.5, 0.5],
+    ]).exists,
+    null,
+  );
   const flipping = generatorOf([
     [0.3, 0.7],
     [0.6, 0.4],

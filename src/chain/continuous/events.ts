@@ -1,7 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { progress, type Watched } from "../../core/progress.js";
-import { toSparse } from "../../linalg/matrix.js";
-import { generator } from "../../random/generator.js";
+import { type Sparse, toSparse } from "../../linalg/matrix.js";
+import { generator, type Random } from "../../random/generator.js";
 import type { PathChunk } from "../../random/walks.js";
 import type { Chain } from "../model.js";
 import { type ArrivalTally, groupsFor, type Occupancy, sharesOf } from "../tally.js";
@@ -32,54 +32,85 @@ const CHUNK_EVENTS = 2 ** 13;
 /** An hour's work. A run that is on course to pass it is ended after `TRIAL_EVENTS`. */
 const [MOST_EVENTS, TRIAL_EVENTS] = [1e11, 1e7];
 
-/**
- * Gillespie's (1977) direct method: an exponential wait, then a move in proportion to its rate.
- * A chunk's arrays are good until the next.
- */
+/** The histories one after another. A chunk's arrays are good until the next. */
 export function* eventChunks(histories: Histories): Generator<EventChunk> {
-  const { chain, start, seed, paths, burnIn, time, targets } = histories;
-  const { starts, indices: nexts, values } = toSparse(chain.moves);
-  const [reaches, shares] = [runningSums(values, starts), runningSums(start, [0, start.length])];
-  const [states, times] = [new Int32Array(CHUNK_EVENTS), new Float64Array(CHUNK_EVENTS)];
-  let events = 0;
+  const { seed, paths, burnIn, time, targets } = histories;
+  const walker = new EventWalker(histories);
   for (let path = 0; path < paths; path++) {
-    const random = generator(seed, path);
-    let state = drawAmong(shares, 0, shares.length, random.uniform());
-    for (let now = -burnIn, step = 0, isLast = false; !isLast; ) {
-      let [count, taken, arrived] = [0, 0, false];
-      for (; taken < CHUNK_EVENTS && !isLast; taken++) {
-        const first = starts[state];
-        const last = starts[state + 1];
-        const leaves = first < last ? now + random.exponential() / reaches[last - 1] : Infinity;
-        if (leaves > 0) {
-          states[count] = state;
-          times[count++] = Math.max(0, now);
-          arrived = targets !== undefined && targets[state] === 1;
-          isLast = arrived || leaves > time;
-        }
-        if (isLast) break;
-        now = leaves;
-        state = nexts[drawAmong(reaches, first, last, random.uniform())];
-      }
-      events += taken;
+    walker.start(generator(seed, path));
+    for (let step = 0, isLast = false; !isLast; ) {
+      const count = walker.fill();
+      const { now, events, arrived } = walker;
+      isLast = walker.hasEnded;
       // A path that may arrive at any moment says nothing of how long it will be.
-      const done = (path + (targets ? 1 : (now + burnIn) / (time + burnIn))) / paths;
+      const done = (path + (targets || isLast ? 1 : (now + burnIn) / (time + burnIn))) / paths;
       if (events > TRIAL_EVENTS && events > MOST_EVENTS * done) throw tooMany();
       if (!isLast || path % 256 === 0)
         progress(histories, "simulating", events, targets ? undefined : Math.round(events / done));
-      const until = arrived ? times[count - 1] : isLast ? time : now;
-      if (count > 0)
-        yield {
-          path,
-          step,
-          indices: states.subarray(0, count),
-          times: times.subarray(0, count),
-          until,
-          arrived,
-          isLast,
-        };
+      if (count === 0) continue;
+      const [indices, times] = [walker.states.subarray(0, count), walker.times.subarray(0, count)];
+      yield { path, step, indices, times, until: arrived ? times[count - 1] : isLast ? time : now, arrived, isLast };
       step += count;
     }
+  }
+}
+
+/** Gillespie's (1977) direct method: an exponential wait, then a move in proportion to its rate. */
+class EventWalker {
+  readonly states = new Int32Array(CHUNK_EVENTS);
+  readonly times = new Float64Array(CHUNK_EVENTS);
+  /** When the present state was entered. */
+  now = 0;
+  /** Of all paths so far. */
+  events = 0;
+  arrived = false;
+  hasEnded = false;
+  private state = 0;
+  private random = generator(0);
+  private readonly histories: Histories;
+  private readonly moves: Sparse;
+  private readonly shares: Float64Array;
+
+  constructor(histories: Histories) {
+    const moves = toSparse(histories.chain.moves);
+    this.histories = histories;
+    this.moves = { ...moves, values: runningSums(moves.values, moves.starts) };
+    this.shares = runningSums(histories.start, [0, histories.start.length]);
+  }
+
+  start(random: Random): void {
+    this.random = random;
+    this.now = -this.histories.burnIn;
+    this.state = drawAmong(this.shares, 0, this.shares.length, random.uniform());
+  }
+
+  /** Takes up to a chunk of events, and returns how many of them it kept: those of the burn-in are dropped. */
+  fill(): number {
+    const { states, times, random } = this;
+    const { starts, indices, values: reaches } = this.moves;
+    const { time, targets } = this.histories;
+    let { now, state } = this;
+    let count = 0;
+    let taken = 0;
+    this.hasEnded = false;
+    for (; taken < CHUNK_EVENTS; taken++) {
+      const first = starts[state];
+      const last = starts[state + 1];
+      const leaves = first < last ? now + random.exponential() / reaches[last - 1] : Infinity;
+      if (leaves > 0) {
+        states[count] = state;
+        times[count++] = Math.max(0, now);
+        this.hasEnded = leaves > time || (targets !== undefined && targets[state] === 1);
+        if (this.hasEnded) break;
+      }
+      now = leaves;
+      state = indices[drawAmong(reaches, first, last, random.uniform())];
+    }
+    this.arrived = this.hasEnded && targets?.[state] === 1;
+    this.now = now;
+    this.state = state;
+    this.events += taken;
+    return count;
   }
 }
 
@@ -121,7 +152,7 @@ function drawAmong(sums: Float64Array, first: number, last: number, uniform: num
   let low = first;
   for (let length = last - first; length > 1; ) {
     const half = length >> 1;
-    low += half * Number(sums[low + half - 1] < wanted);
+    low += half & -(sums[low + half - 1] < wanted ? 1 : 0);
     length -= half;
   }
   return low;

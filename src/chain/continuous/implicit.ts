@@ -57,7 +57,7 @@ export function stepImplicitly(
     const end = now + 1.5 * length >= last ? last : now + length;
     const rate = LIFETIMES / (end - now);
     const taken = withResolvent(course, rate, (resolvent) => {
-      const space = krylovSpace(course, resolvent, x, aim / 30);
+      const space = krylovSpace(course, resolvent, x, Math.max(aim / 30, 10 * NOISE));
       const reach = (time: number) => space.after(rate * (time - now));
       let [stop, found] = [end, reach(end)];
       while (!found && stop - now > (end - now) / 64) {

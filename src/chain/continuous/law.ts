@@ -1,4 +1,5 @@
-import { goalOf } from "../../core/accuracy.js";
+import { goalOf, ROUNDOFF } from "../../core/accuracy.js";
+import { lazy } from "../../core/cache.js";
 import { numberBetween } from "../../core/options.js";
 import { listed } from "../../core/words.js";
 import { dot, doubles, vectorOf } from "../../linalg/arithmetic.js";
@@ -21,11 +22,13 @@ interface Point {
 type Curve = (times: number[], mayEstimate?: boolean) => { points: Point[]; moved: Moved };
 
 /** The table has at most this many gaps. */
-const GAPS = 20;
+const GAPS = 25;
 /** The first times tried lie a factor of √2 apart, over these powers of √2 around the mean. */
 const [EARLIEST, LATEST] = [-16, 6];
 /** Newton's method squares its error, so a step that is this small leaves none to speak of. */
-const LAST_STEP = 1e-7;
+const LAST_STEP = 1e-6;
+/** A bracket this narrow is an answer, where the density is too rough for that method. */
+const NARROW = 1e-10;
 const MOST_ROUNDS = 120;
 /** A level must be this many errors away from 0 and from the chance of ever arriving, or its time is not known. */
 const LEAST_RATIO = 1000;
@@ -48,7 +51,7 @@ export function lawInTime(
   const isOpen = (level: number) => level > atOnce && level < ever * (1 - EVER_TIE);
   const end = atOnce + USUAL_SHARE * (ever - atOnce);
   const sought = [...levels, ...(given === undefined ? [end] : [])].filter(isOpen);
-  const mean = () => meanOfArrivals(passage, start, chances, options) / (ever - atOnce);
+  const mean = lazy(() => timeOf(chain, meanOfArrivals(passage, start, chances, options) / (ever - atOnce), "horizon"));
   const found = sought.length > 0 ? timesOfLevels(curve, sought, mean(), ever) : new Map<number, number | null>();
   const quantiles = levels.map((level) => ({
     level,
@@ -140,10 +143,20 @@ function timesOfLevels(curve: Curve, levels: number[], mean: number, ever: numbe
         const guess = near.time + (level - near.arrived) / near.density;
         const isInside = guess >= low.time && guess <= high.time;
         if (isInside && Math.abs(guess - near.time) <= LAST_STEP * guess) found.set(level, guess);
-        else if (high.time - low.time <= LAST_STEP * high.time) found.set(level, (low.time + high.time) / 2);
-        else times.push(...(isInside ? [guess] : []), low.time > 0 ? (low.time + high.time) / 2 : high.time / 64);
+        else if (high.time - low.time <= NARROW * high.time) found.set(level, (low.time + high.time) / 2);
+        else times.push(crossingOf(low, high, level), low.time > 0 ? (low.time + high.time) / 2 : high.time / 64);
       }
     }
   }
   return found;
+}
+
+/** Where the cubic with the values and the slopes of two points passes `level`. */
+function crossingOf(low: Point, high: Point, level: number): number {
+  const [width, rise] = [high.time - low.time, high.arrived - low.arrived];
+  const cubic = (s: number) =>
+    low.arrived + s * rise + s * (1 - s) * ((1 - s) * (low.density * width - rise) - s * (high.density * width - rise));
+  let share = 1 / 2;
+  for (let step = 1 / 4; step > ROUNDOFF; step /= 2) share += cubic(share) < level ? step : -step;
+  return low.time + share * width;
 }

@@ -6,8 +6,8 @@ import { largestOf, type Scalar } from "../../linalg/arithmetic.js";
 import { rowSums } from "../../linalg/matrix.js";
 import { type Chain, fieldOf } from "../model.js";
 
-/** The product of the largest rate and the time must stay well inside the range of doubles. */
-const MOST_JUMPS = 1e250;
+/** Times and the largest rate stay below this, and times above its inverse, so that no product leaves the range of doubles. */
+const RANGE = 1e100;
 
 /** Refuses `steps` for a chain of rates, and `time` for a chain that moves in steps. */
 export function requireOwnClock(chain: Pick<Chain, "time">, given: { steps?: unknown; time?: unknown }): void {
@@ -43,9 +43,9 @@ export function timeOf(chain: Chain<Scalar>, time: unknown, option = "time"): nu
     throw badValue(time, option, `a length of time of 0 or more, in the unit of the rates${why}`);
   }
   requireInexact(chain);
-  if (fastestOf(chain as Chain) * time <= MOST_JUMPS) return time;
-  const problem = `The largest rate times \`${option}\` is above the limit of ${MOST_JUMPS}.`;
-  throw new InputError("too-large", problem, "Use limit for the long run.");
+  if (fastestOf(chain as Chain) <= RANGE && (time === 0 || (time >= 1 / RANGE && time <= RANGE))) return time;
+  const problem = `Rates can be followed up to ${RANGE}, and for a \`${option}\` from ${1 / RANGE} to ${RANGE}.`;
+  throw new InputError("too-large", problem, "Change the unit of time, or use limit for the long run.");
 }
 
 /** One or more times, none before the one that it follows. */

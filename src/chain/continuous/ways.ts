@@ -18,6 +18,8 @@ export interface Ways<Answer extends Moved> {
 
 /** Implicit steps cost about as much as this many products with a vector. */
 const IMPLICIT_TERMS = 20_000;
+/** They never estimate a smaller error. */
+const IMPLICIT_ERROR = 1e-12;
 /** A series that cannot reach the end goes on for this many, in case the chain settles. */
 export const TRIAL_TERMS = IMPLICIT_TERMS / 10;
 
@@ -42,7 +44,7 @@ export function firstWay<Answer extends Moved>(
   const inOrder = [
     () => !skipsSeries && ways.series(patience),
     () => isCheap && ways.squaring(plan),
-    () => !isCheap && unlessOutOfReach(ways.implicit),
+    () => !isCheap && goal.limit >= IMPLICIT_ERROR && unlessOutOfReach(ways.implicit),
     () => !isCheap && plan && ways.squaring(plan),
     () => !plan && patience < MOST_WORK && ways.series(MOST_WORK),
   ];

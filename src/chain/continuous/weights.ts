@@ -1,4 +1,5 @@
 import { ROUNDOFF } from "../../core/accuracy.js";
+import { assert } from "../../core/errors.js";
 import { doubles } from "../../linalg/arithmetic.js";
 
 // The weights of the two series for exp(Qt). Both come from recurrences without a subtraction, and are scaled to sum to 1.
@@ -26,6 +27,7 @@ export interface PoissonWeights {
  * than a geometric series, and ends where that series is below `exp(-depth)`.
  */
 export function poissonWeights(mean: number, depth: number): PoissonWeights {
+  assert(mean >= 0 && mean <= Number.MAX_SAFE_INTEGER, "the ticks can be counted");
   const [mode, floor] = [Math.floor(mean), Math.exp(-depth)];
   const tail = (ratioAt: (distance: number) => number) => {
     const weights: number[] = [];
@@ -54,7 +56,7 @@ export interface WalkWeights {
   chances: Float64Array;
   /** The mean time spent at `k` until then. */
   stays: Float64Array;
-  /** The error of all the chances together, those of the negative places included. */
+  /** The relative error of each chance, with room for adding up as many terms. */
   error: number;
 }
 
@@ -77,5 +79,5 @@ export function walkWeights(time: number): WalkWeights {
     stays[k] = stays[k + 1] + 2 * beyond;
     beyond += chances[k];
   }
-  return { chances, stays, error: (6 * last + 6) * ROUNDOFF };
+  return { chances, stays, error: (8 * last + 6) * ROUNDOFF };
 }

@@ -9,7 +9,7 @@ import { dense } from "../../linalg/matrix.js";
 export interface Existence {
   /** `null` if the known criteria do not settle it. */
   exists: boolean | null;
-  /** Whether no second generator can give the same matrix. False says only that this is not proved. */
+  /** Whether the one that exists is the only one. False says only that this is not proved. */
   isUnique: boolean;
   /** The ground for `exists`, as a sentence. */
   reason: string;
@@ -52,7 +52,11 @@ export function existenceOf({ matrix, labels, allowed, lowest, distance }: Evide
     return height < 0.999 * Math.PI || (value.im === 0 && value.re > 0 && isSimple(value));
   };
   const isUnique = isRegular && eigenvalues.every(hasOneLogarithm);
-  const answer = (exists: boolean | null, reason: string) => ({ exists, isUnique, reason });
+  const answer = (exists: boolean | null, reason: string) => ({
+    exists,
+    isUnique: exists === true && isUnique,
+    reason,
+  });
 
   const gap = matrix
     .flat()
@@ -66,9 +70,9 @@ export function existenceOf({ matrix, labels, allowed, lowest, distance }: Evide
           `The matrix gives ${from} no chance of reaching ${to} in one step, but some in several; under any rates, what can happen at all can happen in one.`,
         );
   }
-  if (distance <= REPRODUCED) return answer(true, "These rates give the matrix back to within rounding.");
   if (!isRegular)
     return answer(null, "The determinant is 0 as far as doubles can tell, which only infinite rates give.");
+  if (distance <= REPRODUCED) return answer(true, "These rates give the matrix back to within rounding.");
   if (eigenvalues.some((value) => value.im === 0 && value.re < 0 && isSimple(value)))
     return answer(false, "The matrix has a negative eigenvalue that is not repeated, so it has no real logarithm.");
   if (matrix.reduce((sum, row, at) => sum + Math.log(row[at]), decay) < -1e-9)

@@ -27,6 +27,8 @@ export async function drawEigenvalues({ values, gap, time }: Eigenvalues, canvas
     width,
     height: width + 4,
     ...MARGINS,
+    // A rate may have six digits and a sign.
+    ...(radius >= 1e4 && { marginLeft: MARGINS.marginLeft + 16 }),
     x: { ...axis(words.x), domain: about(centre), ticks: 4, tickFormat: brief },
     y: { ...axis(words.y), domain: about(0), ticks: 4, tickFormat: brief },
     marks: [

@@ -57,12 +57,12 @@ export const RATE_EXAMPLES = {
       en: [
         "Fast and slow",
         "bound,free,folded",
-        "A molecule binds and comes free a million times a second, and folds once in a fortnight. Choose a span of 0.00001 to see the first balance form, and the longest to see the second.",
+        "A molecule binds and comes free a million times a second, and folds once in a fortnight. Choose a span of 1e-5 to see the first balance form, and 5,000,000 to see the second.",
       ],
       zh: [
         "快与慢",
         "结合,游离,折叠",
-        "分子每秒结合、游离约一百万次，却要两周才折叠一次。把时间跨度选为 0.00001，可看到第一个平衡的形成；选最长的跨度，可看到第二个。",
+        "分子每秒结合、游离约一百万次，却要两周才折叠一次。把时间跨度选为 1e-5，可看到第一个平衡的形成；选为 5,000,000，可看到第二个。",
       ],
     },
   },
