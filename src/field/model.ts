@@ -1,0 +1,152 @@
+import type { Edge } from "../chain/edges.js";
+import { type Links, linksFromEdges } from "../chain/links.js";
+import { labelled } from "../chain/names.js";
+import { InputError } from "../core/errors.js";
+import { type Labels, labelOf } from "../core/labels.js";
+import { badValue, checkKeys, numberFrom, wholeNumber } from "../core/options.js";
+import { counted, grouped, quote } from "../core/words.js";
+import { withArena } from "../kernels/arena.js";
+import { kernels } from "../kernels/engine.js";
+import { doubles } from "../linalg/arithmetic.js";
+import { entryAt, forEachEntry, forEachInRow, type Sparse, sparseFromRows } from "../linalg/matrix.js";
+import { networkOf, roomForArcs } from "./network.js";
+
+/**
+ * Each site takes one label. The energy is `constant`, plus each site's cost for its label, plus the weight of each bond
+ * whose two sites differ. At temperature `T`, a labelling has a probability in proportion to `exp(-energy / T)`.
+ */
+export interface Field {
+  sites: Labels;
+  labels: Labels;
+  /** Symmetric, with nothing on the diagonal. */
+  bonds: Sparse;
+  /** A row for each label, with a cost for each site. Infinity forbids the label there. */
+  costs: Float64Array;
+  constant: number;
+  /** On a grid, sites go row after row. */
+  grid?: { width: number; height: number };
+}
+
+/** Give a grid or a graph. */
+export interface Lattice {
+  grid?: { width: number; height: number; neighbours?: 4 | 8 };
+  /** Each edge joins its two sites both ways, and its value multiplies `coupling`. */
+  graph?: Links | Iterable<Edge>;
+  /** By default 1. If it is negative, neighbours prefer to differ. */
+  coupling?: number;
+}
+
+export const MOST_LABELS = 256;
+const [MOST_SITES, MOST_COSTS] = [16_000_000, 200_000_000];
+
+/**
+ * Spins of -1 and +1 with the energy `-coupling · Σ sᵢsⱼ - Σ externalᵢ sᵢ`, where the first sum is over the bonds.
+ *
+ * @example
+ * energy(ising({ grid: { width: 2, height: 2 }, external: 0.5 }), [1, 1, 1, 1]); // => -6
+ */
+export function ising(options: Lattice & { external?: number | ArrayLike<number> }): Field {
+  checkKeys("ising", options, ["grid", "graph", "coupling", "external"]);
+  const { sites, bonds, grid } = latticeOf(options, 2);
+  const { external = 0 } = options;
+  const pulls = typeof external === "number" ? new Float64Array(sites.size).fill(external) : Float64Array.from(external);
+  if (pulls.length !== sites.size || !pulls.every(Number.isFinite)) {
+    throw badValue(typeof external === "number" ? external : "this list", "external", `a number, or one for each of ${counted(sites.size, "site")}`);
+  }
+  const costs = new Float64Array(2 * sites.size).map((_, at) => (at < sites.size ? pulls[at] : -pulls[at - sites.size]));
+  return { sites, labels: { size: 2, names: ["-1", "+1"] }, bonds, costs, constant: -doubles.sum(bonds.values) / 4, grid };
+}
+
+/**
+ * Several labels, where each bond whose sites differ costs `coupling`. `costs` has a row for each site.
+ *
+ * @example
+ * energy(potts({ graph: [["a", "b"], ["b", "c", 3]], labels: 3 }), [0, 0, 2]); // => 3
+ */
+export function potts(options: Lattice & { labels: number | readonly string[]; costs?: readonly ArrayLike<number>[] }): Field {
+  checkKeys("potts", options, ["grid", "graph", "coupling", "labels", "costs"]);
+  const labels = Array.isArray(options.labels) ? labelled(options.labels) : { size: options.labels as number };
+  wholeNumber(labels.size, "labels", 2, MOST_LABELS);
+  const { sites, bonds, grid } = latticeOf(options, 1);
+  if (sites.size * labels.size > MOST_COSTS) {
+    throw new InputError("too-large", `Sites times labels may be up to ${grouped(MOST_COSTS)}.`, "Give fewer of either.");
+  }
+  const costs = new Float64Array(sites.size * labels.size);
+  if (options.costs && options.costs.length !== sites.size) {
+    const problem = `\`costs\` has ${counted(options.costs.length, "row")}, and the field has ${counted(sites.size, "site")}.`;
+    throw new InputError("bad-shape", problem, "Give a row for each site.");
+  }
+  for (const [site, given] of (options.costs ?? []).entries()) {
+    const row = Array.from(given ?? []);
+    if (row.length !== labels.size || !row.every((cost) => typeof cost === "number" && cost > -Infinity) || !row.some(Number.isFinite)) {
+      const mend = `Give ${labels.size} numbers. All but one may be Infinity, which forbids that label.`;
+      throw new InputError("bad-number", "These are not the costs of a site.", mend, { row: labelOf(sites, site) });
+    }
+    for (const [label, cost] of row.entries()) costs[label * sites.size + site] = cost;
+  }
+  return { sites, labels, bonds, costs, constant: 0, grid };
+}
+
+/** The energy of a labelling, which has the position of each site's label. */
+export function energy(field: Field, labelling: ArrayLike<number>): number {
+  const { starts, indices, values, rows } = field.bonds;
+  const labels = checkedLabelling(field, labelling, "labelling");
+  let sum = field.constant;
+  for (let site = 0; site < rows; site++) {
+    sum += field.costs[labels[site] * rows + site];
+    for (let at = starts[site]; at < starts[site + 1] && indices[at] < site; at++) {
+      if (labels[indices[at]] !== labels[site]) sum += values[at];
+    }
+  }
+  return sum;
+}
+
+export function checkedLabelling({ sites, labels }: Field, labelling: ArrayLike<number>, option: string): Uint8Array {
+  const copy = new Uint8Array(labelling);
+  let isSound = copy.length === sites.size;
+  for (let site = 0; site < copy.length; site++) isSound &&= copy[site] === labelling[site] && copy[site] < labels.size;
+  if (isSound) return copy;
+  const mend = `Give a whole number from 0 to ${labels.size - 1} for each of ${counted(sites.size, "site")}.`;
+  throw new InputError("bad-shape", `\`${option}\` does not label this field.`, mend);
+}
+
+export function neighboursOf(neighbours: unknown = 4): 4 | 8 {
+  if (neighbours === 4 || neighbours === 8) return neighbours;
+  throw badValue(neighbours, "neighbours", "4 or 8");
+}
+
+/** A bond's weight is `factor` times its coupling. */
+function latticeOf({ grid, graph, coupling = 1 }: Lattice, factor: number): Pick<Field, "sites" | "bonds" | "grid"> {
+  const weight = factor * numberFrom(coupling, "coupling", -1e100, 1e100);
+  if ((grid === undefined) === (graph === undefined)) {
+    throw new InputError("bad-option", "A field lies on a grid or on a graph.", "Give one of `grid` and `graph`.");
+  }
+  if (!grid) return onGraph(graph as Links | Iterable<Edge>, weight);
+  checkKeys("grid", grid, ["width", "height", "neighbours"]);
+  const [width, height] = [grid.width, grid.height].map((side) => wholeNumber(side, "grid", 1));
+  const [size, neighbours] = [width * height, neighboursOf(grid.neighbours)];
+  if (size > MOST_SITES) {
+    throw new InputError("too-large", `A grid may have up to ${grouped(MOST_SITES)} sites.`, "Give a smaller one.");
+  }
+  const bonds = withArena((arena): Sparse => {
+    const arcs = roomForArcs(arena, size, neighbours * size);
+    kernels().layGrid(networkOf(arena, arcs, false), width, height, weight, neighbours === 8 ? weight : 0);
+    const starts = arcs.starts.copy();
+    const [indices, values] = [arcs.heads.part(0, starts[size]).copy(), arcs.weights.part(0, starts[size]).copy()];
+    return { kind: "sparse", rows: size, columns: size, starts, indices, values };
+  });
+  return { sites: { size }, bonds, grid: { width, height } };
+}
+
+function onGraph(graph: Links | Iterable<Edge>, weight: number): Pick<Field, "sites" | "bonds"> {
+  const { states: sites, links } = "links" in graph ? graph : linksFromEdges(graph, { undirected: true });
+  forEachEntry(links, (from, to, value) => {
+    if (Math.abs(entryAt(links, to, from) - value) <= 1e-12 * value) return;
+    const problem = `The edge from ${quote(labelOf(sites, from))} to ${quote(labelOf(sites, to))} has no equal one back.`;
+    throw new InputError("not-applicable", problem, "Read the graph with `undirected`.");
+  });
+  const bonds = sparseFromRows(doubles, sites.size, sites.size, links.values.length, (site, put) =>
+    forEachInRow(links, site, (other) => other !== site && put(other, weight * entryAt(links, Math.min(site, other), Math.max(site, other)))),
+  );
+  return { sites, bonds };
+}
