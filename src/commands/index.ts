@@ -105,4 +105,8 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["diagnose", () => import("./mcmc/diagnose.js")],
   ["metropolis", () => import("./mcmc/metropolis.js")],
   ["perfect", () => import("./mcmc/perfect.js")],
+  ["segment", () => import("./segment.js")],
+  ["field sample", () => import("./field/sample.js")],
+  ["field minimize", () => import("./field/minimize.js")],
+  ["unroll", () => import("./unroll.js")],
 ]) as Map<string, () => Promise<{ default: Command }>>;

@@ -16,9 +16,9 @@ const imageFile: Input<Image> = {
   },
 };
 
-/** Under this key, the picture stays out of the JSON. */
-const PICTURE = Symbol("picture");
-type Shown = Segmentation & { [PICTURE](): Image };
+/** Under this key, the pixels stay out of the JSON. */
+const PIXELS = Symbol("pixels");
+type Shown = Omit<Segmentation, "labelling"> & { [PIXELS]: { labelling: Uint8Array; picture(): Image } };
 
 export default command({
   summary: "split an image into regions, with a Markov random field",
@@ -32,31 +32,43 @@ export default command({
   },
   run({ image }, { labels, neighbours, colours, ...options }): Shown {
     const wanted = required(labels, "labels", "the number of regions to look for");
-    const result = segment(image, { ...options, labels: wanted, neighbours: neighbours as 4 | 8 });
+    const { labelling, ...result } = segment(image, { ...options, labels: wanted, neighbours: neighbours as 4 | 8 });
     const means = result.regions.map(({ mean }) => mean.map((value) => (255 * value) / (image.white ?? 255)));
     const palette = colours === "distinct" ? distinctColours(means.length) : means;
-    return { ...result, [PICTURE]: () => painted(result.labelling, image.width, palette) };
+    return { ...result, [PIXELS]: { labelling, picture: () => painted(labelling, image.width, palette) } };
   },
   describe(result, { image }, _options, draw) {
     const { width, height, regions, energy, boundaryEnergy, energies } = result;
     const channels = (image.channels === 1 ? ["grey"] : ["red", "green", "blue"]).flatMap((name, at) => [
       [name, amounts(regions.map(({ mean }) => mean[at]))] as const,
-      ["±", amounts(regions.map(({ covariance }) => Math.sqrt(covariance.values[at * (covariance.rows + 1)])))] as const,
+      [
+        "±",
+        amounts(regions.map(({ covariance }) => Math.sqrt(covariance.values[at * (covariance.rows + 1)]))),
+      ] as const,
     ]);
     const sizes = regions.map(({ pixels }) => pixels);
-    const columns = [["pixels", counts(sizes)], ["share", shares(sizes.map((size) => size / (width * height)))]] as const;
+    const columns = [
+      ["pixels", counts(sizes)],
+      ["share", shares(sizes.map((size) => size / (width * height)))],
+    ] as const;
     return [
-      draw?.picturesFigure("The image and its regions", { image, regions: result[PICTURE]() }),
+      draw?.picturesFigure("The image and its regions", { image, regions: result[PIXELS].picture() }),
       facts({
         image: `${width} by ${height} pixels`,
-        energy: [amount(energy), ", of which ", amount(boundaryEnergy), " on boundaries, after ", counted(energies.length, "round")],
+        energy: [
+          amount(energy),
+          ", of which ",
+          amount(boundaryEnergy),
+          " on boundaries, after ",
+          counted(energies.length, "round"),
+        ],
       }),
       table({ size: regions.length }, [...columns, ...channels], { head: "region" }),
     ];
   },
   output: {
     help: "write the regions as a .png picture, or as a .csv of their numbers",
-    write: (result: Shown, file: string) => writeLabels(file, result.labelling, result.width, result[PICTURE]),
-    omits: ["labelling"],
+    write: (result: Shown, file: string) =>
+      writeLabels(file, result[PIXELS].labelling, result.width, result[PIXELS].picture),
   },
 });

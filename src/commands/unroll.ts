@@ -38,7 +38,8 @@ export default command({
   },
   describe(result, _inputs, _options, draw) {
     const { states, marginals, path, pathProbability, logProbability, seenTimes } = result;
-    const chance = logProbability > -700 ? share(Math.exp(logProbability)) : ["e to the power ", amount(logProbability)];
+    const chance =
+      logProbability > -700 ? share(Math.exp(logProbability)) : ["e to the power ", amount(logProbability)];
     return [
       draw && unrollingFigure(result),
       facts({
@@ -47,7 +48,11 @@ export default command({
         "probability of what was seen": seenTimes.length > 0 && chance,
       }),
       section("The state at each time", [matrix({ size: marginals.rows }, states, marginals)]),
-      draw?.seriesFigure([...path.keys()], states, marginals, { title: "The state at each time", x: "time", y: "probability" }),
+      draw?.seriesFigure([...path.keys()], states, marginals, {
+        title: "The state at each time",
+        x: "time",
+        y: "probability",
+      }),
     ];
   },
   output: {

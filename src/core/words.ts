@@ -51,3 +51,15 @@ export function printable(text: string): string {
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
 }
+
+/** Without the characters that XML forbids, or that a browser would write as an entity that XML lacks. */
+export function legible(text: string): string {
+  return printable(text)
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
+    .replaceAll("\u00a0", " ");
+}
+
+/** Text that stays text in HTML and XML. */
+export function escapeMarkup(text: string): string {
+  return legible(text).replace(/[&<>"]/g, (special) => `&#${special.charCodeAt(0)};`);
+}

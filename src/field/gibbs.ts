@@ -52,7 +52,10 @@ export function gibbs(field: Field, options: GibbsOptions = {}): FieldSample {
   const [sweeps, seed] = [batch * BATCHES, seedOf(options.seed)];
   const warmUp = Math.ceil(sweeps / 4);
   const { sites, labels } = field;
-  const [chances, ofRun, marginals, runSquares, batchSquares] = Array.from({ length: 5 }, () => new Float64Array(field.costs.length));
+  const [chances, ofRun, marginals, runSquares, batchSquares] = Array.from(
+    { length: 5 },
+    () => new Float64Array(field.costs.length),
+  );
   const energies = new Float64Array(sweeps * RUNS);
   let labelling: Uint8Array = new Uint8Array();
   for (let run = 0; run < RUNS; run++) {
@@ -76,7 +79,9 @@ export function gibbs(field: Field, options: GibbsOptions = {}): FieldSample {
     within += marginals[at] - runSquares[at] / RUNS;
   }
   const traces = Array.from({ length: RUNS }, (_, run) => energies.filter((_, at) => at % RUNS === run));
-  const energiesAgree = variance(traces.map(mean)) <= MOST_BETWEEN * mean(traces.map((trace) => variance(trace))) + 1e-18 * mean(energies) ** 2;
+  const energiesAgree =
+    variance(traces.map(mean)) <=
+    MOST_BETWEEN * mean(traces.map((trace) => variance(trace))) + 1e-18 * mean(energies) ** 2;
   return {
     sites,
     labels,

@@ -21,7 +21,9 @@ export function firstGuess(image: Image, count: number, noise: number): Mosaic {
   for (let scale = 1; ; scale *= 2) {
     const blocks = Math.ceil(image.width / scale) * Math.ceil(image.height / scale);
     const random = generator(0, scale);
-    const sample = meansOf(image, scale, Math.min(blocks, SAMPLE), (at) => (blocks > SAMPLE ? random.below(blocks) : at));
+    const sample = meansOf(image, scale, Math.min(blocks, SAMPLE), (at) =>
+      blocks > SAMPLE ? random.below(blocks) : at,
+    );
     const tries = Array.from({ length: STARTS }, () => kMeans(sample, count, random));
     const { centres } = tries.reduce((best, next) => (next.scatter < best.scatter ? next : best));
     const gaps = Array.from({ length: count }, (_, at) => nearest(centres, centres.values, at, at).square);
@@ -46,7 +48,12 @@ export function noiseOf({ width, height, channels, values }: Image): number {
   return Math.min(...medians) / 0.9539;
 }
 
-function meansOf({ width, height, channels, values }: Image, scale: number, count: number, blockAt: (at: number) => number): Dense {
+function meansOf(
+  { width, height, channels, values }: Image,
+  scale: number,
+  count: number,
+  blockAt: (at: number) => number,
+): Dense {
   const across = Math.ceil(width / scale);
   const means = new Float64Array(count * channels);
   for (let at = 0; at < count; at++) {
@@ -57,7 +64,8 @@ function meansOf({ width, height, channels, values }: Image, scale: number, coun
     const bottom = Math.min(top + scale, height);
     for (let channel = 0; channel < channels; channel++) {
       let sum = 0;
-      for (let y = top; y < bottom; y++) for (let x = left; x < right; x++) sum += values[(y * width + x) * channels + channel];
+      for (let y = top; y < bottom; y++)
+        for (let x = left; x < right; x++) sum += values[(y * width + x) * channels + channel];
       means[at * channels + channel] = sum / ((right - left) * (bottom - top));
     }
   }

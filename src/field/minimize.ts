@@ -69,15 +69,29 @@ export function minimize(field: Field, options: MinimizeOptions = {}): Minimum {
     }
   }
   if (method === "cut") expandInto(labelling, field, LEAST_GAIN * strength, options);
-  else for (let sweep = 0; sweepInto(labelling, field, 0) < -LEAST_GAIN * strength; ) progress(options, "descending", sweep++);
+  else
+    for (let sweep = 0; sweepInto(labelling, field, 0) < -LEAST_GAIN * strength; )
+      progress(options, "descending", sweep++);
   const { sites, labels } = field;
-  return { sites, labels, labelling, energy: energy(field, labelling), optimal: method === "cut" && labels.size === 2, method, seed };
+  return {
+    sites,
+    labels,
+    labelling,
+    energy: energy(field, labelling),
+    optimal: method === "cut" && labels.size === 2,
+    method,
+    seed,
+  };
 }
 
 /** Expands the labels in turn until none gains. With two labels the energy is submodular, so that is the minimum. */
 function expandInto(labelling: Uint8Array, { bonds, costs, labels }: Field, least: number, watched: Watched): void {
   withArena((arena) => {
-    const arcs = { starts: arena.copy(bonds.starts), heads: arena.copy(bonds.indices), weights: arena.copy(bonds.values) };
+    const arcs = {
+      starts: arena.copy(bonds.starts),
+      heads: arena.copy(bonds.indices),
+      weights: arena.copy(bonds.values),
+    };
     const [network, table, current] = [networkOf(arena, arcs), arena.copy(costs), arena.copy(labelling)];
     kernels().findMates(network);
     for (let move = 0, settled = 0; settled < labels.size; move++) {

@@ -49,12 +49,26 @@ export function ising(options: Lattice & { external?: number | ArrayLike<number>
   checkKeys("ising", options, ["grid", "graph", "coupling", "external"]);
   const { sites, bonds, grid } = latticeOf(options, 2);
   const { external = 0 } = options;
-  const pulls = typeof external === "number" ? new Float64Array(sites.size).fill(external) : Float64Array.from(external);
+  const pulls =
+    typeof external === "number" ? new Float64Array(sites.size).fill(external) : Float64Array.from(external);
   if (pulls.length !== sites.size || !pulls.every(Number.isFinite)) {
-    throw badValue(typeof external === "number" ? external : "this list", "external", `a number, or one for each of ${counted(sites.size, "site")}`);
+    throw badValue(
+      typeof external === "number" ? external : "this list",
+      "external",
+      `a number, or one for each of ${counted(sites.size, "site")}`,
+    );
   }
-  const costs = new Float64Array(2 * sites.size).map((_, at) => (at < sites.size ? pulls[at] : -pulls[at - sites.size]));
-  return { sites, labels: { size: 2, names: ["-1", "+1"] }, bonds, costs, constant: -doubles.sum(bonds.values) / 4, grid };
+  const costs = new Float64Array(2 * sites.size).map((_, at) =>
+    at < sites.size ? pulls[at] : -pulls[at - sites.size],
+  );
+  return {
+    sites,
+    labels: { size: 2, names: ["-1", "+1"] },
+    bonds,
+    costs,
+    constant: -doubles.sum(bonds.values) / 4,
+    grid,
+  };
 }
 
 /**
@@ -63,13 +77,19 @@ export function ising(options: Lattice & { external?: number | ArrayLike<number>
  * @example
  * energy(potts({ graph: [["a", "b"], ["b", "c", 3]], labels: 3 }), [0, 0, 2]); // => 3
  */
-export function potts(options: Lattice & { labels: number | readonly string[]; costs?: readonly ArrayLike<number>[] }): Field {
+export function potts(
+  options: Lattice & { labels: number | readonly string[]; costs?: readonly ArrayLike<number>[] },
+): Field {
   checkKeys("potts", options, ["grid", "graph", "coupling", "labels", "costs"]);
   const labels = Array.isArray(options.labels) ? labelled(options.labels) : { size: options.labels as number };
   wholeNumber(labels.size, "labels", 2, MOST_LABELS);
   const { sites, bonds, grid } = latticeOf(options, 1);
   if (sites.size * labels.size > MOST_COSTS) {
-    throw new InputError("too-large", `Sites times labels may be up to ${grouped(MOST_COSTS)}.`, "Give fewer of either.");
+    throw new InputError(
+      "too-large",
+      `Sites times labels may be up to ${grouped(MOST_COSTS)}.`,
+      "Give fewer of either.",
+    );
   }
   const costs = new Float64Array(sites.size * labels.size);
   if (options.costs && options.costs.length !== sites.size) {
@@ -78,7 +98,11 @@ export function potts(options: Lattice & { labels: number | readonly string[]; c
   }
   for (const [site, given] of (options.costs ?? []).entries()) {
     const row = Array.from(given ?? []);
-    if (row.length !== labels.size || !row.every((cost) => typeof cost === "number" && cost > -Infinity) || !row.some(Number.isFinite)) {
+    if (
+      row.length !== labels.size ||
+      !row.every((cost) => typeof cost === "number" && cost > -Infinity) ||
+      !row.some(Number.isFinite)
+    ) {
       const mend = `Give ${labels.size} numbers. All but one may be Infinity, which forbids that label.`;
       throw new InputError("bad-number", "These are not the costs of a site.", mend, { row: labelOf(sites, site) });
     }
@@ -146,7 +170,11 @@ function onGraph(graph: Links | Iterable<Edge>, weight: number): Pick<Field, "si
     throw new InputError("not-applicable", problem, "Read the graph with `undirected`.");
   });
   const bonds = sparseFromRows(doubles, sites.size, sites.size, links.values.length, (site, put) =>
-    forEachInRow(links, site, (other) => other !== site && put(other, weight * entryAt(links, Math.min(site, other), Math.max(site, other)))),
+    forEachInRow(
+      links,
+      site,
+      (other) => other !== site && put(other, weight * entryAt(links, Math.min(site, other), Math.max(site, other))),
+    ),
   );
   return { sites, bonds };
 }

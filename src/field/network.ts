@@ -17,7 +17,24 @@ export function networkOf(arena: Arena, arcs: Arcs, isCut = true) {
   const [sites, count] = isCut ? [size, arcs.heads.length] : [0, 0];
   arena.require(12 * count + 29 * sites, "Cutting this field");
   const [parents, stamps, depths, active, orphans] = Array.from({ length: 5 }, () => arena.integers(sites));
-  const lists = { parents, stamps, depths, active, orphans, isActive: arena.bytes(sites), mates: arena.integers(count) };
+  const lists = {
+    parents,
+    stamps,
+    depths,
+    active,
+    orphans,
+    isActive: arena.bytes(sites),
+    mates: arena.integers(count),
+  };
   const amounts = { room: arena.doubles(count), excess: arena.doubles(sites) };
-  return arena.record("Network", { size, ...arcs, ...lists, ...amounts, front: 0, waiting: 0, orphanCount: 0, time: 0 });
+  return arena.record("Network", {
+    size,
+    ...arcs,
+    ...lists,
+    ...amounts,
+    front: 0,
+    waiting: 0,
+    orphanCount: 0,
+    time: 0,
+  });
 }

@@ -17,6 +17,8 @@ export function distinctColours(count: number): number[][] {
     const light = 0.2 + (0.65 * label) / Math.max(1, count - 1);
     const [angle, vivid] = [2.4 * label - 0.5, 0.8 * light * (1 - light)];
     const [cosine, sine] = [vivid * Math.cos(angle), vivid * Math.sin(angle)];
-    return [-0.14861 * cosine + 1.78277 * sine, -0.29227 * cosine - 0.90649 * sine, 1.97294 * cosine].map((tint) => 255 * (light + tint));
+    return [-0.14861 * cosine + 1.78277 * sine, -0.29227 * cosine - 0.90649 * sine, 1.97294 * cosine].map(
+      (tint) => 255 * (light + tint),
+    );
   });
 }

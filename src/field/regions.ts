@@ -1,8 +1,8 @@
 import type { Image } from "../core/image.js";
 import { cholesky, logDeterminantFrom, solveLowerInto } from "../linalg/cholesky.js";
 import { type Dense, dense } from "../linalg/matrix.js";
-import { identity, plus, times } from "../linalg/roots.js";
 import { transpose } from "../linalg/rearrange.js";
+import { identity, plus, times } from "../linalg/roots.js";
 import { LOG_TWO_PI } from "../stats/special.js";
 import type { Mosaic } from "./guess.js";
 
@@ -19,7 +19,12 @@ export interface Region {
 }
 
 /** `floor` is added to each variance, so that no region can close in on one colour. A label without pixels gives undefined. */
-export function regionsOf(image: Image, { scale, labels }: Mosaic, count: number, floor: number): (Region | undefined)[] {
+export function regionsOf(
+  image: Image,
+  { scale, labels }: Mosaic,
+  count: number,
+  floor: number,
+): (Region | undefined)[] {
   const { width, height, channels, values } = image;
   const across = Math.ceil(width / scale);
   const shift = Math.log2(scale);
@@ -56,7 +61,8 @@ function regionOf(pixels: number, mean: Float64Array, scatter: Dense, floor: num
   const covariance = plus(scatter, identity(channels), floor);
   const lower = cholesky(covariance) as Dense;
   const columns = identity(channels);
-  for (let at = 0; at < channels; at++) solveLowerInto(columns.values.subarray(at * channels, (at + 1) * channels), lower);
+  for (let at = 0; at < channels; at++)
+    solveLowerInto(columns.values.subarray(at * channels, (at + 1) * channels), lower);
   const whitening = transpose(columns) as Dense;
   const peak = (channels * LOG_TWO_PI + logDeterminantFrom(lower)) / 2;
   const squares = times(whitening, scatter).values.reduce((sum, value, at) => sum + value * whitening.values[at], 0);

@@ -78,11 +78,23 @@ export function segment(image: Image, options: SegmentOptions): Segmentation {
         continue;
       }
       const notes = [
-        ...(regions.length < wanted ? [`The image bears only ${counted(regions.length, "region")} at this \`smoothness\`.`] : []),
+        ...(regions.length < wanted
+          ? [`The image bears only ${counted(regions.length, "region")} at this \`smoothness\`.`]
+          : []),
         ...(converged ? [] : [`The energy was still falling after ${MOST_ROUNDS} rounds.`]),
       ];
       const found = regions.map(({ pixels, mean, covariance }) => ({ pixels, mean, covariance }));
-      return { width, height, labelling: mosaic.labels, regions: found, energy, boundaryEnergy: boundary, energies, converged, notes };
+      return {
+        width,
+        height,
+        labelling: mosaic.labels,
+        regions: found,
+        energy,
+        boundaryEnergy: boundary,
+        energies,
+        converged,
+        notes,
+      };
     }
   });
 }
@@ -96,7 +108,8 @@ function bondsOf(smoothness: number, neighbours: 4 | 8): Bonds {
 /** Checks an image, and gives the least difference between values that can mean anything. */
 function grainOf(image: Image): number {
   const { width, height, channels, values } = image ?? {};
-  const fits = [width, height, channels].every((count) => Number.isInteger(count) && count > 0) && channels <= MOST_CHANNELS;
+  const fits =
+    [width, height, channels].every((count) => Number.isInteger(count) && count > 0) && channels <= MOST_CHANNELS;
   if (fits) requirePixels(width, height);
   if (!fits || values?.length !== width * height * channels) {
     const mend = `Give { width, height, channels, values }, with a value for each of up to ${MOST_CHANNELS} channels of each pixel.`;
@@ -117,9 +130,12 @@ function grainOf(image: Image): number {
 
 /** Drops the labels that no pixel has, and numbers the others by brightness. */
 function inOrder({ labels }: Mosaic, found: (Region | undefined)[]): Region[] {
-  const regions = found.filter((region) => region !== undefined).sort((a, b) => doubles.sum(a.mean) - doubles.sum(b.mean));
+  const regions = found
+    .filter((region) => region !== undefined)
+    .sort((a, b) => doubles.sum(a.mean) - doubles.sum(b.mean));
   const places = found.map((region) => regions.indexOf(region as Region));
-  if (places.some((place, label) => place !== label)) for (let at = 0; at < labels.length; at++) labels[at] = places[labels[at]];
+  if (places.some((place, label) => place !== label))
+    for (let at = 0; at < labels.length; at++) labels[at] = places[labels[at]];
   return regions;
 }
 
@@ -130,6 +146,7 @@ function totalOf(regions: Region[]): number {
 function halved({ scale, labels }: Mosaic, { width, height }: Image): Mosaic {
   const [before, across, down] = [width / scale, (2 * width) / scale, (2 * height) / scale].map(Math.ceil);
   const finer = new Uint8Array(across * down);
-  for (let y = 0; y < down; y++) for (let x = 0; x < across; x++) finer[y * across + x] = labels[(y >> 1) * before + (x >> 1)];
+  for (let y = 0; y < down; y++)
+    for (let x = 0; x < across; x++) finer[y * across + x] = labels[(y >> 1) * before + (x >> 1)];
   return { scale: scale / 2, labels: finer };
 }

@@ -6,7 +6,13 @@ import type { Field } from "./model.js";
  * keeps its own in a tie (Besag 1986). Each chance is added to `chances`, which has a row for each site.
  * Returns the change in energy.
  */
-export function sweepInto(labels: Uint8Array, field: Field, temperature: number, random?: Random, chances?: Float64Array): number {
+export function sweepInto(
+  labels: Uint8Array,
+  field: Field,
+  temperature: number,
+  random?: Random,
+  chances?: Float64Array,
+): number {
   const { starts, indices, values, rows: size } = field.bonds;
   const { costs } = field;
   const count = field.labels.size;
@@ -33,11 +39,15 @@ export function sweepInto(labels: Uint8Array, field: Field, temperature: number,
 }
 
 /** Each site's `wanted` label if that is allowed there, and otherwise its cheapest. */
-export function allowedLabelling({ sites: { size }, labels, costs }: Field, wanted?: (site: number) => number): Uint8Array {
+export function allowedLabelling(
+  { sites: { size }, labels, costs }: Field,
+  wanted?: (site: number) => number,
+): Uint8Array {
   return new Uint8Array(size).map((_, site) => {
     let best = wanted?.(site) ?? 0;
     if (wanted && costs[best * size + site] < Infinity) return best;
-    for (let label = 0; label < labels.size; label++) if (costs[label * size + site] < costs[best * size + site]) best = label;
+    for (let label = 0; label < labels.size; label++)
+      if (costs[label * size + site] < costs[best * size + site]) best = label;
     return best;
   });
 }

@@ -24,19 +24,30 @@ const AT_A_TIME = 256;
  * Lowers the energy of a mosaic by expanding each region once in each window. Windows that do not touch run side by
  * side, and each `round` lays them elsewhere, so that no seam stays.
  */
-export function relabelInto(mosaic: Mosaic, image: Image, pixels: Floats, regions: Region[], bonds: Bonds, round: number, watched: Watched): void {
+export function relabelInto(
+  mosaic: Mosaic,
+  image: Image,
+  pixels: Floats,
+  regions: Region[],
+  bonds: Bonds,
+  round: number,
+  watched: Watched,
+): void {
   const { width, height, channels } = image;
   const { scale } = mosaic;
   const [across, down] = [Math.ceil(width / scale), Math.ceil(height / scale)];
   const shift = Math.floor(SIDE * ((round * 0.382) % 1));
   const phases: number[][][] = [[], [], [], []];
   for (const [row, [top, tall]] of cutsOf(down, shift).entries()) {
-    for (const [column, [left, wide]] of cutsOf(across, shift).entries()) phases[2 * (row % 2) + (column % 2)].push([left, top, wide, tall]);
+    for (const [column, [left, wide]] of cutsOf(across, shift).entries())
+      phases[2 * (row % 2) + (column % 2)].push([left, top, wide, tall]);
   }
   withArena((arena) => {
     const blocks = Math.min(SIDE, across) * Math.min(SIDE, down);
     const benches = Int32Array.from({ length: threadCount() }, () => benchOf(arena, blocks, regions.length, bonds));
-    const laws = Float64Array.from(regions.flatMap(({ peak, mean, whitening }) => [peak, ...mean, ...whitening.values]));
+    const laws = Float64Array.from(
+      regions.flatMap(({ peak, mean, whitening }) => [peak, ...mean, ...whitening.values]),
+    );
     const parts = { labels: arena.copy(mosaic.labels), laws: arena.copy(laws), benches: arena.copy(benches) };
     const windows = arena.copy(Int32Array.from(phases.flat(2)));
     const weights = { straight: scale * bonds.straight, diagonal: scale * bonds.diagonal };
@@ -65,7 +76,13 @@ function cutsOf(length: number, shift: number): number[][] {
 
 function benchOf(arena: Arena, blocks: number, regions: number, { diagonal }: Bonds): number {
   const net = networkOf(arena, roomForArcs(arena, blocks, (diagonal ? 8 : 4) * blocks));
-  return arena.record("Bench", { net, costs: arena.doubles(regions * blocks), labels: arena.bytes(blocks), width: 0, height: 0 });
+  return arena.record("Bench", {
+    net,
+    costs: arena.doubles(regions * blocks),
+    labels: arena.bytes(blocks),
+    width: 0,
+    height: 0,
+  });
 }
 
 /** What the pairs of neighbouring pixels with different labels pay. Between blocks, it is about that. */

@@ -11,3 +11,4 @@ export { type Segment, segments } from "./segments.js";
 export { type Accuracy, crossValidate, type Tagging, tag } from "./tag.js";
 export { type TrainOptions, train } from "./train.js";
 export { type Trellis, trellis } from "./trellis.js";
+export { jointProbability, type Network, type Unrolled, type UnrollOptions, unroll } from "./unroll.js";

@@ -76,7 +76,12 @@ export function unroll(model: Model<Scalar>, options: UnrollOptions): Unrolled {
 
   const hidden = hmm({ initial, transition: chain, emission: { kind: "given" } });
   const upTo = (time: number) =>
-    ({ kind: "numbers", width: size, values: logs.subarray(0, (time + 1) * size), ends: Int32Array.of(time + 1) }) as const;
+    ({
+      kind: "numbers",
+      width: size,
+      values: logs.subarray(0, (time + 1) * size),
+      ends: Int32Array.of(time + 1),
+    }) as const;
   const isImpossible = (time: number) => score(hidden, upTo(time)).logLikelihood === -Infinity;
   if (isImpossible(steps)) {
     let [low, high] = [0, seenTimes.length - 1];
@@ -116,7 +121,13 @@ export function jointProbability({ states, variables, factors }: Network, path: 
   return factors.reduce((product, factor) => product * value(factor), 1);
 }
 
-function networkOf(kind: Network["kind"], states: Labels, initial: Float64Array, table: Matrix, steps: number): Network {
+function networkOf(
+  kind: Network["kind"],
+  states: Labels,
+  initial: Float64Array,
+  table: Matrix,
+  steps: number,
+): Network {
   const factors = Array.from({ length: steps }, (_, time) => ({ scope: [time, time + 1], table }));
   // A Markov network has one potential for each largest clique, so the start joins the first.
   if (kind === "markov") factors[0].table = rescaled(table, (from, _to, value) => initial[from] * value);

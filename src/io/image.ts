@@ -38,24 +38,36 @@ export function imageOf({ width, height, data }: Pixels, white = 255): { image: 
       values[to++] = isOpaque ? value : Math.round(white - ((white - value) * data[from + 3]) / white);
     }
   }
-  return { image: { width, height, channels, values, white }, notes: isOpaque ? [] : ["Laid the transparent pixels over white."] };
+  return {
+    image: { width, height, channels, values, white },
+    notes: isOpaque ? [] : ["Laid the transparent pixels over white."],
+  };
 }
 
 /** Labels as a table with a line for each row of pixels, or `picture` as a PNG, by the file's ending. */
-export async function writeLabels(file: string, labels: Uint8Array, width: number, picture: () => Image): Promise<Chunks> {
+export async function writeLabels(
+  file: string,
+  labels: Uint8Array,
+  width: number,
+  picture: () => Image,
+): Promise<Chunks> {
   if (endingOf(file) === "png") return [await encodePng(picture())];
   if (!/^[ct]sv$/.test(endingOf(file))) {
-    throw new InputError("bad-option", "Labels are written as a picture or a table.", "End the name in .png or .csv.", { file });
+    throw new InputError("bad-option", "Labels are written as a picture or a table.", "End the name in .png or .csv.", {
+      file,
+    });
   }
   function* lines() {
-    for (let at = 0; at < labels.length; at += width) yield `${labels.subarray(at, at + width).join(separatorFor(file))}\n`;
+    for (let at = 0; at < labels.length; at += width)
+      yield `${labels.subarray(at, at + width).join(separatorFor(file))}\n`;
   }
   return lines();
 }
 
 async function readPng(bytes: Uint8Array) {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (file.toString("latin1", 12, 16) !== "IHDR" || !file.includes("IEND", 33)) throw damaged("PNG", "it lacks its start or its end");
+  if (file.toString("latin1", 12, 16) !== "IHDR" || !file.includes("IEND", 33))
+    throw damaged("PNG", "it lacks its start or its end");
   const [width, height, depth] = [file.readUInt32BE(16), file.readUInt32BE(20), file[24]];
   requirePixels(width, height);
   const { PNG } = await import("pngjs");
@@ -71,7 +83,11 @@ async function readJpeg(bytes: Uint8Array) {
       return imageOf(decode(bytes, { useTArray: true, tolerantDecoding: false, ...limits }));
     } catch (error) {
       if (!String(error).includes("limit exceeded")) throw error;
-      throw new InputError("too-large", `The image is past the limit of ${MOST_PIXELS / 1e6} million pixels.`, "Scale it down, or crop it.");
+      throw new InputError(
+        "too-large",
+        `The image is past the limit of ${MOST_PIXELS / 1e6} million pixels.`,
+        "Scale it down, or crop it.",
+      );
     }
   });
 }

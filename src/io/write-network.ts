@@ -36,7 +36,8 @@ function* writeUai({ kind, states, variables, factors }: Network): Generator<str
 function* writeXml({ states, variables, factors }: Network): Generator<string> {
   const outcomes = labelsOf(states).map((label) => `<OUTCOME>${escapeMarkup(label)}</OUTCOME>`);
   yield '<?xml version="1.0" encoding="UTF-8"?>\n<BIF VERSION="0.3">\n<NETWORK>\n<NAME>chain</NAME>\n';
-  for (let time = 0; time < variables; time++) yield `<VARIABLE TYPE="nature"><NAME>X${time}</NAME>${outcomes.join("")}</VARIABLE>\n`;
+  for (let time = 0; time < variables; time++)
+    yield `<VARIABLE TYPE="nature"><NAME>X${time}</NAME>${outcomes.join("")}</VARIABLE>\n`;
   for (const { scope, table } of factors) {
     yield `<DEFINITION><FOR>X${scope.at(-1)}</FOR>${scope.length > 1 ? `<GIVEN>X${scope[0]}</GIVEN>` : ""}<TABLE>\n`;
     yield* linesOf(table);

@@ -43,5 +43,11 @@ export function unrollingFigure({ network, path, seenTimes }: Unrolled): Unrolli
   const times = path.slice(0, MOST_TIMES).map((below, time) => ({ isSeen: seenTimes.includes(time), below }));
   const isCut = path.length > MOST_TIMES;
   const note = `Below each time is its state on the likeliest path.${isCut ? ` The last time is ${grouped(path.length - 1)}.` : ""}`;
-  return { kind: "unrolling", words: { title: TITLES[network.kind], key: "seen", note }, network: network.kind, times, isCut };
+  return {
+    kind: "unrolling",
+    words: { title: TITLES[network.kind], key: "seen", note },
+    network: network.kind,
+    times,
+    isCut,
+  };
 }

@@ -1,5 +1,6 @@
 import type { Chain } from "../chain/model.js";
 import type { PolicyMap } from "./decision-figures.js";
+import type { Pictures, Unrolling } from "./field-figures.js";
 
 /** All the words in a figure but the states' labels. They come in English, and a renderer takes others. */
 export interface Words {
@@ -24,7 +25,8 @@ export interface Words {
 }
 
 /** A picture as plain data, already cut to what can be seen. It survives `structuredClone`. */
-export type Figure = Graph | Series | Eigenvalues | Heatmap | Bars | Regimes | Trellis | PolicyMap;
+export type Figure =
+  Graph | Series | Eigenvalues | Heatmap | Bars | Regimes | Trellis | PolicyMap | Pictures | Unrolling;
 
 export interface Graph {
   kind: "graph";
@@ -117,7 +119,18 @@ export interface Trellis {
   path: number[];
 }
 
-const KINDS = new Set(["graph", "series", "eigenvalues", "heatmap", "bars", "regimes", "trellis", "policy-map"]);
+const KINDS = new Set([
+  "graph",
+  "series",
+  "eigenvalues",
+  "heatmap",
+  "bars",
+  "regimes",
+  "trellis",
+  "policy-map",
+  "pictures",
+  "unrolling",
+]);
 
 export function isFigure(block: { kind: string }): block is Figure {
   return KINDS.has(block.kind);

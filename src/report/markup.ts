@@ -1,4 +1,4 @@
-import { printable } from "../core/words.js";
+import { escapeMarkup } from "../core/words.js";
 
 /** HTML or SVG that is safe to put into more of it. */
 export class Markup {
@@ -29,12 +29,5 @@ export function markupOf(content: Content): string {
   const text = String(content);
   // Nearly all text is plain, and the full search is slow.
   if (!/[^ -~]|[&<>"]/.test(text)) return text;
-  return legible(text).replace(/[&<>"]/g, (special) => `&#${special.charCodeAt(0)};`);
-}
-
-/** Without the characters that XML forbids, or that a browser would write as an entity that XML lacks. */
-export function legible(text: string): string {
-  return printable(text)
-    .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
-    .replaceAll("\u00a0", " ");
+  return escapeMarkup(text);
 }

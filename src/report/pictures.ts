@@ -8,6 +8,7 @@ import { SMALL, VIEWS, type ViewName, type ViewOptions } from "./views.js";
 
 export * from "./decision-figures.js";
 export * from "./draw-figures.js";
+export * from "./field-figures.js";
 export * from "./figures.js";
 export * from "./hidden-figures.js";
 export * from "./poisson-figures.js";

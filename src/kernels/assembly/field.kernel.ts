@@ -112,7 +112,8 @@ export function relabelWindows(_band: i32, first: i32, last: i32, mosaic: Mosaic
       const stride = y === 0 || y === height - 1 ? 1 : max(1, width - 1);
       for (let x = 0; x < width; x += stride) leanOutward(bench, mosaic, window, x, y);
     }
-    for (let region = 0; region < mosaic.regions; region++) expandLabel(bench.net, bench.costs, bench.labels, region, 1e-6);
+    for (let region = 0; region < mosaic.regions; region++)
+      expandLabel(bench.net, bench.costs, bench.labels, region, 1e-6);
     for (let y = 0; y < height; y++) {
       for (let x = 0; x < width; x++) labels[y * mosaic.across + x] = bench.labels[y * width + x];
     }
@@ -150,7 +151,8 @@ function leanOutward(bench: Bench, mosaic: Mosaic, window: Integers, x: i32, y: 
       if (row >= 0 && row < window[3] && column >= 0 && column < window[2]) continue;
       if (<u32>(window[0] + column) >= <u32>mosaic.across || <u32>(window[1] + row) >= <u32>mosaic.down) continue;
       const label = <i32>mosaic.labels[(window[1] + row) * mosaic.across + window[0] + column];
-      bench.costs[(label * window[3] + y) * window[2] + x] -= row === y || column === x ? mosaic.straight : mosaic.diagonal;
+      bench.costs[(label * window[3] + y) * window[2] + x] -=
+        row === y || column === x ? mosaic.straight : mosaic.diagonal;
     }
   }
 }

@@ -98,7 +98,8 @@ function augment(net: Network, last: i32, arc: i32): void {
   const taker = net.heads[arc];
   let amount = least(net.room[arc], -net.excess[taker]);
   let root = last;
-  for (; parents[root] !== ROOT; root = net.heads[parents[root]]) amount = least(amount, net.room[net.mates[parents[root]]]);
+  for (; parents[root] !== ROOT; root = net.heads[parents[root]])
+    amount = least(amount, net.room[net.mates[parents[root]]]);
   amount = least(amount, net.excess[root]);
   push(net, arc, amount);
   net.excess[taker] += amount;

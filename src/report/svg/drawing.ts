@@ -1,6 +1,7 @@
 import stringWidth from "string-width";
+import { legible } from "../../core/words.js";
 import type { Words } from "../figure.js";
-import { type Attributes, type Content, legible } from "../markup.js";
+import type { Attributes, Content } from "../markup.js";
 import type { Palette } from "./theme.js";
 
 export const FONT_SIZE = 12;

@@ -1,5 +1,6 @@
 import { type PlotOptions, plot, type RenderFunction } from "@observablehq/plot";
-import { element, legible, Markup } from "../markup.js";
+import { legible } from "../../core/words.js";
+import { element, Markup } from "../markup.js";
 import { brief } from "./drawing.js";
 
 // Node has no DOM, and this one-file build of linkedom loads fastest. The `browser` field of package.json keeps it out of pages.

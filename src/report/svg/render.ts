@@ -55,6 +55,10 @@ async function draw(figure: Figure, canvas: Canvas): Promise<Drawing> {
       return (await import("./regimes.js")).drawRegimes(figure, canvas);
     case "trellis":
       return (await import("./trellis.js")).drawTrellis(figure, canvas);
+    case "pictures":
+      return (await import("./pictures.js")).drawPictures(figure, canvas);
+    case "unrolling":
+      return (await import("./unrolling.js")).drawUnrolling(figure, canvas);
     case "bars":
       return (await import("./bars.js")).drawBars(figure, canvas);
   }

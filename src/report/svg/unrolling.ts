@@ -8,7 +8,15 @@ export function drawUnrolling({ network, times, isCut }: Unrolling, { width: roo
   const pen = { stroke: palette.muted, "stroke-width": 1.5 };
   const placeOf = (time: number) => (time + (network === "factor" ? 0.65 : 0.45)) * PITCH;
   const circle = (cx: number, cy: number, r: number, isSeen: boolean) =>
-    element("circle", { cx, cy, r, fill: palette.colour(0), "fill-opacity": isSeen ? 0.45 : 0.06, ...pen, stroke: palette.colour(0) });
+    element("circle", {
+      cx,
+      cy,
+      r,
+      fill: palette.colour(0),
+      "fill-opacity": isSeen ? 0.45 : 0.06,
+      ...pen,
+      stroke: palette.colour(0),
+    });
   const name = (letter: string, time: number) => `${letter}${String.fromCharCode(0x2080 + time)}`;
   const factorOf = (time: number) => {
     const [now, before] = [name("X", time), name("X", time - 1)];

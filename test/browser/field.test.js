@@ -1,0 +1,22 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ROOT } from "../support.js";
+import { drop, textOf, type, workbench } from "./browser.js";
+
+const { at } = await workbench();
+
+test("smoothness recovers the shapes, and a dropped image is segmented", () =>
+  at("#v=1&page=field", async (page) => {
+    const right = async () => Number(/pixels right\s+([\d.]+)%/.exec(await textOf(page, "#field-result"))[1]);
+    assert.ok((await right()) > 98);
+    await type(page, "Smoothness", "0");
+    assert.ok((await right()) < 60);
+    await type(page, "Smoothness", "2");
+    await drop(page, { "shapes.png": readFileSync(join(ROOT, "examples/shapes.png")) });
+    assert.equal(await page.locator("#regions canvas").getAttribute("width"), "160");
+    assert.equal(await page.locator("#field-result li").count(), 4);
+    await drop(page, { "notes.png": "no picture" });
+    assert.match(await textOf(page, "#regions"), /damaged/);
+  }));
