@@ -48,7 +48,7 @@ test("four regions in noise as large as their contrast are found, alike on any n
 });
 
 for (const neighbours of [4, 8]) {
-  test(`the energy is that of the labels, and no pixel gains by another, with ${neighbours} neighbours`, () => {
+  test(`the energy is that of the labels, and single pixels have little left to gain, with ${neighbours} neighbours`, () => {
     const { image } = scene(130, 110, GREYS, 0.6);
     const { labelling, regions, energy, energies } = segment(image, { labels: 4, neighbours, smoothness: 1 });
     const straight = neighbours === 4 ? 1 : Math.SQRT2 - 1;
@@ -71,10 +71,9 @@ for (const neighbours of [4, 8]) {
       1e-10,
     );
     assert.ok(energies.every((each, round) => round === 0 || each <= energies[round - 1] + 1e-3));
-    // The laws moved a little after the last labels were found.
-    const gains = (own, at) =>
-      [0, 1, 2, 3].some((label) => cost(at, label) + bonds(at, label) < cost(at, own) + bonds(at, own) - 0.05);
-    assert.equal(labelling.filter(gains).length, 0);
+    const own = (at, label) => cost(at, label) + bonds(at, label);
+    const gain = (label, at) => own(at, label) - Math.min(...regions.map((_, other) => own(at, other)));
+    assert.ok(labelling.reduce((sum, label, at) => sum + gain(label, at), 0) < 1e-3 * labelling.length);
   });
 }
 

@@ -75,7 +75,7 @@ export function ising(options: Lattice & { external?: number | ArrayLike<number>
  * Several labels, where each bond whose sites differ costs `coupling`. `costs` has a row for each site.
  *
  * @example
- * energy(potts({ graph: [["a", "b"], ["b", "c", 3]], labels: 3 }), [0, 0, 2]); // => 3
+ * energy(potts({ graph: [["a", "b", 1], ["b", "c", 3]], labels: 3 }), [0, 0, 2]); // => 3
  */
 export function potts(
   options: Lattice & { labels: number | readonly string[]; costs?: readonly ArrayLike<number>[] },

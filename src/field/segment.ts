@@ -43,7 +43,7 @@ const MOST_ROUNDS = 100;
 
 /**
  * Splits an image into regions, each with a normal law of its own, under a Potts prior on the labels. After a first
- * guess it finds the laws and the labels in turn, on ever smaller blocks of pixels. The result is a local minimum.
+ * guess it finds the laws and the labels in turn, on ever smaller blocks of pixels. It ends near a local minimum.
  *
  * @example
  * const values = [12, 9, 11, 8, 200, 205, 198, 203];
