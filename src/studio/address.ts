@@ -52,15 +52,15 @@ async function readAddress(): Promise<void> {
   const [name, key, version] = [fields.get("page") ?? FIRST_PAGE, fields.get("open"), Number(fields.get("v"))];
   notice.value = undefined;
   try {
+    if (pages.has(name)) pageName.value = name;
     if (key) {
       const paths = [`file/${encodeURIComponent(key)}`].flatMap((path) =>
         fields.has("lab") ? [path, `${path}/lab`] : path,
       );
       page.value.open(await Promise.all(paths.map(fetchFile)));
       served = location.hash;
-    } else if (fields.size > 0) {
+    } else if (fields.size > Number(fields.has("page"))) {
       if (version !== LINK_VERSION || !pages.has(name)) throw new RangeError("The link is of no known kind.");
-      pageName.value = name;
       page.value.restore(await readModel(fields.get("model") ?? ""));
     }
   } catch {

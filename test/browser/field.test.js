@@ -8,7 +8,7 @@ import { drop, textOf, type, workbench } from "./browser.js";
 const { at } = await workbench();
 
 test("smoothness recovers the shapes, and a dropped image is segmented", () =>
-  at("#v=1&page=field", async (page) => {
+  at("#page=field", async (page) => {
     const right = async () => Number(/pixels right\s+([\d.]+)%/.exec(await textOf(page, "#field-result"))[1]);
     assert.ok((await right()) > 98);
     await type(page, "Smoothness", "0");
