@@ -101,9 +101,11 @@ export function fitCounts(counts: Counts, options: EstimateOptions = {}): Fit {
   const terms: number[] = [];
   forEachEntry(chain.counts, (from, to, count) => terms.push(count * Math.log(stepProbability(chain, from, to))));
   const left = everLeft(counts);
+  // Above order 1, a state that only ever opens a sequence ends no context, and so traps nothing.
+  const reached = new Set(counts.contexts.filter((_, at) => (at + 1) % counts.order === 0));
   const neverLeft = labelsOf(
     counts.states,
-    indicesWhere(left.length, (state) => left[state] === 0),
+    indicesWhere(left.length, (state) => left[state] === 0 && reached.has(state)),
   );
   const logLikelihood = doubles.sum(terms);
   return { ...chain, matrix: transitionMatrix(chain), transitions, logLikelihood, neverLeft, notes: [] };

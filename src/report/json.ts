@@ -23,7 +23,8 @@ export function* renderJson(value: unknown): Generator<string> {
 /** A chain shows its whole `matrix`, or `null` where full rows would be too many. */
 function withMatrix(chain: Chain<Scalar>): object {
   const fits = chain.states.size ** 2 <= MOST_DENSE_ENTRIES;
-  const whole = fits ? { matrix: transitionMatrix(chain) } : { matrix: null, counts: chain.counts && null };
+  const withheld = ["matrix", "counts", "intervals"].filter((key) => key === "matrix" || key in chain);
+  const whole = fits ? { matrix: transitionMatrix(chain) } : Object.fromEntries(withheld.map((key) => [key, null]));
   return { ...chain, moves: undefined, stay: undefined, restart: undefined, ...whole };
 }
 

@@ -7,6 +7,8 @@ import type { Head } from "./layout.js";
 import type { LogOptions } from "./options.js";
 import { periodFrame, readingsOf, splitClock } from "./times.js";
 
+const MAY_BE_DATE = /\d|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+
 /** The columns of a wide table that each hold the state at one time. */
 export interface Periods {
   columns: number[];
@@ -33,7 +35,7 @@ export async function periodsOf(head: Head, free: number[], options: LogOptions,
   for (const at of chosen.length > 1 ? chosen : []) {
     const frame = periodFrame(names[at]);
     if (frame) families.set(frame, [...(families.get(frame) ?? []), at]);
-    const readings = /\d|^\p{L}{3,9}$/u.test(names[at]) && (await readingsOf([splitClock(names[at]).hour]));
+    const readings = MAY_BE_DATE.test(names[at]) && (await readingsOf([splitClock(names[at]).hour]));
     if (Array.isArray(readings) && readings[0].dated) dated.push(at);
   }
   const groups = dated.length > 1 ? [dated] : [...families.values()].filter(({ length }) => length > 1);
