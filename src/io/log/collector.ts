@@ -136,6 +136,8 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
     fileEnds.push(lines.length);
   }
 
+  if (lines.length === 0)
+    throw new InputError("bad-file", "The table has a header and no rows.", "Add a row for each event.");
   const rowOf = first.kind === "long" ? undefined : new Int32Array(rows.finish());
   const fileOf = (row: number) => fileEnds.findIndex((end) => row < end);
   const areFilesApart = first.kind === "long" && !isTimed && ids.length === 0 && tables.length > 1;

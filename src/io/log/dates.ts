@@ -22,7 +22,8 @@ const PLAIN: [shape: RegExp, pattern: string][] = [
   [/^[A-Z]{3,} \d\d? \d{4}$/, "MMMM d yyyy"],
   [/^[A-Z]{3,} \d\d? \d\d$/, "MMMM d yy"],
   [/^[A-Z]{3,} \d{4}$/, "MMMM yyyy"],
-  [/^[A-Z]{3,} \d\d$/, "MMMM yy"],
+  [/^[A-Z]{3,} Y \d\d$/, "MMMM 'Y' yy"],
+  [/^\d\d? [A-Z]{3,}$/, "d MMMM"],
   [/^[A-Z]{3,}$/, "MMMM"],
 ];
 
@@ -34,12 +35,16 @@ const BY_ORDER: Record<DateOrder, [shape: RegExp, pattern: string][]> = {
   "month-first": [
     [/^\d\d? \d\d? \d{4}$/, "M d yyyy"],
     [/^\d\d? \d\d? \d\d$/, "M d yy"],
+    [/^[A-Z]{3,} \d\d?$/, "MMMM d"],
   ],
-  "year-first": [[/^\d\d \d\d? \d\d?$/, "yy M d"]],
+  "year-first": [
+    [/^\d\d \d\d? \d\d?$/, "yy M d"],
+    [/^[A-Z]{3,} \d\d$/, "MMMM yy"],
+  ],
 };
 
-/** A year of two digits is from 1960 to 2059. */
-const MIDDLE_YEAR = Date.UTC(2010, 0);
+/** A year of two digits is from 1962 to 2061, and a date without one is in this leap year. */
+const MIDDLE_YEAR = Date.UTC(2012, 0);
 
 /** A date's seconds since 1970, or NaN. Without a zone it is taken as UTC, so that no clock change reorders it. */
 export type DateReader = (hourly: string, order: DateOrder) => number;
@@ -54,6 +59,8 @@ export async function dateReader(): Promise<DateReader> {
   const dateOf = (written: string, order: DateOrder) => {
     const fields = written
       .replace(WEEKDAY, "")
+      // A spreadsheet's Jan-24 is a month of 2024, while Jan 24 may be a day.
+      .replace(/^([a-z]+)\s?[-'’/](\d\d)$/i, "$1 Y $2")
       .replace(/(?<=\d)(st|nd|rd|th)\b/gi, "")
       .toUpperCase();
     const text =

@@ -57,6 +57,10 @@ export function isLogHeader({ id, time, state, path }: LogOptions): (names: stri
   return (names) => roles.filter((role) => names.some((name) => role[0].test(name))).length > 1;
 }
 
+export function isRoleName(name: string): boolean {
+  return Object.values(NAMES).some(([plainest]) => plainest.test(simplified(name)));
+}
+
 export function isPlainName(name: string): boolean {
   return [NAMES.state[0], NAMES.path[0], /^(status|event)$/].some((pattern) => pattern.test(simplified(name)));
 }

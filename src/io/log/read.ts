@@ -12,7 +12,7 @@ import { logOfFasta } from "./bases.js";
 import { type Collected, collectEvents, requireAlike } from "./collector.js";
 import { LOG_KEYS, type LogOptions } from "./options.js";
 import { type LogTable, logTable } from "./table.js";
-import { ambiguousDates, eitherWay, firstDoubt, readingsOf, unreadableTime } from "./times.js";
+import { ambiguousDates, eitherWay, firstDoubt, readingsOf, requireZones, unreadableTime } from "./times.js";
 
 /** A log, with the further columns that were asked for: a value for each event, NaN or -1 where a cell is empty. */
 export interface ReadLog extends Log {
@@ -77,6 +77,10 @@ function tableNotes(tables: LogTable[]): string[] {
 /** Dates that can be read in several ways are refused only if the sequences would differ. */
 async function inOrder({ events, hours }: Collected, options: LogOptions): Promise<Log> {
   if (!hours) return logOfEvents(events, options, "refuse");
+  requireZones(
+    hours.examples.map(([cell]) => cell),
+    {},
+  );
   const readings = await readingsOf(hours.labels.names ?? [], options.dates);
   if (!Array.isArray(readings)) throw unreadableTime(...hours.examples[readings]);
   const [log, ...others] = readings.map(({ values, dated }) => {

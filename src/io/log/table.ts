@@ -9,6 +9,7 @@ import {
   type Head,
   isLogHeader,
   isPlainName,
+  isRoleName,
   type Layout,
   layoutOf,
   SAMPLE_ROWS,
@@ -91,8 +92,9 @@ function withTrueHeader(records: Records, options: LogOptions): Records {
     name !== "" &&
     (HAS_ARROW.test(name) || below.some((cells) => cells[at].split(/\s*(?:[-=]?>|→)\s*/).includes(name)));
   const isNamed =
-    headerLine === 0 || names.some(isPlainName) || isLogHeader(options)(names.map((name) => name.toLowerCase()));
-  if (isNamed || !names.some(recurs)) {
+    headerLine === 0 || names.some(isRoleName) || isLogHeader(options)(names.map((name) => name.toLowerCase()));
+  const isDatum = (name: string) => /^\d+$/.test(String(options.state)) && /^\d[\d\W]*$/.test(name);
+  if (isNamed || !(names.some(recurs) || names.some(isDatum))) {
     // Files that were joined repeat their header.
     return { ...records, rows: () => rowsWhere(records, (row) => !isHeader(row)) };
   }

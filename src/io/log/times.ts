@@ -41,10 +41,13 @@ export interface TimeReading {
  */
 export async function readingsOf(hours: readonly string[], dates?: DateOrder): Promise<TimeReading[] | number> {
   const read = await dateReader();
+  const clocks = hours.map((hour) =>
+    hour.includes(":") ? { hour: yearForward(hour), seconds: 0 } : splitClock(withColons(hour)),
+  );
   const all = (dates === undefined ? DATE_ORDERS : [oneOf(dates, "dates", DATE_ORDERS)]).map((order) => ({
     order,
     dated: true,
-    values: Float64Array.from(hours, (hour) => read(hour, order)),
+    values: Float64Array.from(clocks, ({ hour, seconds }) => read(hour, order) + seconds),
   }));
   const whole = all.filter(({ values }) => !values.some(Number.isNaN));
   const isFirst = ({ values }: TimeReading, at: number) =>
@@ -53,6 +56,32 @@ export async function readingsOf(hours: readonly string[], dates?: DateOrder): P
   const numbers = periodNumbers(hours);
   if (numbers) return [{ dated: false, values: numbers }];
   return Math.max(...all.map(({ values }) => values.findIndex(Number.isNaN)));
+}
+
+/** Times of day written as 14.05, T140500 or 2 PM. */
+function withColons(cell: string): string {
+  return cell
+    .replace(/(?<=\d)(T\d\d)(\d\d)(\d\d)/, "$1:$2:$3")
+    .replace(
+      /(?<=\d{4}.* |\d\d[-/.]\d\d )(\d\d?)\.(\d\d)(?:\.(\d\d))?$/,
+      (_, hour, minute, second = "00") => `${hour}:${minute}:${second}`,
+    )
+    .replace(/( \d\d?)\s?([ap]m)$/i, "$1:00 $2");
+}
+
+/** As in Thu Jan 25 14:05:00 UTC 2024. */
+function yearForward(hour: string): string {
+  return hour.replace(/^(.*) (\d\d?:.*) (\d{4})$/, "$1 $3 $2");
+}
+
+/** A time without an offset, among others with one, could be in their zone or in UTC. */
+export function requireZones(cells: readonly string[], where: Place): void {
+  const clocks = cells.filter((cell) => cell.includes(":"));
+  const shifted = clocks.find((cell) => /:.*[-+](?!00:?00|00$)\d\d/.test(cell));
+  const bare = shifted && clocks.find((cell) => !/:.*([-+]\d\d|Z|UTC|GMT)/i.test(cell));
+  if (!bare) return;
+  const problem = `${quote(shifted)} has an offset from UTC and ${quote(bare)} has none, so their order is not known.`;
+  throw new InputError("ambiguous", problem, "Give every time its offset, or none.", where);
 }
 
 /** The numbers in labels that are otherwise alike. */

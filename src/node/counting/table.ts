@@ -15,6 +15,7 @@ import {
   eitherWay,
   firstDoubt,
   readingsOf,
+  requireZones,
   unreadableTime,
 } from "../../io/log/times.js";
 import type { Relation } from "./query.js";
@@ -113,6 +114,7 @@ async function timesOf(
   const dates = (moment: string) => ({ readings: [{ time: database.seconds(moment), dated: true }] });
   if (layout.time.length === 1 && columns[column].kind === "moment") return dates(columns[column].sql);
   if (layout.time.length === 1 && areNumbers(sample)) return { readings: [{ time: cells.number(column) }] };
+  requireZones(sample, { file: head.file });
   if (table.trustsIso && sample.every((cell) => ISO.test(cell))) return dates(database.timestamp(written));
 
   const part = (group: number) => `nullif(regexp_extract(${written}, ${literal(CLOCK.source)}, ${group}), '')`;
@@ -123,6 +125,7 @@ async function timesOf(
     `SELECT ${hour}, min(${written}) FROM ${from} WHERE ${written} IS NOT NULL GROUP BY 1 ORDER BY 2 LIMIT ${MOST_HOURS}`,
   );
   const [hours, examples] = [0, 1].map((at) => found.map((row) => row[at] as string));
+  requireZones(examples, { file: head.file });
   const ways = await readingsOf(hours, options.dates);
   if (!Array.isArray(ways)) throw unreadableTime(examples[ways], { file: head.file });
   if (hours.length === MOST_HOURS)
