@@ -104,6 +104,7 @@ test("both read the same spellings of dates and numbers, and refuse the same", a
     ["01/03/2024", "02/01/2024", "01/02/2024"],
     [1, 2, 2],
     [1, "", 3],
+    [1, "NaN", 3],
     ["31/02/2024", "1/1/2024", "2/1/2024"],
   ]) {
     assert.equal(await both(log(times), {}), "refused");

@@ -12,9 +12,10 @@ export class Coder {
   /** `clean` is called once for each spelling, and spellings that it makes alike share a code. */
   constructor(private readonly clean: (text: string) => string = (text) => text.trim().normalize("NFC")) {}
 
-  add(text: string): void {
-    if (this.length === this.codes.length) this.codes = widened(this.codes, 2 * this.length);
-    this.codes[this.length++] = this.codeOf(text);
+  add(text: string, times = 1): void {
+    if (this.length + times > this.codes.length) this.codes = widened(this.codes, 2 * (this.length + times));
+    const code = this.codeOf(text);
+    for (let repeat = 0; repeat < times; repeat++) this.codes[this.length++] = code;
   }
 
   finish(): Coded {

@@ -97,7 +97,7 @@ function jsonTable(written: string): Table {
     : written;
   if (/^\s*\[/.test(text))
     return { ...gridTable(gridOf(parseJson(text) as unknown[])), isHeaded: /^\s*\[\s*\{/.test(text) };
-  const lines = text.split("\n").map((line, at) => {
+  const lines = text.split(/\r\n?|\n/).map((line, at) => {
     try {
       return line.trim() === "" ? {} : parseJson(line);
     } catch (error) {

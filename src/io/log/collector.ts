@@ -6,12 +6,13 @@ import { type RawEvents, wantsBands } from "../../estimate/events.js";
 import type { Coded } from "../../estimate/log.js";
 import { weightOf } from "../../estimate/observations.js";
 import { missingSpellings } from "../../estimate/states.js";
-import { namedColumn } from "../records.js";
-import { labelIn } from "../table/cells.js";
+import { namedColumn, type Records } from "../records.js";
+import { isTotal, labelIn } from "../table/cells.js";
 import { withEmptyRows } from "../table/steps.js";
 import type { Row } from "../text.js";
-import { HAS_ARROW, type Layout } from "./layout.js";
+import type { Layout } from "./layout.js";
 import type { LogOptions } from "./options.js";
+import { splitter } from "./paths.js";
 import type { LogTable } from "./table.js";
 import { areNumbers, splitClock } from "./times.js";
 
@@ -108,10 +109,11 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
         return layout.periods.columns.length;
       }
       const cells = split?.(row.cells[layout.path]) ?? [];
-      for (const at of cells.keys()) addState({ ...row, cells }, at);
+      const parted = { ...row, cells };
+      for (let at = 0; at < cells.length; at++) addState(parted, at);
       return cells.length;
     };
-    for (const row of layout.kind === "long" && records.names.length === 1 ? withEmptyRows(records) : records.rows()) {
+    for (const row of rowsOf(records, layout)) {
       try {
         const { cells } = row;
         const count = addEvents(row);
@@ -120,10 +122,10 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
             ? present(joined(cells, layout.id, ID_JOINT))
             : layout.kind !== "long" && String(lines.length + 1);
         const weight = layout.weight === undefined ? undefined : weightOf(numberIn(row, layout.weight));
+        if (id !== false) ids.add(id, count);
+        if (layout.by !== undefined) segments.add(cells[layout.by], count);
         for (let event = 0; event < count; event++) {
-          if (id !== false) ids.add(id);
           if (weight !== undefined) weights.add(weight);
-          if (layout.by !== undefined) segments.add(cells[layout.by]);
           if (layout.kind !== "long") rows.add(lines.length);
         }
         for (let at = 0; at < numbers.length; at++) numbers[at].column.add(numberIn(row, numberColumns[at]));
@@ -162,6 +164,20 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
   };
 }
 
+/** In a single column, a blank line is a missing state. Below whole sequences, a last row may only add them up. */
+function* rowsOf(records: Records, layout: Layout): Generator<Row> {
+  if (layout.kind === "long") return yield* records.names.length === 1 ? withEmptyRows(records) : records.rows();
+  const holdsStates = layout.kind === "wide" && layout.periods.columns.includes(0) && !layout.periods.areMoves;
+  let last: Row | undefined;
+  for (const row of records.rows()) {
+    if (last) yield last;
+    last = row;
+  }
+  if (last && !holdsStates && isTotal(last.cells[0]))
+    records.notes.push(`Dropped the row of totals on line ${last.line}.`);
+  else if (last) yield last;
+}
+
 /** Several files must hold the same things, though their columns may stand in another order. */
 export function requireAlike(tables: LogTable[]): void {
   const roles = (layout: Layout) =>
@@ -176,15 +192,4 @@ export function requireAlike(tables: LogTable[]): void {
 export function joined(cells: string[], columns: number[], joint: string): string {
   if (columns.length === 1) return cells[columns[0]];
   return columns.every((at) => cells[at]) ? columns.map((at) => cells[at]).join(joint) : "";
-}
-
-/** Arrows with spaces around them leave labels such as `>50` whole. Without arrows, the first mark found parts. */
-function splitter(sample: string[], { separator }: LogOptions): (path: string) => string[] {
-  if (separator === "none") return (path) => [...path.replace(/\s/g, "")];
-  const hasBare = sample.some((path) => /[^\s=-](>|->)[^\s\d=]/.test(path));
-  const hasSpaced = sample.some((path) => HAS_ARROW.test(path));
-  const marks = [hasSpaced && !hasBare ? /\s+[-=]?>(?:\s+|$)|→/ : /[-=]?>|→/, /\t/, /;/, /,/, /\|/, /\s+/];
-  const found = marks.find((mark) => sample.some((path) => mark.test(path))) ?? marks[0];
-  const mark = separator === undefined ? found : separator.trim() || /\s+/;
-  return (path) => path.split(mark);
 }

@@ -88,7 +88,10 @@ export async function layoutOf(head: Head, options: LogOptions): Promise<Layout>
     for (const at of found) taken.add(at);
     return found.sort((a, b) => rank(simplified(names[a])) - rank(simplified(names[b])));
   };
-  const share = (at: number) => sample.filter((cells) => HAS_ARROW.test(cells[at])).length / sample.length;
+  const holdsPaths = (at: number) =>
+    NAMES.path[0].test(simplified(names[at]))
+      ? sample.some((cells) => /[>→]/.test(cells[at]))
+      : sample.filter((cells) => HAS_ARROW.test(cells[at])).length > sample.length / 4;
   const finish = (layout: Omit<Layout, "notes">, usedWeight = weight) => {
     const whole = { ...layout, weight: usedWeight?.[0], by: by?.[0] } as Layout;
     const unused = usedWeight
@@ -97,8 +100,9 @@ export async function layoutOf(head: Head, options: LogOptions): Promise<Layout>
     return { ...whole, notes: [describe(whole, names), ...unused] };
   };
 
-  const withArrows = free().filter((at) => share(at) > (NAMES.path[0].test(simplified(names[at])) ? 0 : 0.25));
-  if (wanted === "paths" || (!wanted && withArrows.length > 0)) {
+  const withArrows = free().filter(holdsPaths);
+  const isOpen = !wanted && !(like("state").length > 0 && like("time").length > 0);
+  if (wanted === "paths" || (isOpen && withArrows.length > 0)) {
     const found = [withArrows, like("path"), free()].find(({ length }) => length > 0);
     const [path] = given.path ?? take("path", found);
     if (path === undefined) throw noColumn(head, "path");
@@ -107,7 +111,7 @@ export async function layoutOf(head: Head, options: LogOptions): Promise<Layout>
     const counts = weight ?? take("weight", head.isHeaded ? like("weight") : numeric);
     return finish({ kind: "paths", path, id } as Layout, counts);
   }
-  if (wanted === "wide" || (!wanted && !(like("state").length > 0 && like("time").length > 0))) {
+  if (wanted === "wide" || isOpen) {
     const candidates = free().filter((at) => !like("id").includes(at) && !like("weight").includes(at));
     const periods = await periodsOf(head, candidates, options, wanted === "wide");
     if (periods) {

@@ -1,9 +1,7 @@
-import { isParquet, isZip, startOf } from "../opening.js";
 import { type Records, readRecords, recordsOf } from "../records.js";
 import type { Source } from "../source.js";
-import { headOf, isNumeric, type Table } from "../table/cells.js";
-import { textTable } from "../table/separator.js";
-import { type Row, toUtf8 } from "../text.js";
+import { isNumeric } from "../table/cells.js";
+import type { Row } from "../text.js";
 import {
   HAS_ARROW,
   type Head,
@@ -13,9 +11,9 @@ import {
   type Layout,
   layoutOf,
   SAMPLE_ROWS,
-  wantedLayout,
 } from "./layout.js";
 import type { LogOptions } from "./options.js";
+import { linesOfPaths } from "./paths.js";
 
 export interface LogTable {
   records: Records;
@@ -27,51 +25,17 @@ export interface LogTable {
 export async function logTable(source: Source, options: LogOptions): Promise<LogTable> {
   const lines = await linesOfPaths(source, options);
   const found = lines
-    ? recordsOf(lines, source.name, options)
+    ? recordsOf(lines, source.name, options, (names) => names.some(isPlainName))
     : await readRecords(source, options, isLogHeader(options));
   const records = withTrueHeader(found, options);
   const head = headOfRecords(records);
   return { records, head, layout: await layoutOf(head, options) };
 }
 
-export function headOfRecords(records: Records): Head {
+function headOfRecords(records: Records): Head {
   const sample: string[][] = [];
   for (const { cells } of records.rows()) if (sample.push(cells) === SAMPLE_ROWS) break;
   return { file: records.file, names: records.names, isHeaded: records.headerLine !== undefined, sample };
-}
-
-/** Text with a sequence a line, whose spaces, and perhaps commas, part no columns. */
-async function linesOfPaths({ bytes }: Source, options: LogOptions): Promise<Table | undefined> {
-  const wanted = wantedLayout(options);
-  if ((wanted ?? "paths") !== "paths" || isParquet(bytes) || isZip(bytes)) return undefined;
-  const text = await toUtf8(bytes, options.encoding);
-  if (/^\s*[[{]\s*["{[]/.test(startOf(text))) return undefined;
-  const lines = new TextDecoder()
-    .decode(text.subarray(0, 2 ** 14))
-    .split(/[\r\n]+/, 41)
-    .filter((line) => /^[^#]/.test(line));
-  const paths = lines.filter((line) => HAS_ARROW.test(line));
-  if (!wanted && paths.length <= lines.length / 4) return undefined;
-  const isHeaded = options.path !== undefined || lines[0]?.split(/["\t;,]/).some(isPlainName);
-  const separator = ["\t", ";", ","].find(
-    (mark) =>
-      mark !== options.separator &&
-      (paths.length > 0 ? paths.every((line) => line.includes(mark)) : isHeaded && lines.at(-2)?.includes(mark)),
-  );
-  const table = textTable(text, separator ?? "\t");
-  if (separator || isHeaded) return table;
-  // As in `a > b > c: 12`, unless states end in a number too.
-  const hasCounts =
-    paths.length > 0 &&
-    lines.slice(0, 40).every((line) => /[^\s>→][\s:]+\d+$/.test(line) && !/\s\d+\s*[-=>→]/.test(line));
-  function* rows(): Generator<Row> {
-    yield { cells: hasCounts ? ["path", "count"] : ["path"], line: 0, marked: false };
-    for (const row of table.rows()) {
-      const line = row.cells.join("\t");
-      yield { ...row, cells: hasCounts ? (/^(.*?)[\s:]+(\d+)$/.exec(line)?.slice(1) ?? [line]) : [line] };
-    }
-  }
-  return headOf(table).length > 0 ? { rows, isHeaded: true } : table;
 }
 
 /** A first row of text is taken for a header, and one of numbers for a record. In a log, either may be wrong. */

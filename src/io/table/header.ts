@@ -21,10 +21,10 @@ export function textRecords(bytes: Uint8Array, isHeader?: IsHeader): Table {
   if (table.separator !== " " && table.separator !== ",") return table;
   // Beside labels, decimal commas and the spaces in dates can outscore the mark that parts every row alike.
   const start = startOf(bytes);
-  const even = ["\t", ";", "|"]
+  const better = ["\t", ";", "|"]
     .map((mark) => start.includes(mark) && textTable(bytes, mark))
-    .find((other) => other && isEven(other));
-  if (even && !isEven(table)) return even;
+    .find((other) => other && evenFrom(other) < evenFrom(table));
+  if (better) return better;
   const head = headOf(table).filter((row) => !isRemark(row));
   const header = head.length > 0 ? headerAmong(head, isHeader) : undefined;
   if (!header) return table;
@@ -39,14 +39,14 @@ export function textRecords(bytes: Uint8Array, isHeader?: IsHeader): Table {
   return isOneColumn ? textTable(bytes, "\t") : table;
 }
 
-/** Below a few titles, the first rows all have the same number of cells. */
-function isEven(table: Table): boolean {
+/** How many titles stand above rows that all have the same number of cells; infinite if the rows are uneven. */
+function evenFrom(table: Table): number {
   try {
     const widths = headOf(table).flatMap((row) => (isRemark(row) ? [] : row.cells.length));
     const first = widths.findIndex((width) => width > 1);
-    return first >= 0 && first < 4 && widths.slice(first).every((width) => width === widths[first]);
+    return first >= 0 && first < 4 && widths.slice(first).every((width) => width === widths[first]) ? first : Infinity;
   } catch (error) {
-    if (error instanceof InputError) return false;
+    if (error instanceof InputError) return Infinity;
     throw error;
   }
 }

@@ -136,8 +136,11 @@ async function textTable(
   const isFilled = `coalesce(${keys.map(identifier)}) IS NOT NULL`;
   const seen = await allRows(database, `SELECT * FROM ${reader} WHERE ${isFilled} LIMIT ${head.sample.length}`);
   const used = [...layout.id, ...layout.time, layout.state, layout.weight ?? [], layout.by ?? []].flat();
+  // JSON's 1.0 is 1 in memory, which matters only in a label.
+  const isAlike = (cell: string, own: string, at: number) =>
+    cell === own || ([...layout.time, layout.weight].includes(at) && Number(cell) === Number(own));
   const agrees = head.sample.every((cells, row) =>
-    used.every((at) => String(seen[row]?.[at] ?? "").trim() === cells[at]),
+    used.every((at) => isAlike(String(seen[row]?.[at] ?? "").trim(), cells[at], at)),
   );
   if (!agrees) return "its first rows hold comments or uneven quotes";
   const columns = keys.map((key, at) => ({

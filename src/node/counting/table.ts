@@ -68,7 +68,7 @@ export async function tallyTable(table: QueryTable, options: CountingOptions): P
     state: shaping.breaks ? banded(cells.number(layout.state), shaping.breaks) : cells.joined([layout.state], ""),
     id: id ?? (layout.time.length > 0 || segment ? undefined : table.file),
     position: needsPosition ? table.position : undefined,
-    weight: layout.weight === undefined ? undefined : cells.number(layout.weight),
+    weight: layout.weight === undefined ? undefined : finite(cells.number(layout.weight)),
     segment,
     ...table.narrowed,
   };
@@ -143,6 +143,11 @@ async function timesOf(
 }
 
 const MOST_HOURS = 1_000_000;
+
+/** Both databases read `NaN` and `Infinity` as numbers, which are then as good as missing. */
+function finite(number: string): string {
+  return cases([[`abs(${number}) < 1e308`, number]], "NULL");
+}
 
 function banded(value: string, breaks: readonly number[]): string {
   const names = bandNames(breaks).map(literal);
