@@ -41,11 +41,16 @@ export interface Poisson {
   rates: number[][];
 }
 
-/** An open vocabulary: for each state, the words seen with it and how often. Others are judged by their endings. */
+/** An open vocabulary. A word that was never seen is judged by its ending, its beginning and its shape. */
 export interface Words {
   kind: "words";
-  counts: [word: string, count: number][][];
+  /** The words seen with each state. */
+  counts: WordCounts;
+  /** For `tag`: the frequent words, in lower case, after which each state came. */
+  after?: WordCounts;
 }
+
+export type WordCounts = [word: string, count: number][][];
 
 /** An emission of your own. An observation is a number, a `Float64Array` of several, or a symbol. */
 export interface Custom<Seen = never> {
@@ -116,8 +121,11 @@ export function checkEmission(given: unknown, states: Labels): Emission {
       if (isFull) return { kind, weights, means, covariances: nested("covariances", covariance) };
       return { kind, weights, means, variances: nested("variances", variances) };
     }
-    case "words":
-      return { kind, counts: each("counts", (item) => listOf(item, "The words of a state").map(countedWord)) };
+    case "words": {
+      const words = (item: unknown) => listOf(item, "The words of a state").map(countedWord);
+      const orNone = (item: unknown) => ((item as unknown[])?.length === 0 ? [] : words(item));
+      return { kind, counts: each("counts", words), ...(parts.after !== undefined && { after: each("after", orNone) }) };
+    }
     case "custom":
       if (typeof parts.logDensity === "function") return given as Custom;
       throw new InputError("bad-shape", "A custom emission has no logDensity.", "Give it that function.");

@@ -10,7 +10,7 @@ export interface Segment {
   end: number;
 }
 
-type Path = Pick<Decoding, "states" | "path" | "ends">;
+export type Path = Pick<Decoding, "states" | "path" | "ends">;
 
 /**
  * A decoded path as its runs.

@@ -3,10 +3,12 @@ import { labelOf } from "../core/labels.js";
 import { type Observations, type Observed, type SeenSymbols, stepCount, stretchOf } from "../core/observations.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import { sequenceStart } from "../core/sequences.js";
+import { inContext } from "./context.js";
+import { lexiconOf } from "./words.js";
 import type { Words } from "./emission.js";
 import { observedBy } from "./emitters/choose.js";
 import { type Decoding, decode } from "./infer.js";
-import { asHmm, type Hmm, type HmmParts } from "./model.js";
+import { asHmm, type Hmm, type HmmParts, trusted } from "./model.js";
 import { TRAIN_KEYS, type TrainOptions, tagsFor, train, trainingData } from "./train.js";
 
 export interface Accuracy {
@@ -20,10 +22,10 @@ export interface Accuracy {
   unseenAccuracy?: number;
 }
 
-export interface Tagging extends Decoding, Partial<Accuracy> {}
+export interface Tagging extends Omit<Decoding, "logProbability">, Partial<Accuracy> {}
 
 /**
- * The likeliest tags, as `decode` finds them. Given the true `tags`, it also says how many it got right.
+ * The likeliest tags. Unlike `decode`, it judges a word by the one before it too. Given the true `tags`, it also says how many it got right.
  *
  * @example
  * const tagger = train(["dogs", "barked", "cats", "purred"], ["NOUN", "VERB", "NOUN", "VERB"]);
@@ -33,9 +35,13 @@ export function tag(model: Hmm | HmmParts, observations: Observations, tags?: Ob
   const own = asHmm(model);
   const seen = observedBy(own.emission, observations);
   const known = tags === undefined ? undefined : tagsFor(seen, tags);
-  const decoding = decode(own, seen);
+  const { emission } = own;
+  const isText = emission.kind === "words" && seen.kind === "symbols";
+  const { logProbability, ...decoding } = isText
+    ? decode(trusted<Hmm>({ ...own, emission: { kind: "given" } }), inContext(own, emission, seen))
+    : decode(own, seen);
   if (!known) return decoding;
-  const usual = own.emission.kind === "words" && seen.kind === "symbols" ? usualTags(own.emission, seen) : undefined;
+  const usual = isText ? usualTags(emission, seen) : undefined;
   let [tagged, right, plain, unseen, unseenRight] = [0, 0, 0, 0, 0];
   for (let step = 0; step < known.values.length; step++) {
     const truth = known.symbols[known.values[step]];
@@ -77,7 +83,7 @@ export function crossValidate(
     const values = Int32Array.from(known.values).fill(unknown, first, last);
     const model = train(seen, { ...known, symbols: [...known.symbols, null], values }, training);
     const [own, truth] = [seen, known].map((each: Observed) => stretchOf(each, first, last));
-    const { states, path, ends, logProbability, ...accuracy } = tag(model, own, truth);
+    const { states, path, ends, ...accuracy } = tag(model, own, truth);
     return accuracy as Accuracy;
   });
   const count = (key: "tagged" | "unseen") => folds.reduce((sum, fold) => sum + (fold[key] ?? 0), 0);
@@ -97,13 +103,9 @@ export function crossValidate(
 }
 
 /** A tie goes to the tag that is more frequent overall. */
-function usualTags({ counts }: Words, { symbols }: SeenSymbols) {
-  const totals = counts.map((own) => own.reduce((sum, [, count]) => sum + count, 0));
-  const order = [...counts.keys()].sort((a, b) => totals[b] - totals[a]);
-  const best = new Map<string | null, { state: number; count: number }>();
-  for (const state of order) {
-    for (const [word, count] of counts[state])
-      if (count > (best.get(word)?.count ?? 0)) best.set(word, { state, count });
-  }
-  return { byWord: symbols.map((word) => best.get(word)?.state), overall: order[0] };
+function usualTags(emission: Words, { symbols }: SeenSymbols) {
+  const { words, totals } = lexiconOf(emission);
+  const order = [...totals.keys()].sort((a, b) => totals[b] - totals[a]);
+  const usual = (own?: Float64Array) => own && order.reduce((best, state) => (own[state] > own[best] ? state : best));
+  return { byWord: symbols.map((word) => usual(words.get(word as string))), overall: order[0] };
 }

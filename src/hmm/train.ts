@@ -26,6 +26,8 @@ export interface TrainOptions extends Omit<ShapeOptions, "emission"> {
 
 export const TRAIN_KEYS = ["emission", "covariance", "components", "prior"];
 const USUAL_PRIOR = 0.1;
+/** What follows a word is kept if it came this often. */
+const FREQUENT = 3;
 /** A mixture within a known state still needs these rounds of expectation and maximisation. */
 const MIXTURE_ROUNDS = 100;
 
@@ -82,16 +84,23 @@ export function tagsFor({ ends }: Observed, tags: Observations): SeenSymbols {
   );
 }
 
-function wordsOf({ symbols, values }: SeenSymbols, path: Int32Array, names: string[]): Words {
-  const found = names.map(() => new Map<string, number>());
-  for (let step = 0; step < path.length; step++) {
-    const [own, word] = [found[path[step]], symbols[values[step]]];
-    if (own && word !== null) own.set(word, (own.get(word) ?? 0) + 1);
+function wordsOf({ symbols, values, ends }: SeenSymbols, path: Int32Array, names: string[]): Words {
+  const [counts, after] = [0, 1].map(() => names.map(() => new Map<string, number>()));
+  const [folded, followed] = [symbols.map((word) => word?.toLowerCase()), new Map<string, number>()];
+  const add = (tally: Map<string, number>, word?: string | null) => word && tally.set(word, (tally.get(word) ?? 0) + 1);
+  for (let step = 0, sequence = 0; step < path.length; step++) {
+    if (step === ends[sequence]) sequence++;
+    if (path[step] < 0) continue;
+    add(counts[path[step]], symbols[values[step]]);
+    if (step === sequenceStart(ends, sequence) || path[step - 1] < 0) continue;
+    for (const tally of [after[path[step]], followed]) add(tally, folded[values[step - 1]]);
   }
-  const bare = found.findIndex((own) => own.size === 0);
+  const bare = counts.findIndex((own) => own.size === 0);
   if (bare >= 0)
     throw new InputError("bad-label", `The tag ${quote(names[bare])} has no word.`, "Give it one, or leave it out.");
-  return { kind: "words", counts: found.map((own) => [...own].sort((a, b) => b[1] - a[1])) };
+  const listed = (tally: Map<string, number>) => [...tally].sort((a, b) => b[1] - a[1]);
+  const isFrequent = ([word]: [string, number]) => (followed.get(word) as number) >= FREQUENT;
+  return { kind: "words", counts: counts.map(listed), after: after.map((tally) => listed(tally).filter(isFrequent)) };
 }
 
 function labelledEmission(

@@ -4,7 +4,8 @@ import { type Observed, stepCount } from "../../core/observations.js";
 import { largest } from "../../core/ranking.js";
 import { counted } from "../../core/words.js";
 import { isNumeric, stateMoments } from "../../hmm/emission.js";
-import { type Decoding, decode, smooth } from "../../hmm/infer.js";
+import type { Path } from "../../hmm/segments.js";
+import { decode, smooth } from "../../hmm/infer.js";
 import { type Hmm, hiddenChain } from "../../hmm/model.js";
 import type { Accuracy } from "../../hmm/tag.js";
 import { rowSums } from "../../linalg/matrix.js";
@@ -137,7 +138,7 @@ export function accuracyFacts({ tagged, accuracy, baseline, unseen, unseenAccura
 
 export const SEGMENT_WORDS = { state: "state", id: "id", start: "start", end: "end", steps: "steps" };
 
-export function segmentTable(decoding: Decoding, seen: Observed, words = SEGMENT_WORDS): Block {
+export function segmentTable(decoding: Path, seen: Observed, words = SEGMENT_WORDS): Block {
   const rows = [];
   let size = 0;
   for (const segment of namedSegments(decoding, seen)) if (size++ < MOST_LISTED) rows.push(segment);

@@ -1,8 +1,7 @@
 import type { Labels } from "../../core/labels.js";
 import type { Observed } from "../../core/observations.js";
 import { sequenceStart } from "../../core/sequences.js";
-import type { Decoding } from "../../hmm/infer.js";
-import { eachSegment } from "../../hmm/segments.js";
+import { eachSegment, type Path } from "../../hmm/segments.js";
 import { separatorFor, writeRecords } from "../../io/write-csv.js";
 
 type Cell = string | number | null;
@@ -64,7 +63,7 @@ export function pathLabels({ states, path }: { states: Labels; path: Iterable<nu
 }
 
 /** A path's segments, lazily, with their sequence's id and their ends by the index if there is one. */
-export function namedSegments(decoding: Decoding, seen: Observed) {
+export function namedSegments(decoding: Path, seen: Observed) {
   return {
     *[Symbol.iterator]() {
       for (const { sequence, state, start, end } of eachSegment(decoding)) {

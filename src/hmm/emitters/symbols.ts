@@ -6,7 +6,7 @@ import type { Arena } from "../../kernels/arena.js";
 import type { Bytes } from "../../kernels/span.js";
 import type { Categorical, Words } from "../emission.js";
 import { strideOf } from "../moves.js";
-import { wordDensities } from "../words.js";
+import { lexiconOf } from "../words.js";
 import { type EmitterMaker, emitterRecord, LEAST_WEIGHT, TABLE } from "./emitter.js";
 
 const placesAmong = cached((symbols: string[]) => new Map(symbols.map((symbol, at) => [symbol, at])));
@@ -32,7 +32,7 @@ export function symbolEmitters(arena: Arena, seen: SeenSymbols, like: Categorica
         for (const [code, symbol] of seen.symbols.entries()) {
           const row = table.subarray(code * stride, (code + 1) * stride).fill(0);
           if (symbol === null) row.fill(1, 0, size);
-          else if (loaded.kind === "words") row.set(wordDensities(loaded)(symbol));
+          else if (loaded.kind === "words") row.set(lexiconOf(loaded).densitiesOf(symbol));
           else for (let state = 0; state < size; state++) row[state] = loaded.probabilities[state][places[code]];
           let top = 0;
           for (let state = 0; state < size; state++) top = Math.max(top, row[state]);
