@@ -37,7 +37,9 @@ export function inContext({ transition, states }: Hmm, emission: Words, seen: Se
     forEachEntry(transition, (from, to, chance) => {
       expected[to] += (own[from] / sightings) * chance;
     });
-    return refined(expected, next, AFTER_PRIOR).map((share, state) => (expected[state] && Math.log(share / expected[state])));
+    return refined(expected, next, AFTER_PRIOR).map(
+      (share, state) => expected[state] && Math.log(share / expected[state]),
+    );
   });
   const values = new Float64Array(seen.values.length * size);
   for (const [sequence, end] of seen.ends.entries()) {

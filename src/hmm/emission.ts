@@ -124,7 +124,11 @@ export function checkEmission(given: unknown, states: Labels): Emission {
     case "words": {
       const words = (item: unknown) => listOf(item, "The words of a state").map(countedWord);
       const orNone = (item: unknown) => ((item as unknown[])?.length === 0 ? [] : words(item));
-      return { kind, counts: each("counts", words), ...(parts.after !== undefined && { after: each("after", orNone) }) };
+      return {
+        kind,
+        counts: each("counts", words),
+        ...(parts.after !== undefined && { after: each("after", orNone) }),
+      };
     }
     case "custom":
       if (typeof parts.logDensity === "function") return given as Custom;

@@ -4,12 +4,12 @@ import { type Observations, type Observed, type SeenSymbols, stepCount, stretchO
 import { checkKeys, wholeNumber } from "../core/options.js";
 import { sequenceStart } from "../core/sequences.js";
 import { inContext } from "./context.js";
-import { lexiconOf } from "./words.js";
 import type { Words } from "./emission.js";
 import { observedBy } from "./emitters/choose.js";
 import { type Decoding, decode } from "./infer.js";
 import { asHmm, type Hmm, type HmmParts, trusted } from "./model.js";
 import { TRAIN_KEYS, type TrainOptions, tagsFor, train, trainingData } from "./train.js";
+import { lexiconOf } from "./words.js";
 
 export interface Accuracy {
   /** How many steps have a known tag, and the share of them that were tagged rightly. */

@@ -42,7 +42,15 @@ export const lexiconOf = cached(({ counts }: Words) => {
     const both = byEnd.map((share, state) => share * Math.sqrt(byStart[state] / usual[state]));
     const [own, all] = [words.get(word), sum(both)];
     const otherCase = folded.get(word.toLowerCase())?.map((count, state) => count - (own?.[state] ?? 0));
-    return refined(refined(both.map((share) => share / all), otherCase, CASE_PRIOR), own, WORD_PRIOR);
+    return refined(
+      refined(
+        both.map((share) => share / all),
+        otherCase,
+        CASE_PRIOR,
+      ),
+      own,
+      WORD_PRIOR,
+    );
   }
 
   /** An unseen word counts as one seen once. */
@@ -81,7 +89,8 @@ function rowAt(tallies: Tallies, key: string, size: number): Float64Array {
 function partsOf(word: string) {
   const letters = [...word.toLowerCase()];
   const shape = /\p{N}/u.test(word) ? "0" : !/\p{L}/u.test(word) ? "." : /^\p{Lu}/u.test(word) ? "A" : "a";
-  const upTo = (longest: number, key: (length: number) => string) => letters.slice(0, longest).map((_, at) => key(at + 1));
+  const upTo = (longest: number, key: (length: number) => string) =>
+    letters.slice(0, longest).map((_, at) => key(at + 1));
   return {
     shape: ["", shape],
     endings: upTo(LONGEST_ENDING, (length) => `${shape}<${letters.slice(-length).join("")}`),

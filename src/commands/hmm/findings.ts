@@ -4,9 +4,9 @@ import { type Observed, stepCount } from "../../core/observations.js";
 import { largest } from "../../core/ranking.js";
 import { counted } from "../../core/words.js";
 import { isNumeric, stateMoments } from "../../hmm/emission.js";
-import type { Path } from "../../hmm/segments.js";
 import { decode, smooth } from "../../hmm/infer.js";
 import { type Hmm, hiddenChain } from "../../hmm/model.js";
+import type { Path } from "../../hmm/segments.js";
 import type { Accuracy } from "../../hmm/tag.js";
 import { rowSums } from "../../linalg/matrix.js";
 import {
