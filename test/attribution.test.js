@@ -100,16 +100,13 @@ test("a rare channel keeps its digits, and endless circling does no harm", () =>
   ]);
   assertClose(rare.removalEffect[1], 1 / (1e15 + 1), 1e-13);
   const path = Array.from({ length: 200_000 }, (_, at) => "ab"[at % 2]);
-  assertClose(
-    attribute(
-      [
-        { path, conversions: 1 },
-        { path: "c", conversions: 3 },
-      ],
-      { order: 2 },
-    ).removalEffect,
-    [0.25, 0.25, 0.75],
-  );
+  const journeys = [
+    { path, conversions: 1 },
+    { path: "c", conversions: 3, value: 1 },
+  ];
+  const [direct, iterated] = [undefined, "iterate"].map((method) => attribute(journeys, { order: 2, method }));
+  assertClose(direct, { removalEffect: [0.25, 0.25, 0.75], value: { removalEffect: [0, 0, 1] } }, 1e-9);
+  assertClose(figures(iterated), figures(direct), 1e-6);
 });
 
 test("the variance is the sum of the squared influences of whole journeys", () => {

@@ -5,9 +5,9 @@ import { type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/syst
 import { bootstrapIntervals, levelOf } from "../stats/intervals.js";
 import { type Contexts, contextsOf } from "./contexts.js";
 import { asJourneys, type Journey, type Journeys } from "./journeys.js";
-import { type Removed, removalEffects } from "./removal.js";
+import { removalEffects } from "./removal.js";
 import { type Touches, touchCredit } from "./touches.js";
-import { effectInterval, effectVariance } from "./uncertainty.js";
+import { effectInterval, varianceGatherer } from "./uncertainty.js";
 
 export interface AttributeOptions extends SolveOptions {
   /** How many of the last channels the next step depends on (default: 1). */
@@ -66,12 +66,10 @@ export function attribute(data: readonly Journey[] | Journeys, options: Attribut
   }
 
   const contexts = contextsOf(journeys, order);
-  const variances = new Float64Array(states.size);
-  const inspect = (removed: Removed) => {
-    variances[removed.channel] = effectVariance(contexts, journeys, removed, total);
-  };
+  const gatherer = varianceGatherer(contexts, journeys, total);
   const isDrawn = options.draws !== undefined;
-  const { effects, ...proof } = removalEffects(contexts, journeys, options, isDrawn ? undefined : inspect);
+  const { effects, ...proof } = removalEffects(contexts, journeys, options, isDrawn ? undefined : gatherer.add);
+  const variances = gatherer.finish();
   const [removalEffect, valueEffect] = effects;
   const ends = Array.from(removalEffect, (effect, at) =>
     effectInterval(effect, variances[at], total.conversions, level),

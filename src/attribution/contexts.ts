@@ -1,6 +1,6 @@
 import { Trie } from "../estimate/trie.js";
 import { type Partition, partitionBy } from "../graph/graph.js";
-import type { Matrix } from "../linalg/matrix.js";
+import type { Sparse } from "../linalg/matrix.js";
 import { collect } from "../linalg/rearrange.js";
 import type { Journeys } from "./journeys.js";
 
@@ -55,7 +55,7 @@ export function contextsOf({ values, ends, states }: Journeys, order: number): C
 }
 
 /** How often each move was made, a repeat of a state aside. The solver takes counts as rates, so none is rounded. */
-export function movesOf(contexts: Contexts, { ends, conversions, losses }: Journeys): Matrix {
+export function movesOf(contexts: Contexts, { ends, conversions, losses }: Journeys): Sparse {
   const { size, from, to, steps } = contexts;
   const counts = new Float64Array(to.length);
   for (let path = 0, at = 0; path < ends.length; path++) {
