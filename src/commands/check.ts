@@ -1,4 +1,5 @@
-import { type Assumption, type Check, check } from "../estimate/check/check.js";
+import { type Check, check } from "../estimate/check/check.js";
+import { assumptionName } from "../estimate/check/verdict.js";
 import { amounts, type Blocks, count, counts, facts, note, section, shares, table, texts } from "../report/blocks.js";
 import { command, type Pictures } from "./command.js";
 import { logInput } from "./log-input.js";
@@ -25,16 +26,6 @@ export default command({
   ],
 });
 
-function nameOf({ kind, steps }: Assumption): string {
-  return {
-    order: `order ${steps} adds nothing`,
-    "chapman-kolmogorov": `${steps} steps are twice ${(steps as number) / 2}`,
-    time: "alike over time",
-    position: "alike along a sequence",
-    segments: "alike in all segments",
-  }[kind];
-}
-
 function testBlocks({ tests, significance }: Check): Blocks {
   if (tests.length === 0) return [];
   const columns = {
@@ -46,7 +37,7 @@ function testBlocks({ tests, significance }: Check): Blocks {
     "": texts(tests.map(({ rejected }) => (rejected ? "rejected" : ""))),
   };
   return [
-    table({ size: tests.length, names: tests.map(nameOf) }, columns, { head: "assumption" }),
+    table({ size: tests.length, names: tests.map(assumptionName) }, columns, { head: "assumption" }),
     note(
       `An assumption is rejected if its p-value, adjusted for all these tests, is ${significance} or less. `,
       "The effect is the share of a move's surprise that the departure explains.",

@@ -3,20 +3,14 @@ import { type Chain, inDoubles } from "../chain/model.js";
 import { InputError } from "../core/errors.js";
 import type { Progress, Watched } from "../core/progress.js";
 import { counted, grouped } from "../core/words.js";
-import { type UncertaintyOptions, uncertainty } from "../estimate/uncertainty.js";
-import { countEntries } from "../linalg/matrix.js";
+import { affordableDraws, MOST_AFFORDABLE, type UncertaintyOptions, uncertainty } from "../estimate/uncertainty.js";
 import { type Blocks, note } from "../report/blocks.js";
 import { withIntervals } from "../report/intervals.js";
-import { leastDraws, levelOf, USUAL_DRAWS } from "../stats/intervals.js";
+import { leastDraws, levelOf } from "../stats/intervals.js";
 import type { Command, Fitted, Pictures } from "./command.js";
 
 type Members = Record<string, unknown>;
 
-/** The draws for a model of up to so many states and moves. They follow from its size, so that a run repeats. */
-const DRAWS_BY_SIZE = [
-  [1000, USUAL_DRAWS],
-  [20_000, 400],
-];
 /** The clock decides only whether to give up, and not before the code has warmed up. */
 const [BUDGET_SECONDS, TRIAL_SECONDS] = [10, 1];
 
@@ -42,13 +36,13 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
   const figures = command.figures as NonNullable<Command["figures"]>;
   const { names, options: steady } = "call" in figures ? figures(result) : { names: figures, options: {} };
   if (names.length === 0) return { notes: [] };
-  const size = chain.states.size + countEntries(chain.moves);
-  const usual = DRAWS_BY_SIZE.find(([most]) => size <= most)?.[1];
+  const usual = affordableDraws(chain);
   const least = leastDraws(levelOf(given.level), 2);
   const leftOut = (cause: string) => ({
     notes: [`Intervals are left out, as ${cause}. \`draws: ${Math.max(least, 200)}\` asks for them all the same.`],
   });
-  if (given.draws === undefined && !usual) return leftOut(`the model has ${grouped(size)} states and moves`);
+  if (given.draws === undefined && !usual)
+    return leftOut(`the model has over ${grouped(MOST_AFFORDABLE)} states and moves`);
 
   const options = { ...job.options, ...steady, ...("explain" in job.options && { explain: undefined }) };
   let plain: Members | undefined;
@@ -89,9 +83,10 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
 class TooSlow extends Error {}
 
 function timed({ onProgress }: Watched): (progress: Progress) => void {
-  const started = performance.now();
+  // The processor's time, which a busy machine does not stretch.
+  const started = process.cpuUsage();
   return (progress) => {
-    const seconds = (performance.now() - started) / 1000;
+    const seconds = process.cpuUsage(started).user / 1e6;
     if (seconds > TRIAL_SECONDS && seconds * (progress.total as number) > BUDGET_SECONDS * (progress.done + 1))
       throw new TooSlow();
     onProgress?.(progress);

@@ -3,8 +3,15 @@ import { type Chain, inDoubles } from "../chain/model.js";
 import { AccuracyError, InputError } from "../core/errors.js";
 import { checkKeys, oneOf } from "../core/options.js";
 import type { Scalar } from "../linalg/arithmetic.js";
+import { countEntries } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
-import { INTERVAL_KEYS, type IntervalOptions, type Intervals, percentileIntervals } from "../stats/intervals.js";
+import {
+  INTERVAL_KEYS,
+  type IntervalOptions,
+  type Intervals,
+  percentileIntervals,
+  USUAL_DRAWS,
+} from "../stats/intervals.js";
 import { drawsOf, UNSEEN, type Unseen } from "./posterior.js";
 
 export interface UncertaintyOptions extends IntervalOptions {
@@ -38,6 +45,15 @@ export function uncertainty<Answer>(
   const chain = inDoubles(asChain(model));
   const draws = drawsOf(chain, oneOf(options.unseen ?? "possible", "unseen", UNSEEN));
   return answered(chain, draws, question, options);
+}
+
+/** The most states and moves, together, for which a report gives intervals unasked. */
+export const MOST_AFFORDABLE = 20_000;
+
+/** How many draws a report takes, if any. That follows from the size and not from a clock, so that a run repeats. */
+export function affordableDraws({ states, moves }: Chain<Scalar>): number | undefined {
+  const size = states.size + countEntries(moves);
+  return size <= 1000 ? USUAL_DRAWS : size <= MOST_AFFORDABLE ? 400 : undefined;
 }
 
 /** A draw whose answer is out of reach counts as missing. */

@@ -1,5 +1,6 @@
 // Tables of counts, and random tables with the same margins.
 import { indicesWhere } from "../core/labels.js";
+import { partitionBy } from "../graph/graph.js";
 import type { Random } from "../random/generator.js";
 import { logGamma } from "./special.js";
 
@@ -29,13 +30,14 @@ export type VisitCell = (row: number, column: number, count: number) => void;
 /** A table for each stratum, in time that grows with the observations and not with the cells that could be. */
 export function tablesOf(observations: Observations): Table[] {
   const { strata, groups, outcomes, weights } = condensed(observations);
-  const order = sortedBy(strata, sortedBy(groups));
+  const byGroup = sortedBy(groups);
+  const order = sortedBy(byGroup.map((at) => strata[at]));
   const columnOf = new Int32Array(limitOf(outcomes)).fill(-1);
   const cellOf = new Int32Array(columnOf.length).fill(-1);
   const tables: Table[] = [];
   let table: Table | undefined;
   for (let place = 0; place < order.length; place++) {
-    const at = order[place];
+    const at = byGroup[order[place]];
     if (table?.stratum !== strata[at]) {
       for (const outcome of table?.outcomes ?? []) columnOf[outcome] = cellOf[outcome] = -1;
       table = { stratum: strata[at], total: 0, groups: [], outcomes: [], rowTotals: [], columnTotals: [], cells: [] };
@@ -77,19 +79,9 @@ function condensed(observations: Observations): Observations {
   };
 }
 
-/** The positions `among`, or all, by rising key and else in their order, without those of key -1. */
-export function sortedBy(keys: Int32Array, among?: Int32Array): Int32Array {
-  const count = among?.length ?? keys.length;
-  const starts = new Int32Array(limitOf(keys) + 1);
-  for (let at = 0; at < count; at++) starts[keys[among ? among[at] : at] + 1]++;
-  starts[0] = 0;
-  for (let key = 1; key < starts.length; key++) starts[key] += starts[key - 1];
-  const sorted = new Int32Array(starts[starts.length - 1]);
-  for (let at = 0; at < count; at++) {
-    const position = among ? among[at] : at;
-    if (keys[position] >= 0) sorted[starts[keys[position]]++] = position;
-  }
-  return sorted;
+/** The positions by rising key and else in their order, without those of key -1. */
+export function sortedBy(keys: Int32Array): Int32Array {
+  return partitionBy(keys, limitOf(keys)).members;
 }
 
 /** One more than the largest key. */

@@ -53,6 +53,16 @@ export function verdictOf(result: Omit<Check, keyof Verdict>): Verdict {
   return { verdict: tests.length > 0 ? "markov" : "untested", summary, findings };
 }
 
+export function assumptionName({ kind, steps }: Pick<Assumption, "kind" | "steps">): string {
+  return {
+    order: `order ${steps} adds nothing`,
+    "chapman-kolmogorov": `${steps} steps are twice ${(steps as number) / 2}`,
+    time: "alike over time",
+    position: "alike along a sequence",
+    segments: "alike in all segments",
+  }[kind];
+}
+
 function findingOf({ kind, steps, example }: Assumption, order: Check["order"], isSingle: boolean): string {
   const { after, among, next, observed, expected, count } = example as Example;
   const past = (states: string[]) => states.map(quote).join(", ");

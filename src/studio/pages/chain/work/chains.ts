@@ -9,8 +9,8 @@ import { labelOf, resolve } from "../../../../core/labels.js";
 import type { Watched } from "../../../../core/progress.js";
 import type { Fraction } from "../../../../exact/fraction.js";
 import { type ReadOptions, readChain } from "../../../../io/read.js";
-import type { Source } from "../../../../io/source.js";
 import type { Scalar } from "../../../../linalg/arithmetic.js";
+import { sourceOf } from "../../../source.js";
 import { type Choice, type Grid, type Held, isGrid, type Model } from "../model.js";
 
 export type Damped = Pick<Model, "source" | "damping">;
@@ -57,11 +57,6 @@ function built<N extends Scalar>(
 
 /** Of several files, the model is the first that is not a `.lab`. */
 export async function readHeld({ files, options }: Held, more: ReadOptions = {}) {
-  const sourceOf = async (file: File): Promise<Source> => ({
-    name: file.name,
-    bytes: await bytesOf(file),
-    disposable: true,
-  });
   const isLabels = (file: File) => /\.lab(\.gz)?$/i.test(file.name);
   const labels = files.find(isLabels);
   const source = await sourceOf(files.find((file) => !isLabels(file)) ?? files[0]);
@@ -69,19 +64,6 @@ export async function readHeld({ files, options }: Held, more: ReadOptions = {})
     name: source.name,
     ...(await readChain({ ...source, beside: async () => labels && sourceOf(labels) }, { ...options, ...more })),
   };
-}
-
-async function bytesOf(file: File): Promise<Uint8Array> {
-  try {
-    return new Uint8Array(await file.arrayBuffer());
-  } catch {
-    throw new InputError(
-      "bad-file",
-      "This is a folder, or a file that has changed since it was opened.",
-      "Open the file again.",
-      { file: file.name },
-    );
-  }
 }
 
 export const labelFor = ({ states }: Chain<Scalar>, choice: Choice) =>
