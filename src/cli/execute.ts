@@ -74,7 +74,7 @@ export async function execute(command: Command, words: string[][], given: Given,
   }
 
   const computed = performance.now();
-  const remarks = [...notes, ...(result.notes ?? []), ...added.notes].map(withFlags);
+  const remarks = [...new Set([...notes, ...(result.notes ?? []), ...added.notes])].map(withFlags);
   const describe = (draw?: Pictures) => {
     const blocks = command.describe(result, inputs, options, draw);
     return added.mergeInto?.(blocks, draw) ?? blocks;

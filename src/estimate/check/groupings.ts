@@ -1,5 +1,6 @@
 // The ways to part a log's moves, within each of which a chain should move alike.
 import { labelOf } from "../../core/labels.js";
+import { grouped } from "../../core/words.js";
 import { banded } from "../bins.js";
 import type { Log } from "../log.js";
 import type { Steps } from "../steps.js";
@@ -23,7 +24,7 @@ export function groupingsOf({ times, dated, segments, ends }: Log, steps: Steps,
   const stamp = (time: number) =>
     dated ? new Date(1000 * time).toISOString().replace(/(T00:00:00)?\.\d+Z$/, "") : `time ${time}`;
   const byTime = times && periodsOf("time", atStart(times), periods, stamp);
-  const byPosition = periodsOf("position", new Float64Array(histories), periods, (step) => `step ${step}`);
+  const byPosition = periodsOf("position", new Float64Array(histories), periods, (step) => `step ${grouped(step)}`);
   // In a panel and in a single series, the two say the same.
   const isSame = byTime && (ends.length === 1 || byTime.groups.every((group, at) => group === byPosition.groups[at]));
   const bySegment = segments && {
