@@ -2,18 +2,26 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { byState, chain, chooseDamping, damp, fit, labelsOf, path, predict, score } from "ergodic";
+import { byState, chain, chooseDamping, damp, fit, labelsOf, path, predict, rowOf, score } from "ergodic";
 import fc from "fast-check";
 import { randomRows, rate, times, walk } from "./logs-drawn.js";
 import { assertClose, assertRefuses, ergodicJson, folderWith, seeded, uniforms } from "./support.js";
 
-const sequences = fc.array(fc.array(fc.constantFrom("a", "b", "c"), { minLength: 5, maxLength: 12 }), { minLength: 1, maxLength: 12 });
+const sequences = fc.array(fc.array(fc.constantFrom("a", "b", "c"), { minLength: 5, maxLength: 12 }), {
+  minLength: 1,
+  maxLength: 12,
+});
 
 test("a log scores what fit gives it, at any order and lag", () => {
   const shapes = fc.constantFrom({ order: 1 }, { order: 2 }, { order: 3 }, { order: 2, lag: 2 }, { prior: 0.5 });
   const property = fc.property(sequences, shapes, (log, options) => {
     const model = fit(log, options);
-    assertClose(score(model, log).total, { logLikelihood: model.logLikelihood, moves: model.transitions }, 1e-12, 1e-12);
+    assertClose(
+      score(model, log).total,
+      { logLikelihood: model.logLikelihood, moves: model.transitions },
+      1e-12,
+      1e-12,
+    );
   });
   fc.assert(property, seeded(100));
 });
@@ -34,12 +42,22 @@ test("a prediction is the share of what followed the longest known ending, by di
 
 test("several steps ahead, a model of order 2 answers in observed states", () => {
   const model = fit([..."aab".repeat(9)], { order: 2 });
-  assert.deepEqual([1, 2, 3, 4].map((steps) => predict(model, ["b", "a"], { steps }).likeliest), [..."abaa"]);
+  assert.deepEqual(
+    [1, 2, 3, 4].map((steps) => predict(model, ["b", "a"], { steps }).likeliest),
+    [..."abaa"],
+  );
   assertClose(predict(model, "a", { steps: 2 }).probabilities, [9 / 17, 8 / 17]);
   const { count, intervals } = predict(model, ["a", "a"]);
   assertClose([count, intervals.probabilities.upper[0]], [9, 1 - 0.025 ** (1 / 9)]);
   assertRefuses(() => predict(model, ["a", "z"]), "unknown-state", /history names "z"/);
   assertRefuses(() => predict(model, []), "bad-option", /empty/);
+});
+
+test("a prediction has the intervals of the fit, under a prior and a start state too", () => {
+  const model = fit([[..."abba"], [..."bab"]], { prior: 0.5, start: "in" });
+  const { lower, upper } = predict(model, "b").intervals.probabilities;
+  assertClose([lower, upper], [rowOf(model.intervals.lower, 2), rowOf(model.intervals.upper, 2)]);
+  assert.equal(upper[0], 0);
 });
 
 test("oddness is standard normal for the model's own sequences, and large for a stranger", () => {
@@ -68,7 +86,10 @@ test("windows add up to their sequence", () => {
   const log = [walk(rows, 26, uniform)];
   const { sequences: names, logLikelihood } = score(rows, log, { window: 10 });
   assert.deepEqual(labelsOf(names), ["0 1-11", "0 11-21", "0 21-26"]);
-  assertClose(logLikelihood.reduce((a, b) => a + b), score(rows, log).logLikelihood[0]);
+  assertClose(
+    logLikelihood.reduce((a, b) => a + b),
+    score(rows, log).logLikelihood[0],
+  );
 });
 
 test("a stretch is seldom found where there is none", () => {
@@ -78,7 +99,9 @@ test("a stretch is seldom found where there is none", () => {
 });
 
 test("an island is placed by its letters in the record, unknown ones included", () => {
-  const folder = folderWith({ "dna.fa": `>=chr\n${"AT".repeat(50)}${"N".repeat(100)}${"AT".repeat(50)}${"CG".repeat(30)}${"AT".repeat(50)}\n` });
+  const folder = folderWith({
+    "dna.fa": `>=chr\n${"AT".repeat(50)}${"N".repeat(100)}${"AT".repeat(50)}${"CG".repeat(30)}${"AT".repeat(50)}\n`,
+  });
   const [model, against] = ["examples/cpg-island.csv", "examples/cpg-background.csv"];
   const saved = join(folder, "scores.csv");
   const { stretches } = ergodicJson(["score", model, join(folder, "dna.fa"), "--against", against, "-o", saved]);

@@ -32,11 +32,23 @@ const WEATHER = [
 ];
 
 test("transitions get Clopper and Pearson's intervals, as SciPy gives them", () => {
-  const { lower, upper, unseen } = transitionIntervals(counted([[81, 182, 0], [1, 28, 0], [0, 0, 0]]));
+  const { lower, upper, unseen } = transitionIntervals(
+    counted([
+      [81, 182, 0],
+      [1, 28, 0],
+      [0, 0, 0],
+    ]),
+  );
   assertClose([toRows(lower)[0][0], toRows(upper)[0][0]], [0.25273674558504267, 0.36762192260134746], 1e-9);
   assertClose([toRows(lower)[1][0], toRows(upper)[1][0]], [0.0008726468835971072, 0.17764429548841465], 1e-9);
   assertClose([toRows(lower)[1][2], toRows(upper)[1][2], unseen[1]], [0, 1 - 0.025 ** (1 / 29), 1 - 0.025 ** (1 / 29)]);
-  assertClose([toRows(lower)[2], toRows(upper)[2]], [[0, 0, 0], [1, 1, 1]]);
+  assertClose(
+    [toRows(lower)[2], toRows(upper)[2]],
+    [
+      [0, 0, 0],
+      [1, 1, 1],
+    ],
+  );
 });
 
 test("only a move that the reading of the log rules out gets 0 to 0", () => {
@@ -51,14 +63,24 @@ test("under a prior, transitions and draws both give the posterior's interval", 
   const model = fit([..."aaaa"].flatMap(() => [..."ab"]).concat([..."bbbb"]), { prior: 2 });
   // From b: 3 moves to a and 4 to b, so the chance of a is Beta(5, 6).
   const beta = [0.18708602844739855, 0.7376219233930549];
-  assertClose([model.intervals.lower, model.intervals.upper].map((ends) => toRows(ends)[1][0]), beta, 1e-9);
+  assertClose(
+    [model.intervals.lower, model.intervals.upper].map((ends) => toRows(ends)[1][0]),
+    beta,
+    1e-9,
+  );
   const { lower, upper } = uncertainty(model, (drawn) => rowsOf(drawn)[1][0], { draws: 4000 });
   assertClose([lower, upper], beta, 0, 0.02);
 });
 
 test("draws agree with the closed form for a mean lifetime, rare events too", () => {
-  for (const [stays, leaves] of [[900, 100], [57, 2]]) {
-    const model = counted([[stays, leaves], [0, 0]]);
+  for (const [stays, leaves] of [
+    [900, 100],
+    [57, 2],
+  ]) {
+    const model = counted([
+      [stays, leaves],
+      [0, 0],
+    ]);
     const exact = transitionIntervals(model);
     const { lower, upper } = uncertainty(model, (drawn) => 1 / hit(drawn).meanTime[0], { draws: 2000 });
     assertClose([lower, upper], [toRows(exact.lower)[0][1], toRows(exact.upper)[0][1]], leaves > 2 ? 0.03 : 0.25);
@@ -71,7 +93,10 @@ test("a draw keeps the classes of any chain, and with unseen: never its moves to
     const length = { minLength: size, maxLength: size };
     return fc.array(fc.array(cell, length), length);
   });
-  const kinds = (model) => classify(model).classes.map(({ states, recurrent }) => `${states} ${recurrent}`).sort();
+  const kinds = (model) =>
+    classify(model)
+      .classes.map(({ states, recurrent }) => `${states} ${recurrent}`)
+      .sort();
   const support = (model) => rowsOf(model).map((row) => row.map(Math.sign));
   const property = fc.property(tables, (rows) => {
     fc.pre(rows.flat().some(Boolean));
@@ -123,10 +148,24 @@ test("80% intervals hold the true long run, hitting time and forecast about that
 
 test("a default that is too rare to be seen is still covered, unless unseen moves are ruled out", () => {
   const uniform = uniforms(4);
-  const ratings = [[0.9, 0.098, 0.002], [0.1, 0.8, 0.1], [0, 0, 1]];
-  const models = times(60, () => countedChain(3, times(300, (at) => walk(ratings, 2, uniform, at % 2))));
+  const ratings = [
+    [0.9, 0.098, 0.002],
+    [0.1, 0.8, 0.1],
+    [0, 0, 1],
+  ];
+  const models = times(60, () =>
+    countedChain(
+      3,
+      times(300, (at) => walk(ratings, 2, uniform, at % 2)),
+    ),
+  );
   const covered = (unseen) =>
-    rate(60, (seed) => holds(uncertainty(models[seed], (drawn) => rowsOf(drawn)[0][2], { draws: 80, seed, unseen }), 0.002));
+    rate(60, (seed) =>
+      holds(
+        uncertainty(models[seed], (drawn) => rowsOf(drawn)[0][2], { draws: 80, seed, unseen }),
+        0.002,
+      ),
+    );
   assert.ok(covered("possible") >= 0.93);
   assert.ok(covered("never") < 0.5);
 });
@@ -135,7 +174,9 @@ test("where customers differ, the bootstrap keeps its coverage and the counts al
   const uniform = uniforms(5);
   const kinds = [0.1, 0.9].map((chance) => times(2, () => [chance, 1 - chance]));
   const question = (model) => stationary(model).distribution[0];
-  const logs = times(40, () => times(40, () => walk(kinds[Number(uniform() < 0.5)], 40, uniform, Number(uniform() < 0.5))));
+  const logs = times(40, () =>
+    times(40, () => walk(kinds[Number(uniform() < 0.5)], 40, uniform, Number(uniform() < 0.5))),
+  );
   assert.ok(rate(40, (seed) => holds(bootstrap(logs[seed], question, { draws: 80, seed }), 0.5)) >= 0.85);
   assert.ok(rate(40, (seed) => holds(uncertainty(fit(logs[seed]), question, { draws: 80, seed }), 0.5)) < 0.75);
 });
@@ -149,7 +190,10 @@ test("a path with a count is that many cases to the bootstrap", () => {
 });
 
 test("an answer of any shape keeps it, and what cannot be answered is refused", () => {
-  const model = counted([[9, 3], [2, 6]]);
+  const model = counted([
+    [9, 3],
+    [2, 6],
+  ]);
   const question = (drawn) => ({ name: "x", parts: [new Map([["a", drawn.stay[0]]])], never: Infinity });
   const { estimate, lower, upper } = uncertainty(model, question);
   assert.deepEqual([lower.name, lower.never, estimate.parts[0].get("a")], ["x", Infinity, 0.75]);
@@ -174,7 +218,13 @@ const QUICK = ["--level", "0.8", "--draws", "20"];
 test("each chain command shows intervals on the figures that it names", () => {
   const commands = [
     ...["analyze", "stationary", "limit --from 0", "evolve --from 0 --steps 3 --every 1", "power --steps 2"],
-    ...["hit --to 2 --from 0 --within 3", "path 0 1 2", "absorb --absorbing 2 --visits", "passage", "reward 0=1 --average"],
+    ...[
+      "hit --to 2 --from 0 --within 3",
+      "path 0 1 2",
+      "absorb --absorbing 2 --visits",
+      "passage",
+      "reward 0=1 --average",
+    ],
     ...["sensitivity --to 0", "watch --on 0 --on 1", "reverse", "mixing", "spectrum", "sweep --range 0.9:1"],
     ...["metastable --from 0 --to 2", "predict 0 --steps 2"],
   ];
@@ -186,12 +236,27 @@ test("each chain command shows intervals on the figures that it names", () => {
 });
 
 test("the command's intervals are the library's, under damping and beside exact fractions", () => {
-  const model = counted([[90, 11, 0], [20, 50, 3], [1, 4, 9]]);
+  const model = counted([
+    [90, 11, 0],
+    [20, 50, 3],
+    [1, 4, 9],
+  ]);
   const options = { level: 0.8, draws: 20, seed: 7 };
   const { lower, upper } = uncertainty(model, (drawn) => stationary(damp(drawn, 0.5)).distribution, options);
   const result = ergodicJson(["stationary", ...COUNTS, ...QUICK, "--seed", "7", "--damping", "0.5", "--exact"]);
   assert.match(result.distributions[0][0], /^\d+\/\d+$/);
   assertClose(result.intervals, { ...options, distributions: { lower: [lower], upper: [upper] } });
+});
+
+test("a saved fit is exact in the ratios of its counts", () => {
+  const folder = folderWith({ "log.txt": "a > a > b > a > b > b > a\n" });
+  const saved = join(folder, "model.json");
+  ergodicJson(["fit", join(folder, "log.txt"), "-o", saved]);
+  const { matrix } = ergodicJson(["power", saved, "--steps", "1", "--exact", ...QUICK]);
+  assert.deepEqual(matrix, [
+    ["1/3", "2/3"],
+    ["2/3", "1/3"],
+  ]);
 });
 
 test("intervals are left out on request, without counts and past the budget, and the last two say so", () => {

@@ -7,6 +7,7 @@ import { affordableDraws, MOST_AFFORDABLE, type UncertaintyOptions, uncertainty 
 import { type Blocks, note } from "../report/blocks.js";
 import { withIntervals } from "../report/intervals.js";
 import { leastDraws, levelOf } from "../stats/intervals.js";
+import { readNumbers } from "../stats/numbers-in.js";
 import type { Command, Fitted, Pictures } from "./command.js";
 
 type Members = Record<string, unknown>;
@@ -69,7 +70,8 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
           draw && uncut(draw),
         ),
       );
-      return [...withIntervals(blocks, low, high, level), note(method(chain, level, draws))];
+      const remark = haveNoWidth(lower, upper) ? SETTLED : method(chain, level, draws);
+      return [...withIntervals(blocks, low, high, level), note(remark)];
     };
     const ends = filled({}, (at) => ({ lower: lower[at], upper: upper[at] }));
     return { intervals: { level, draws, seed, ...ends }, notes: caveats(chain), mergeInto };
@@ -78,6 +80,15 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
     if (given.draws !== undefined || !(error instanceof InputError) || error.code !== "too-large") throw error;
     return { notes: [`Intervals are left out. ${error.message}`] };
   }
+}
+
+const SETTLED = "There are no intervals to show: every draw from the counts gave this same answer.";
+
+function haveNoWidth(lower: unknown, upper: unknown): boolean {
+  const [lows, highs]: number[][] = [[], []];
+  readNumbers(lower, lower, (value) => lows.push(value));
+  readNumbers(lower, upper, (value) => highs.push(value));
+  return lows.every((value, at) => value === highs[at]);
 }
 
 class TooSlow extends Error {}

@@ -12,6 +12,8 @@ import { entryAt, rowOf } from "../linalg/matrix.js";
 import { shareIntervals } from "../stats/binomial.js";
 import { levelOf } from "../stats/intervals.js";
 import { type Memory, memoryOf } from "./memory.js";
+import { moveIntervals } from "./transition-intervals.js";
+import { canObserve } from "./unseen.js";
 
 export interface PredictOptions extends Watched {
   /** How far ahead; by default 1. */
@@ -55,7 +57,7 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
   const run = past.filter((_, at) => (past.length - 1 - at) % lag === 0);
   const recalled = memory.recall(run);
   if (!recalled) {
-    const problem = `The model holds no move out of ${counted(order, "state")} that end in ${quote(labelOf(states, run[run.length - 1]))}.`;
+    const problem = `The model looks back ${counted(order, "state")}, and knows no move after such a run that ends in ${quote(labelOf(states, run[run.length - 1]))}.`;
     throw new InputError("not-applicable", problem, "Give a longer history, or a model of a lower order.");
   }
   const { contexts, chances, totals } = recalled.expectations;
@@ -63,11 +65,18 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
   const given = run.slice(-contexts.order);
   const probabilities = steps === 1 ? rowOf(chances, row) : later(chain, memory, given, steps, options);
   const count = totals?.[row];
-  const interval = shareIntervals(level);
-  const ends = (end: 0 | 1, widen: typeof Math.min) =>
-    probabilities.map((chance, next) =>
-      widen(chance, interval(entryAt(contexts.matrix, row, next) / lag, (count as number) / lag)[end]),
-    );
+  const ends = () => {
+    const [allows, interval] = [canObserve(chain), shareIntervals(level)];
+    const { ofCount } = moveIntervals(chain, level);
+    const pairs = Array.from(probabilities, (chance, next) => {
+      const seen = entryAt(contexts.matrix, row, next);
+      // A shorter ending pools the counts of several rows, and takes no prior.
+      const [low, high] = given.length === order ? ofCount(row, seen) : interval(seen / lag, (count as number) / lag);
+      return allows(given[given.length - 1], next) ? [Math.min(low, chance), Math.max(high, chance)] : [chance, chance];
+    });
+    const [lower, upper] = [0, 1].map((end) => Float64Array.from(pairs, (pair) => pair[end]));
+    return { lower, upper };
+  };
   const hasIntervals = steps === 1 && count !== undefined;
   const notes = [
     given.length < Math.min(order, run.length) &&
@@ -82,7 +91,7 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
     given: labelsOf(states, given),
     count,
     ...(hasIntervals && {
-      intervals: { level, probabilities: { lower: ends(0, Math.min), upper: ends(1, Math.max) } },
+      intervals: { level, probabilities: ends() },
     }),
     notes,
   };

@@ -10,20 +10,25 @@ import { graphOf } from "../linalg/pattern.js";
 /** The lists of targets may hold this many states in all, in 200 MB. */
 const MOST_TARGETS = 50_000_000;
 
-/** Whether the way that the log was read lets one state of the chain follow another at all. */
-export function canFollow({ states, estimator }: Chain): (from: number, to: number) => boolean {
-  const { order = 1, history, shaping = {} } = estimator ?? ({} as Partial<Estimator>);
-  const observed = history?.states ?? states;
+/** Whether the way that the log was read lets one observed state follow another at all. */
+export function canObserve({ states, estimator }: Chain): (last: number, next: number) => boolean {
+  const { history, lag = 1, shaping = {} } = estimator ?? ({} as Partial<Estimator>);
   const [start, end] = [shaping.start, shaping.end].map((name) =>
-    name === undefined ? -1 : findState(observed, name),
+    name === undefined ? -1 : findState(history?.states ?? states, name),
   );
-  const stateAt = (context: number, place: number) => (history ? history.contexts[context * order + place] : context);
-  const mayRepeat = !shaping.mergeRepeats || (estimator as Estimator).lag > 1;
+  const mayRepeat = !shaping.mergeRepeats || lag > 1;
+  return (last, next) => last !== end && next !== start && (last !== next || mayRepeat);
+}
+
+/** The same for states of the chain, which at a higher order must also overlap. */
+export function canFollow(chain: Chain): (from: number, to: number) => boolean {
+  const allows = canObserve(chain);
+  if (!chain.estimator?.history) return allows;
+  const { order, history } = chain.estimator;
+  const stateAt = (context: number, place: number) => history.contexts[context * order + place];
   return (from, to) => {
-    const [last, next] = [stateAt(from, order - 1), stateAt(to, order - 1)];
-    if (last === end || next === start || (last === next && !mayRepeat)) return false;
     for (let place = 1; place < order; place++) if (stateAt(from, place) !== stateAt(to, place - 1)) return false;
-    return true;
+    return allows(stateAt(from, order - 1), stateAt(to, order - 1));
   };
 }
 

@@ -4,8 +4,8 @@ import { transitionMatrix } from "../chain/model.js";
 import { labelled } from "../chain/names.js";
 import { labelsOf } from "../core/labels.js";
 import { countsOf, estimate } from "../estimate/estimate.js";
-import type { Scalar } from "../linalg/arithmetic.js";
-import { entryAt, forEachEntry, type Matrix, rounded } from "../linalg/matrix.js";
+import { arithmeticOf, type Scalar } from "../linalg/arithmetic.js";
+import { entryAt, forEachEntry, type Matrix, rounded, rowStart, rowSums } from "../linalg/matrix.js";
 import { areIndices, badMember, isObject, type Members } from "./saved.js";
 
 /** The format is set out in docs/fitting.md. */
@@ -24,8 +24,25 @@ export function readEvidence(saved: Members, draft: Draft<Scalar>, counts: Matri
   forEachEntry(remade, (from, to, share) => {
     agrees &&= Math.abs(entryAt(written, from, to) - share) <= 1e-6 * share;
   });
+  if (agrees && !estimator?.reversible) exactSharesInto(draft.matrix, counts, estimator?.prior ?? 0);
   if (agrees) return { evidence: { counts, estimator } };
   return { notes: ["Left out the model's counts, since its probabilities do not follow from them."] };
+}
+
+/** In fractions, 1 of 3 is 1/3, and not the decimal that was saved for it. */
+function exactSharesInto(matrix: Matrix<Scalar>, counts: Matrix, prior: number): void {
+  const field = arithmeticOf(matrix.values);
+  if (!field.exact) return;
+  const values = matrix.values as Scalar[];
+  for (const [row, total] of rowSums(counts).entries()) {
+    const [first, end] = [rowStart(matrix, row), rowStart(matrix, row + 1)];
+    for (let at = first; total > 0 && at < end; at++) {
+      const count = entryAt(counts, row, matrix.kind === "dense" ? at - first : matrix.indices[at]);
+      if (field.sign(values[at]) > 0) values[at] = field.add(field.from(count), field.from(prior));
+    }
+    const sum = field.sum(matrix.values, first, end);
+    for (let at = first; total > 0 && at < end; at++) values[at] = field.divide(values[at], sum);
+  }
 }
 
 function readEstimator(saved: unknown, size: number): Estimator {

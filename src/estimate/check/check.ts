@@ -71,6 +71,8 @@ export function check(data: Observations, options: CheckOptions = {}): Check {
   const notes = [...(data === log ? [] : (log.notes ?? [])), ...steps.notes];
 
   const { tests: byOrder, scores } = compareOrders(steps, highest, random, options);
+  if (byOrder.slice(0, 2).some(({ degrees }) => degrees > total))
+    notes.push("There are more parameters than moves, so AIC and BIC are no guide. The held-out likelihood is.");
   const byStride = STRIDES.map((stride) => chapmanKolmogorov(steps, stride, random, options));
   if (byStride.includes(null)) notes.push("There are too many states for the Chapman-Kolmogorov test.");
   const found = [
