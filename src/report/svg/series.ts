@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Series } from "../figure.js";
 import { element } from "../markup.js";
-import { brief, type Canvas, type Drawing } from "./drawing.js";
+import { brief, type Canvas, type Drawing, widthOf } from "./drawing.js";
 import { axis, DASHES, MARGINS, plotted, stroke, tagged, tick, tickLabel } from "./plot.js";
 
 /** Up to this many points, each gets a dot. */
@@ -39,10 +39,15 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
       ? { lower: lower?.map((end) => Math.max(bottom, end)), upper, at }
       : [],
   );
+  // A trace may wander in the late digits of a large number, and its ticks then need more room.
+  const digits = Math.min(15, 2 + Math.ceil(Math.log10(Math.max(-bottom, top) / (top - bottom))));
+  const traceLabel = (value: number) => (digits > 3 ? String(Number(value.toPrecision(digits + 1))) : brief(value));
+  const widest = look === "trace" ? Math.max(...[bottom, top].map((end) => widthOf(traceLabel(end)))) : 0;
+  const margins = { ...MARGINS, marginLeft: Math.max(MARGINS.marginLeft, widest + 10) };
   const chart = await plotted({
     width,
     height,
-    ...MARGINS,
+    ...margins,
     x: { ...axis(words.x), domain: [first, last], ticks: isWhole ? x : width / 90, tickFormat: tickLabel },
     y: {
       ...axis(words.y),
@@ -50,7 +55,7 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
       domain: [bottom, top],
       nice: !log && 5,
       ticks: log ? logTicks : 5,
-      tickFormat: look === "trace" ? tickLabel : brief,
+      tickFormat: look === "trace" ? traceLabel : brief,
       grid: true,
     },
     marks: [
@@ -72,7 +77,7 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
     ],
   });
   const hasDashes = reference || lines.some(({ level }) => level);
-  const { marginLeft, marginTop, marginRight, marginBottom } = MARGINS;
+  const { marginLeft, marginTop, marginRight, marginBottom } = margins;
   return {
     ...chart,
     legend: [
