@@ -94,6 +94,7 @@ for (const [layout, text] of Object.entries({
   "a long table": "Iteration,Chain,Parameter,value\n1,1,b[1],1.5\n2,1,b[1],2\n1,2,b[1],3\n2,2,b[1],-4\n",
   CmdStanPy:
     "chain__,iter__,draw__,lp__,b[1]\n1.0,1.0,1.0,-7,1.5\n1.0,2.0,2.0,-7,2\n2.0,1.0,3.0,-7,3\n2.0,2.0,4.0,-7,-4\n",
+  "walkers, step by step": "step,walker,b[1]\n0,0,1.5\n0,1,3\n1,0,2\n1,1,-4\n",
   "rows in any order": "Run 3\n\nDraw,Chain,b[1]\n10,a,2\n9,b,3\n9,a,1.5\n10,b,-4\n",
 })) {
   test(`draws as ${layout}`, async () => {

@@ -3,7 +3,6 @@ import { oneOf } from "../core/options.js";
 import { cholesky, inverseFrom, logDeterminantFrom, solveLowerInto } from "../linalg/cholesky.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import { mean } from "../stats/summary.js";
-import { innerProduct } from "./inner-product.js";
 import { Metric } from "./metric.js";
 
 export const METRICS = ["auto", "dense", "diagonal", "unit"] as const;
@@ -162,4 +161,10 @@ function covariance(histories: Float64Array[], weights: Float64Array): Dense {
     }
   }
   return dense(size, size, values);
+}
+
+function innerProduct(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
 }

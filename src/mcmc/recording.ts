@@ -86,8 +86,10 @@ export function record<State>(
 
   advance(warmup);
   for (let draw = 0; draw < draws; draw++) {
+    advance(thin - 1);
+    // Only a kept step counts, so that thinning leaves the share of divergences as it is.
     walk.hasDiverged = false;
-    advance(thin);
+    advance(1);
     keep(draw);
   }
   const { evaluations, firstFault } = walk;

@@ -17,6 +17,9 @@ export interface Layout {
 const CHAIN = /^(chains?|chainid|walker)$/;
 /** Where both stand, as in R's posterior, the iteration counts within a chain and the draw across all. */
 const [ITERATION, DRAW] = [/^iter(ation)?s?$/, /^draws?$/];
+/** These may as well be parameters, so their values decide. */
+const MAYBE_DRAW = /^(step|sample|index)$/;
+const GLANCED_ROWS = 200;
 /** The row numbers of pandas and R. */
 const ROW_NUMBER = /^(|unnamed:0)$/;
 
@@ -26,7 +29,7 @@ export function layoutOf(table: Records, chainName?: string): Layout {
   const { names } = table;
   const like = (pattern: RegExp) => columnsLike(names, pattern);
   const chain = chainName === undefined ? like(CHAIN)[0] : namedColumn(table, chainName, "chain");
-  const counters = [...like(ITERATION), ...like(DRAW)];
+  const counters = [...like(ITERATION), ...like(DRAW), ...like(MAYBE_DRAW).filter((at) => countsUp(table, at))];
   const [[name], [value]] = [like(/^(parameter|variable|term)$/), like(/^value$/)];
   const isStan = names.some((each) => each.endsWith("__"));
   const apart = new Set([chain, ...counters, ...like(ROW_NUMBER)]);
@@ -46,6 +49,13 @@ export function layoutOf(table: Records, chainName?: string): Layout {
     }),
     isStan,
   };
+}
+
+/** Whether a column starts with whole numbers that never fall, but to begin again. */
+function countsUp(table: Records, column: number): boolean {
+  const counts: number[] = [];
+  for (const { cells } of table.rows()) if (counts.push(Number(cells[column])) === GLANCED_ROWS) break;
+  return counts.every((count, at) => Number.isInteger(count) && (count >= counts[at - 1] || count === counts[0]));
 }
 
 /** A column's parameter, as the tool's own summary would call it; nothing for ArviZ's other groups. */

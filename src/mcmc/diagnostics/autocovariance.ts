@@ -1,9 +1,8 @@
 import FFT from "fft.js";
 import { mean } from "../../stats/summary.js";
-import { innerProduct } from "../inner-product.js";
 
-/** Up to this lag, a pass for each is cheaper than a Fourier transform for all. */
-const DIRECT_LAGS = 100;
+/** Up to this lag, direct sums are cheaper than a Fourier transform for all. */
+const DIRECT_LAGS = 128;
 
 /** The autocovariance about each chain's own mean, divided by the length and averaged over the chains. Lags are found when asked for. */
 export function autocovarianceOf(chains: readonly Float64Array[], means = chains.map(mean)): (lag: number) => number {
@@ -14,14 +13,37 @@ export function autocovarianceOf(chains: readonly Float64Array[], means = chains
     for (let i = 0; i < length; i++) copy[i] -= means[at];
     return copy;
   });
-  let all: Float64Array | undefined;
+  let sums: number[] | Float64Array = [];
   return (lag) => {
-    if (lag > DIRECT_LAGS) all ??= allLags(centred);
-    if (all) return all[lag] / total;
-    let sum = 0;
-    for (const chain of centred) sum += innerProduct(chain.subarray(lag), chain);
-    return sum / total;
+    if (lag >= DIRECT_LAGS && lag >= sums.length) sums = allLags(centred);
+    while (lag >= sums.length) (sums as number[]).push(...fourLags(centred, sums.length));
+    return sums[lag] / total;
   };
+}
+
+/** The sums of products at four lags from `lag` on, which share each load. */
+function fourLags(chains: Float64Array[], lag: number): number[] {
+  let first = 0;
+  let second = 0;
+  let third = 0;
+  let fourth = 0;
+  for (const x of chains) {
+    let back1 = 0;
+    let back2 = 0;
+    let back3 = 0;
+    for (let i = lag; i < x.length; i++) {
+      const value = x[i];
+      const back0 = x[i - lag];
+      first += value * back0;
+      second += value * back1;
+      third += value * back2;
+      fourth += value * back3;
+      back3 = back2;
+      back2 = back1;
+      back1 = back0;
+    }
+  }
+  return [first, second, third, fourth];
 }
 
 /** The sums of lagged products are the inverse transform of the power spectrum, with zeros added against wrapping. */

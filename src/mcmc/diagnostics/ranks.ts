@@ -1,3 +1,5 @@
+import { indicesWhere } from "../../core/labels.js";
+import { largestOf, smallestOf } from "../../linalg/arithmetic.js";
 import { normalQuantile } from "../../stats/distributions.js";
 import { quantile } from "../../stats/summary.js";
 
@@ -7,19 +9,47 @@ export interface Ordered {
   order: Int32Array;
 }
 
-/** The typed array's own sort is much the fastest, so each value then looks up its place. */
+const [DIGIT_BITS, DIGITS] = [10, 3];
+
+/** A radix sort by each value's place between the least and the greatest. The few that share a place are then compared. */
 export function ordered(values: Float64Array): Ordered {
-  const sorted = values.slice().sort();
-  const [order, taken] = [new Int32Array(values.length), new Int32Array(values.length)];
-  for (let at = 0; at < values.length; at++) {
-    const value = values[at];
-    let low = 0;
-    // A search without branches, which could not be predicted.
-    for (let span = values.length; span > 1; span -= span >> 1)
-      low += (span >> 1) & -+(sorted[low + (span >> 1) - 1] < value);
-    order[low + taken[low]++] = at;
-  }
+  let [keys, order]: Int32Array[] = [placesOf(values), indicesWhere(values.length, () => true)];
+  for (let digit = 0; digit < DIGITS; digit++) [keys, order] = byDigit(keys, order, digit * DIGIT_BITS);
+  settleTies(order, keys, values);
+  const sorted = new Float64Array(values.length);
+  for (let at = 0; at < sorted.length; at++) sorted[at] = values[order[at]];
   return { sorted, order };
+}
+
+function placesOf(values: Float64Array): Int32Array {
+  const least = smallestOf(values);
+  const scale = (2 ** (DIGITS * DIGIT_BITS) - 2) / (largestOf(values) - least);
+  const places = new Int32Array(values.length);
+  for (let at = 0; at < places.length && scale < Infinity; at++) places[at] = (values[at] - least) * scale;
+  return places;
+}
+
+function byDigit(keys: Int32Array, order: Int32Array, shift: number): Int32Array[] {
+  const mask = (1 << DIGIT_BITS) - 1;
+  const [nextKeys, nextOrder] = [new Int32Array(keys.length), new Int32Array(keys.length)];
+  const starts = new Int32Array(mask + 2);
+  for (let at = 0; at < keys.length; at++) starts[((keys[at] >> shift) & mask) + 1]++;
+  for (let digit = 1; digit <= mask; digit++) starts[digit] += starts[digit - 1];
+  for (let at = 0; at < keys.length; at++) {
+    const to = starts[(keys[at] >> shift) & mask]++;
+    nextKeys[to] = keys[at];
+    nextOrder[to] = order[at];
+  }
+  return [nextKeys, nextOrder];
+}
+
+function settleTies(order: Int32Array, keys: Int32Array, values: Float64Array): void {
+  for (let first = 0, last = 1; first < keys.length; first = last++) {
+    let isInOrder = true;
+    for (; last < keys.length && keys[last] === keys[first]; last++)
+      isInOrder &&= values[order[last - 1]] <= values[order[last]];
+    if (!isInOrder) order.subarray(first, last).sort((a, b) => values[a] - values[b]);
+  }
 }
 
 /** The distances from the median, in order: the two sides of the values, merged. */

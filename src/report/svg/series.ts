@@ -43,7 +43,7 @@ export async function drawSeries(figure: Series, canvas: Canvas): Promise<Drawin
   const digits = Math.min(15, 2 + Math.ceil(Math.log10(Math.max(-bottom, top) / (top - bottom))));
   const traceLabel = (value: number) => (digits > 3 ? String(Number(value.toPrecision(digits + 1))) : brief(value));
   const widest = look === "trace" ? Math.max(...[bottom, top].map((end) => widthOf(traceLabel(end)))) : 0;
-  const margins = { ...MARGINS, marginLeft: Math.max(MARGINS.marginLeft, widest + 10) };
+  const margins = { ...MARGINS, marginLeft: Math.max(MARGINS.marginLeft, Math.ceil(widest) + 10) };
   const chart = await plotted({
     width,
     height,
