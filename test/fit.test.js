@@ -144,6 +144,15 @@ test("counts survive saving, unless the probabilities were edited", async () => 
   assert.match(edited.notes[0], /do not follow/);
 });
 
+test("merged models add up over all their states", () => {
+  const earlier = fit([..."abab"]);
+  assert.deepEqual(movesOf(fit([..."bcb"], { merge: earlier })), { "a|b": 2, "b|a": 1, "b|c": 1, "c|b": 1 });
+  assertRefuses(() => fit([["a"], ["b"]], { merge: earlier }), "bad-shape", /last earlier event/);
+  assertRefuses(() => fit([..."AbA"], { merge: earlier }), "ambiguous", /letter case/);
+  const bands = fit([1, 2, 3, 4], { bins: 2 });
+  assert.deepEqual(movesOf(fit([9, 8], { bins: 2, merge: bands })), { "<3|<3": 1, "<3|3+": 1, "3+|3+": 2 });
+});
+
 test("a table of counts keeps them, and a changed chain does not", () => {
   const counts = [
     [3, 1],

@@ -13,7 +13,10 @@ import { withPeriods } from "./schedule/fit-hook.js";
 
 const fit = command({
   summary: "estimate a chain from a log of events, a panel, paths or FASTA",
-  examples: ["fit examples/alofi-rainfall.csv", "fit examples/alofi-rainfall.csv --state rain --order 2 -o rain.json"],
+  examples: [
+    "fit examples/subscriptions.csv --id customer --time month --state state --by channel",
+    "fit examples/alofi-rainfall.csv --state rain --order 2 -o rain.json",
+  ],
   inputs: { data: fitInput },
   options: {
     order: number("how many past states a move depends on (default: 1)", "K"),

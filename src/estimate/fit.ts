@@ -75,6 +75,10 @@ export function fitTallies(
   const models = [options.merge ?? []].flat();
   const { order = 1, lag = 1 } = tallies?.counts ?? models[0].estimator ?? {};
   const { shaping } = tallies ?? models[0].estimator ?? {};
+  if (models.length > 0 && tallies?.counts.matrix.values.length === 0) {
+    const mend = "A model keeps no ids, so give each id's last earlier event along with the new ones.";
+    throw new InputError("bad-shape", "The log holds no move to add to those in `merge`.", mend);
+  }
   const own = tallies ? [tallies.counts] : [];
   const fitted = (counts: Counts) => fitCounts(counts, { prior, reversible, shaping });
   const whole = fitted(models.length > 0 ? merged(own, models, { order, lag, shaping }, labels) : own[0]);

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { InputError } from "../core/errors.js";
 import { checkKeys, oneOf } from "../core/options.js";
-import { type Fit, type FitOptions, fitTallies } from "../estimate/fit.js";
+import { type Fit, type FitOptions, fitTallies, withTransitionIntervals } from "../estimate/fit.js";
 import { inherited } from "../estimate/merge.js";
 import { type Tallies, talliesOf } from "../estimate/tallies.js";
 import { LOG_KEYS, type LogOptions } from "../io/log/options.js";
@@ -20,7 +20,7 @@ export interface EngineOptions extends Partial<TrinoOptions> {
 
 export type FitLogOptions = LogOptions &
   EngineOptions &
-  Pick<FitOptions, "order" | "lag" | "prior" | "reversible" | "merge">;
+  Pick<FitOptions, "order" | "lag" | "prior" | "reversible" | "merge" | "level">;
 
 /** In bytes of text. A packed file counts for more. */
 const [LARGE, TOO_LARGE_FOR_MEMORY, PACKING] = [2 ** 22, 2 ** 30, 4];
@@ -41,12 +41,13 @@ export async function loadLog(paths: string | readonly string[], options?: LogOp
  * toRows(model.counts)[0]; // => [362, 126, 60]
  */
 export async function fitLog(paths: string | readonly string[], options: FitLogOptions = {}): Promise<Fit> {
-  const own = ["order", "lag", "prior", "reversible", "merge", "engine", "trino", "table", "patience"];
+  const own = ["order", "lag", "prior", "reversible", "merge", "level", "engine", "trino", "table", "patience"];
   checkKeys("fitLog", options, [...LOG_KEYS, ...own]);
   const settings = inherited(options, [options.merge ?? []].flat());
   const reading = Object.fromEntries(Object.entries(settings).filter(([key]) => LOG_KEYS.includes(key)));
   const tallies = await tallyOutside([paths].flat(), settings);
-  return fitTallies(tallies ?? talliesOf(await loadLog(paths, reading), settings), settings);
+  const model = fitTallies(tallies ?? talliesOf(await loadLog(paths, reading), settings), settings);
+  return withTransitionIntervals(model, options.level);
 }
 
 /** The tallies from Trino or DuckDB, or nothing if the logs are better read into memory. */
