@@ -4,3 +4,4 @@ export { loadHmm, loadObservations, saveHmm } from "./hidden.js";
 export { type FitLogOptions, fitLog, loadLog } from "./logs.js";
 export { loadChain, loadLinks, saveChain } from "./models.js";
 export { sampleModule } from "./sampling.js";
+export { loadSchedule } from "./schedules.js";

@@ -36,6 +36,8 @@ export class QueueRun {
     private readonly station: Station,
     private readonly random: Random,
     private readonly within = 0,
+    /** Is told how long each admitted customer waits. */
+    private readonly onWait?: (wait: number) => void,
   ) {
     this.hazard = random.exponential();
   }
@@ -75,6 +77,7 @@ export class QueueRun {
     const patience = isDelayed && station.abandon > 0 ? random.exponential() / station.abandon : Infinity;
     if (isDelayed) totals.delayed++;
     totals.waited += Math.min(wait, patience);
+    this.onWait?.(Math.min(wait, patience));
     if (patience < wait) {
       totals.abandoned++;
       leaving.add(now + patience);

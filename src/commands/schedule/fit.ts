@@ -26,13 +26,7 @@ export async function readPeriodic(words: string[], given: Record<string, unknow
       return readLog(sources, { ...options, timed: true });
     },
   );
-  return () => {
-    const { chains, ...result } = fit(log, { each: log.texts.each ?? (word as Each), prior: given.prior as number });
-    // The chains stay out of the JSON, which has their matrices.
-    return Object.defineProperty({ ...result, matrices: chains.map((chain) => transitionMatrix(chain)) }, "chains", {
-      value: chains,
-    });
-  };
+  return () => fit(log, { each: log.texts.each ?? (word as Each), prior: given.prior as number });
 }
 
 export function periodicBlocks(result: ScheduleFit, draw?: Pictures): Blocks {

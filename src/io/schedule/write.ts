@@ -13,8 +13,8 @@ import { movesMembers, setsMember, withinLimit } from "../write-json.js";
  * A schedule as the project's JSON, or as a table of edges by period. The table does not say what follows its end.
  *
  * @example
- * const text = [...writeSchedule(schedule([{ a: { a: 1 } }], { periods: ["now"] }), "csv")].join("");
- * text; // => "period,steps,from,to,probability\nnow,1,a,a,1\n"
+ * const { schedule } = await loadSchedule("examples/seasons.csv");
+ * [...writeSchedule(schedule, "csv")].slice(0, 2); // => ["period,steps,from,to,probability\n", "winter,1,dry,dry,0.6\n"]
  */
 export function writeSchedule(plan: Schedule<Scalar>, format: string): Iterable<string> {
   if (format === "json") return withinLimit(members(plan));
