@@ -298,6 +298,7 @@ test("the commands take a schedule where the file or a flag says so, and a plain
   const cwd = folderWith({
     ...Object.fromEntries(Object.entries(LAYOUTS).map(([name, text]) => [`${name}.csv`, text])),
     "hundred.csv": hundred,
+    "worse.csv": "month,a->b\nJan,0.5\nFeb,0.5\nMar,1\n",
     "day.csv": ",day,night\nday,0,1\nnight,1,0\n",
     "still.csv": ",night,day\nnight,1,0\nday,0,1\n",
     "costs.csv": 'Period,State,Cost,Years\n,a,"£1,000.00",1\n,->b,50,\nFeb,a,100,\n',
@@ -318,6 +319,8 @@ test("the commands take a schedule where the file or a flag says so, and a plain
   assert.equal(json("path", "stacked.csv", "a", "a", "b", "--exact").probability, "9/50");
   const trace = json("cohort", "moves.csv", "costs.csv", "--from", "a", "--count", "years=half", "-o", "trace.csv");
   assertClose(trace.total, [1000 + 0.9 * 1100 + 720 + 50, 2.12]);
+  const { versus } = json("cohort", "moves.csv", "costs.csv", "--from", "a", "--versus", "worse.csv");
+  assertClose(versus, { total: [1000 + 550 + 250 + 50, 1.75], difference: [910, 0.87], ratio: [null, 910 / 0.87] });
   assert.match(
     readFileSync(join(cwd, "trace.csv"), "utf8"),
     /^step,period,a,b,discounted Cost,discounted Years\n0,Jan,1,0,1005,0.95\n/,

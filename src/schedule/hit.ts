@@ -25,6 +25,7 @@ export interface ScheduleHit<N extends Scalar = number> extends Proof {
   states: Labels;
   /** The states that count as arrival. */
   to: string[];
+  avoid: string[];
   within: number;
   /** From each state at step 0, the chance of reaching the target in time, before any state to avoid. */
   probability: Vector<N>;
@@ -49,7 +50,7 @@ export function hit<N extends Scalar = number>(model: Changing<N>, options: Sche
   const field = fieldOf(chains[0]);
   const { target, avoid } = passageOf(chains[0], { to: options.to ?? neverLeft(plan, options), avoid: options.avoid });
   const [targets, avoided] = [target, avoid].map((mask) => indicesWhere(states.size, (state) => mask[state] === 1));
-  const to = labelsOf(states, targets);
+  const ends = { to: labelsOf(states, targets), avoid: labelsOf(states, avoided) };
   if (options.within === undefined && plan.after !== "end") {
     if (options.from !== undefined) required(options.within, "within", "the last step to list from that start");
     const whole = layered(plan);
@@ -64,7 +65,7 @@ export function hit<N extends Scalar = number>(model: Changing<N>, options: Sche
     const first = (values: Vector<N>) => values.slice(0, states.size) as Vector<N>;
     return {
       states,
-      to,
+      ...ends,
       within: Infinity,
       probability: first(probability),
       meanTime: first(meanTime),
@@ -80,7 +81,7 @@ export function hit<N extends Scalar = number>(model: Changing<N>, options: Sche
     for (const state of avoided) x[state] = field.zero;
     if (step === 0) probability = vectorOf(field, x.length, (state) => atMostOne(x[state]));
   });
-  const found = { states, to, within, probability, errorBound: back.error, method: back.method };
+  const found = { states, ...ends, within, probability, errorBound: back.error, method: back.method };
   if (options.from === undefined) return found;
   const law = { probability: field.zeros(within + 1), cumulative: field.zeros(within + 1) };
   const { error } = carry(plan, "left", startOf(chains[0], options.from), [0, within], options, (step, x) => {

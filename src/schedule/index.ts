@@ -1,4 +1,5 @@
 export { type Amounts, type Cohort, type CohortOptions, cohort, type Outcome } from "./cohort.js";
+export { type Comparison, compareCohorts } from "./compare.js";
 export { evolve, path } from "./evolve.js";
 export { fit, type ScheduleFit, type ScheduleFitOptions } from "./fit.js";
 export { hit, type ScheduleHit, type ScheduleHitOptions } from "./hit.js";

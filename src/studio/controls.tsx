@@ -1,4 +1,5 @@
 import type { Signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { counted, grouped } from "../core/words.js";
 import { IconButton } from "./icon.js";
 import { translated } from "./settings.js";
@@ -89,4 +90,21 @@ export function PlayerButtons({ isPlaying, speed, speeds, onStep, onReset }: Pla
       </select>
     </div>
   );
+}
+
+const SHORTEST_TICK = 100;
+
+/** While playing, calls `advance` at the chosen speed, but never before the work on `step` is done. */
+export function usePlaying(
+  { isPlaying, speed }: Pick<PlayerProps, "isPlaying" | "speed">,
+  step: number,
+  isBusy: boolean,
+  advance: (steps: number) => void,
+): void {
+  const tick = Math.max(SHORTEST_TICK, 1000 / speed.value);
+  useEffect(() => {
+    if (!isPlaying.value || isBusy) return undefined;
+    const timer = setTimeout(() => advance(Math.round((speed.value * tick) / 1000)), tick);
+    return () => clearTimeout(timer);
+  }, [isPlaying.value, isBusy, step, speed.value]);
 }

@@ -7,21 +7,38 @@ import { separatorFor, writeRecords } from "../../io/write-csv.js";
 import { rowOf } from "../../linalg/matrix.js";
 import { amounts, matrix, note, section, table, texts } from "../../report/blocks.js";
 import { COUNTS, type Cohort, cohort, type Outcome } from "../../schedule/cohort.js";
+import { type Comparison, compareCohorts } from "../../schedule/compare.js";
 import { chainFile } from "../chain-input.js";
-import { command, type Input } from "../command.js";
+import { command, type Input, optionFile } from "../command.js";
 import { choice, fromOption, number, type Option, picked, startFrom } from "../option.js";
 import { tableOptions } from "../table-input.js";
 import { percent, proportion } from "../time-units.js";
 import { orSchedule } from "./hook.js";
 
+const modelFile = orSchedule(chainFile);
+
+/** Intervals are for the first model's totals alone. */
+const otherModelFile: typeof modelFile = {
+  ...modelFile,
+  async read(words, given, ...rest) {
+    if (given.next)
+      throw new InputError("bad-option", "`next` cannot go with `versus`.", "Give each strategy one file.");
+    return { ...(await modelFile.read(words, given, ...rest)), fitted: undefined };
+  },
+};
+
 const outcomesFile: Input<Map<string, Outcome>> = {
   help: "a table with a column for each outcome, and a row for each state or move, such as sick or well->sick",
   many: true,
-  async read(words, given, open, { model }) {
+  async read(words, given, open, { model, versus = model }) {
     if (words.length > 1) throw new InputError("bad-option", "There is more than one table of outcomes.", "Give one.");
     if (words.length === 0) return { value: new Map() };
     const { sheet: _, ...options } = picked(given, tableOptions);
-    const { outcomes, notes } = await readOutcomes(await open(words[0]), (model as { states: Labels }).states, options);
+    const { outcomes, notes } = await readOutcomes(
+      await open(words[0]),
+      (versus as { states: Labels }).states,
+      options,
+    );
     return { value: outcomes, notes };
   },
 };
@@ -48,7 +65,12 @@ export default command({
     "cohort examples/ageing.csv examples/ageing-outcomes.csv --from well --discount-rate 3.5% --count half",
     "cohort examples/weather.csv --from sunny --steps 7 --size 1000 -o trace.csv",
   ],
-  inputs: { model: orSchedule(chainFile), outcomes: outcomesFile },
+  inputs: {
+    model: modelFile,
+    outcomes: outcomesFile,
+    versus: optionFile("versus", "the model of a strategy to compare with", otherModelFile),
+    versusOutcomes: optionFile("versusOutcomes", "that strategy's outcomes, if they differ", outcomesFile),
+  },
   options: {
     from: fromOption,
     steps: number("how many steps to follow it for (default: to the end of a schedule)", "N"),
@@ -59,23 +81,19 @@ export default command({
       choice("when in a step members are counted; half is the half-cycle correction (default: start)", COUNTS),
     ),
   },
-  run({ model, outcomes: given }, { discountRate = new Map(), count = new Map(), ...options }) {
-    const keyOf = (name: string, option: string) => {
-      const key = [...given.keys()].find((each) => each.toLowerCase() === name.toLowerCase());
-      if (key !== undefined) return key;
-      throw new InputError(
-        "bad-option",
-        `\`${option}\` names ${quote(name)}, which is not an outcome.`,
-        `The outcomes are ${listed([...given.keys()].map(quote))}.`,
-      );
-    };
-    const outcomes = new Map(given);
-    for (const [option, values] of Object.entries({ discountRate, count })) {
-      for (const [name, value] of values)
-        if (name) outcomes.set(keyOf(name, option), { ...outcomes.get(keyOf(name, option)), [option]: value });
-    }
-    const from = startFrom(model.states, options.from) as Start;
-    return cohort(model, { ...options, from, outcomes, discountRate: discountRate.get(""), count: count.get("") });
+  run({ model, outcomes, versus, versusOutcomes }, { discountRate = new Map(), count = new Map(), ...options }) {
+    const follow = (strategy: typeof model, amounts: typeof outcomes, steps = options.steps) =>
+      cohort(strategy, {
+        ...options,
+        steps,
+        from: startFrom(strategy.states, options.from) as Start,
+        outcomes: withOwn(amounts, { discountRate, count }),
+        discountRate: discountRate.get(""),
+        count: count.get(""),
+      });
+    const result = follow(model, outcomes);
+    const other = (versus || versusOutcomes) && follow(versus ?? model, versusOutcomes ?? outcomes, result.steps);
+    return { ...result, versus: other && compareCohorts(result, other) };
   },
   figures: ["total", "undiscounted", "timeInState"],
   describe(result, { model }, _options, draw) {
@@ -94,6 +112,7 @@ export default command({
     return [
       outcomes.size > 0 &&
         section(`Outcomes over ${counted(steps, "step")}, ${whose}`, [table(outcomes, columns, { head: "outcome" })]),
+      result.versus && versusSection(outcomes, result.versus),
       section(`Steps spent in each state, ${whose}`, [
         table(states, { steps: amounts(result.timeInState) }, { rankBy: "steps" }),
         note(`Counted ${COUNTED[result.count]} of a step.`),
@@ -122,3 +141,31 @@ export default command({
     },
   },
 });
+
+/** The outcomes, with the settings that were given for single ones. */
+function withOwn(given: Map<string, Outcome>, settings: Record<string, Map<string, unknown>>): Map<string, Outcome> {
+  const outcomes = new Map(given);
+  for (const [option, values] of Object.entries(settings)) {
+    for (const [name, value] of values) {
+      const key = [...given.keys()].find((each) => each.toLowerCase() === name.toLowerCase());
+      if (key !== undefined) outcomes.set(key, { ...outcomes.get(key), [option]: value });
+      else if (name !== "") {
+        const mend = `The outcomes are ${listed([...given.keys()].map(quote))}.`;
+        throw new InputError("bad-option", `\`${option}\` names ${quote(name)}, which is not an outcome.`, mend);
+      }
+    }
+  }
+  return outcomes;
+}
+
+function versusSection(outcomes: Labels, { total, difference, ratio }: Comparison) {
+  const columns = [
+    ["the other", amounts(total)],
+    ["difference", amounts(difference)],
+    [`${labelsOf(outcomes)[0]} for each one more`, amounts(ratio)],
+  ] as const;
+  return section("Against the other strategy, discounted", [
+    table(outcomes, columns, { head: "outcome" }),
+    ratio.some((each) => each < 0) && note("Where a ratio is negative there is no trade: read the two differences."),
+  ]);
+}

@@ -35,13 +35,13 @@ export const simulate: Variant<RunOptions> = {
 export const hit: Variant<Typed, schedules.ScheduleHit<Scalar>> = {
   run: (plan, options) => schedules.hit(plan, { ...options, from: startFrom(plan.states, options.from) }),
   describe(result, plan, _plain, draw) {
-    const { states, to, within, probability, meanTime, law } = result;
+    const { states, to, avoid, within, probability, meanTime, law } = result;
     const deadline = within < Infinity ? ` within ${counted(within, "step")}` : "";
     const steps = law ? Array.from({ length: within + 1 }, (_, step) => step) : [];
     const during = steps.map((step) => (step > 0 ? plan.periods[periodAt(plan, step - 1)] : ""));
     return [
       note(
-        `Reaching ${listed(to).replace(/ and (?=[^,]*$)/, " or ")}${deadline}, from the period ${plan.periods[periodAt(plan, 0)]}:`,
+        `Reaching ${listed(to).replace(/ and (?=[^,]*$)/, " or ")}${avoid.length > 0 ? ` while avoiding ${listed(avoid)}` : ""}${deadline}, from the period ${plan.periods[periodAt(plan, 0)]}:`,
       ),
       table(
         states,

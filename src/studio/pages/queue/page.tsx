@@ -1,11 +1,11 @@
 import "./page.css";
 import { signal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Series } from "../../../report/figure.js";
 import { formatCell } from "../../../report/numbers.js";
 import { renderSvg } from "../../../report/svg/render.js";
 import { Card, Chart, PictureButtons, Rendered } from "../../card.js";
-import { PlayerButtons, Slider } from "../../controls.js";
+import { PlayerButtons, Slider, usePlaying } from "../../controls.js";
 import { engineFor } from "../../engine.js";
 import { IconButton } from "../../icon.js";
 import type * as jobs from "./jobs.js";
@@ -30,7 +30,6 @@ type Theory = ReturnType<typeof jobs.theory>;
 /** The page opens on a run that is under way, and a new setting runs no further than this before it is shown. */
 const FIRST_STEP = 20_000;
 const SPEEDS = [2, 10, 100, 10_000];
-const SHORTEST_TICK = 100;
 
 const engine = engineFor<typeof jobs>("queue");
 const model = signal(exampleOf("calls"));
@@ -66,12 +65,7 @@ export function View() {
   const theory = engine.useJob("theory", { model: model.value });
   const job = engine.useJob("frame", { model: model.value, step: step.value });
   const [now, [name, story]] = [job.value, say.examples[model.value.example]];
-  const tick = Math.max(SHORTEST_TICK, 1000 / speed.value);
-  useEffect(() => {
-    if (!isPlaying.value || job.isBusy) return undefined;
-    const timer = setTimeout(() => advance(Math.round((speed.value * tick) / 1000)), tick);
-    return () => clearTimeout(timer);
-  }, [isPlaying.value, job.isBusy, step.value, speed.value]);
+  usePlaying({ isPlaying, speed }, step.value, job.isBusy, advance);
   const reset = () => {
     [step.value, isPlaying.value] = [0, false];
     change({ seed: model.value.seed + 1 });

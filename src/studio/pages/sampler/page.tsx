@@ -1,11 +1,11 @@
 import "./page.css";
 import { signal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { grouped } from "../../../core/words.js";
 import type { Series, Words } from "../../../report/figure.js";
 import { renderSvg } from "../../../report/svg/render.js";
 import { Card, Chart, PictureButtons, Rendered } from "../../card.js";
-import { PlayerButtons, Slider } from "../../controls.js";
+import { PlayerButtons, Slider, usePlaying } from "../../controls.js";
 import { engineFor } from "../../engine.js";
 import { IconButton } from "../../icon.js";
 import type * as jobs from "./jobs.js";
@@ -18,7 +18,6 @@ const FIRST: Model = { target: "banana", sampler: "walk", stepSize: 1, seed: 1 }
 /** The page opens on a run that is under way. */
 const FIRST_STEP = 1000;
 const SPEEDS = [1, 5, 20, 200, 1000];
-const SHORTEST_TICK = 100;
 
 const engine = engineFor<typeof jobs>("sampler");
 const model = signal(FIRST);
@@ -73,12 +72,7 @@ function Walking() {
   const land = engine.useJob("landscape", { target }).value;
   const job = engine.useJob("frame", { model: model.value, step: step.value });
   const findings = job.value && "findings" in job.value ? job.value.findings : undefined;
-  const tick = Math.max(SHORTEST_TICK, 1000 / speed.value);
-  useEffect(() => {
-    if (!isPlaying.value || job.isBusy) return undefined;
-    const timer = setTimeout(() => advance(Math.round((speed.value * tick) / 1000)), tick);
-    return () => clearTimeout(timer);
-  }, [isPlaying.value, job.isBusy, step.value, speed.value]);
+  usePlaying({ isPlaying, speed }, step.value, job.isBusy, advance);
   const reset = () => {
     [step.value, isPlaying.value] = [0, false];
     change({ seed: model.value.seed + 1 });
