@@ -39,7 +39,7 @@ async function compile(entries, name, flags) {
 
 /** Every function that a `*.kernel.ts` file exports is a kernel; every exported class of plain fields is a record. */
 function signatures(kernelText, allText) {
-  const records = [...allText.matchAll(/^export class (\w+) \{\n((?:\s*(?:\w+!?: \w+;.*|\/\*\*.*\*\/)\n)+)\}/gm)].map(
+  const records = [...allText.matchAll(/^export class (\w+) \{\n((?:\s*(?:\w+!?: \w+;.*|\/?\*.*)\n)+)\}/gm)].map(
     ([, name, body]) => ({ name, fields: [...body.matchAll(/^\s*(\w+)!?: (\w+);/gm)] }),
   );
   const type = (name) =>
