@@ -1,14 +1,9 @@
-import { progress, type Watched } from "../../core/progress.js";
-import type { Partition } from "../../graph/graph.js";
+import { progress } from "../../core/progress.js";
 import { doubles } from "../../linalg/arithmetic.js";
 import { expm1, inverseOf, type Square, shifted, squareOf } from "../../linalg/functions.js";
-import { countEntries, forEachInRow, sparseFromRows } from "../../linalg/matrix.js";
-import { withSolver } from "../../linalg/solver/solve.js";
-import type { Effort, Side } from "../../linalg/solver/system.js";
-import type { Chain } from "../model.js";
 import { MOST_WORK, PROOF_WORK } from "../pace.js";
 import { stepWork } from "../step.js";
-import { structureOf } from "../structure.js";
+import { type Course, type Resolvent, withResolvent } from "./resolvent.js";
 import { fastestOf } from "./time.js";
 
 // Steps whose cost does not depend on the rates, for a chain that is too large to square and too stiff for a series:
@@ -16,22 +11,7 @@ import { fastestOf } from "./time.js";
 
 export const IMPLICIT = "implicit Krylov steps";
 
-/** A vector that is moved through time on one side of `exp(Qt)`. */
-export interface Course {
-  chain: Chain;
-  side: Side;
-  watched: Watched;
-  /** On the right: each entry is held, and its error measured, as a multiple of this. */
-  scale?: Float64Array;
-}
-
-/** The resolvent `σ (σ - Q)⁻¹`: where the chain is after an exponential time. `error` is relative. */
-export interface Resolvent {
-  apply(x: Float64Array): Float64Array;
-  error: number;
-}
-
-/** A step is this many mean lengths of that time. */
+/** A step is this many mean lengths of the resolvent's exponential time. */
 const LIFETIMES = 8;
 /** Steps grow no faster than this, so that a cycle is seen at its own time scale before a step could pass over it. */
 const GROWTH = 8;
@@ -86,48 +66,6 @@ export function stepImplicitly(
     if (isHopeless || spent > MOST_WORK || now + length === now) return Infinity;
   }
   return error;
-}
-
-/** Each state leaks at `rate` into a copy of itself, so that the resolvent is a solve that never subtracts. */
-export function withResolvent<T>(
-  { chain, side, watched, scale }: Course,
-  rate: number,
-  work: (resolvent: Resolvent) => T,
-): T {
-  const { size } = chain.states;
-  const moves = sparseFromRows(doubles, 2 * size, 2 * size, countEntries(chain.moves) + size, (state, put) => {
-    if (state >= size) return;
-    forEachInRow(chain.moves, state, put);
-    put(size + state, rate);
-  });
-  const blocks: Partition = structureOf(chain).classes;
-  const [enters, ends] = side === "left" ? [0, size] : [size, 0];
-  return withSolver({ moves, blocks }, watched, (solver) => {
-    let effort: Effort = "least";
-    const resolvent: Resolvent = {
-      error: 0,
-      apply(x) {
-        const y = new Float64Array(size);
-        for (const sign of [1, -1]) {
-          const given = new Float64Array(2 * size);
-          for (let at = 0; at < size; at++) given[enters + at] = Math.max(0, sign * x[at]) * (scale?.[at] ?? 1);
-          const total = scale ? 1 : doubles.sum(given);
-          if (!given.some((value) => value > 0)) continue;
-          for (let at = 0; at < size; at++) given[enters + at] /= total;
-          let solved = solver[side](given, effort);
-          // Elimination is right to the last digits, far inside its bound. Iteration must be told to go on.
-          if (!solved.entrywise && effort === "least") {
-            effort = "most";
-            solved = solver[side](given, effort);
-          }
-          if (!solved.entrywise) resolvent.error = Math.max(resolvent.error, solved.errorBound);
-          for (let at = 0; at < size; at++) y[at] += (sign * total * solved.x[ends + at]) / (scale?.[at] ?? 1);
-        }
-        return y;
-      },
-    };
-    return work(resolvent);
-  });
 }
 
 /** `after` gives `x` so many lifetimes later, from a basis that grows until three answers in a row agree. */

@@ -17,11 +17,11 @@ export interface Ways<Answer extends Moved> {
 }
 
 /** Implicit steps cost about as much as this many products with a vector. */
-const IMPLICIT_TERMS = 20_000;
+const IMPLICIT_TERMS = 10_000;
 /** They never estimate a smaller error. */
 const IMPLICIT_ERROR = 1e-12;
 /** A series that cannot reach the end goes on for this many, in case the chain settles. */
-export const TRIAL_TERMS = IMPLICIT_TERMS / 10;
+export const TRIAL_TERMS = IMPLICIT_TERMS / 5;
 
 /** Covers the rising `times` by the cheapest way that meets the goal, and with a proof if one is in reach, unless an estimate will do. */
 export function firstWay<Answer extends Moved>(
@@ -36,7 +36,9 @@ export function firstWay<Answer extends Moved>(
   const plan = ticks > 0 ? squaringFor(chain, last, goal, times.length, mayEstimate) : undefined;
   const isCheap = plan !== undefined && plan.work <= PROOF_WORK;
   const isSure = isCheap && (plan.isProved || mayEstimate);
-  const patience = isSure ? plan.work : Math.min(MOST_WORK, Math.max(PROOF_WORK, isCheap ? 0 : IMPLICIT_TERMS * each));
+  // A proof is worth some seconds, unless an estimate will do.
+  const worth = mayEstimate ? SLIGHT_WORK : PROOF_WORK;
+  const patience = isSure ? plan.work : Math.min(MOST_WORK, Math.max(worth, isCheap ? 0 : IMPLICIT_TERMS * each));
   const skipsSeries =
     isSure &&
     ((plan.work <= SLIGHT_WORK && plan.work < poissonTerms(chain, times) * each) ||

@@ -11,7 +11,8 @@ import type { Moved, StepOptions } from "../forward.js";
 import type { Chain } from "../model.js";
 import { mayHit, type Passage } from "../passage.js";
 import { exponential, type Squaring } from "./exponential.js";
-import { IMPLICIT, stepImplicitly, withResolvent } from "./implicit.js";
+import { IMPLICIT, stepImplicitly } from "./implicit.js";
+import { withResolvent } from "./resolvent.js";
 import { termWork } from "./series.js";
 import { fastestOf, uniformized } from "./time.js";
 import { firstWay, TRIAL_TERMS } from "./ways.js";
@@ -152,8 +153,7 @@ function byImplicitSteps(passage: Passage<number>, time: number, goal: Goal, wat
   const chain = stoppedChain(passage);
   const course = { chain, side: "right" as const, watched };
   const arrived = Float64Array.from(passage.target);
-  const unit = arrived.map(() => 1);
-  const rough = withResolvent({ ...course, scale: unit }, STAGES / time, ({ apply }) => apply(apply(arrived)));
+  const rough = withResolvent(course, STAGES / time, ({ apply }) => apply(apply(arrived)));
   const scale = rough.map((chance) => Math.max(chance, SMALLEST_BOUNDED));
   let probability = arrived;
   const error = stepImplicitly({ ...course, scale }, arrived, [time], goal.aim / 30, (_, x) => {
