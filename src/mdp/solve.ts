@@ -215,7 +215,7 @@ function bestChance(model: Mdp, { to = [], avoid = [], horizon }: Criterion, min
   return { ...found, advantages, changes, policy: found.policy.map((choice) => stopped.origin[choice] ?? -1) };
 }
 
-/** The worth of every action, and those that tie with the best. Equal lists of ties are one array. */
+/** The worth of every action, which takes the place of its advantage, and those that tie with the best. Equal lists of ties are one array. */
 function rivals(model: Mdp, { value, bias, policy, advantages, errorBound }: Best, factor: number) {
   const { choiceStarts, actionOf, actions } = model;
   const ties = new Array<readonly string[]>(policy.length).fill(Object.freeze([]));
@@ -223,13 +223,13 @@ function rivals(model: Mdp, { value, bias, policy, advantages, errorBound }: Bes
   const base = bias ?? value;
   // Reading decimals into doubles must not break a tie.
   const margin = 2 * errorBound + 32 * ROUNDOFF * magnitudeOf(base);
-  const [worths, known] = [new Float64Array(advantages.length), new Map<string, readonly string[]>()];
+  const known = new Map<string, readonly string[]>();
   for (let state = 0; state < policy.length; state++) {
     const least = policy[state] < 0 ? Infinity : advantages[policy[state]] - margin;
     let key = "";
     for (let choice = choiceStarts[state]; choice < choiceStarts[state + 1]; choice++) {
-      worths[choice] = (base[state] + advantages[choice]) * factor + 0;
       if (advantages[choice] >= least && choice !== policy[state]) key += ` ${actionOf[choice]}`;
+      advantages[choice] = (base[state] + advantages[choice]) * factor + 0;
     }
     if (key === "") continue;
     if (!known.has(key))
@@ -244,7 +244,7 @@ function rivals(model: Mdp, { value, bias, policy, advantages, errorBound }: Bes
       );
     ties[state] = known.get(key) as string[];
   }
-  return { ties, actionValues: byStateAndAction(model, worths) };
+  return { ties, actionValues: byStateAndAction(model, advantages) };
 }
 
 function scheduled({ states, actions, actionOf }: Mdp, [step, state, choice]: Change) {

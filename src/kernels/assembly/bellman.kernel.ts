@@ -47,9 +47,17 @@ export function improvePolicy(
     let best = -Infinity;
     let current = -Infinity;
     let at = starts[choiceStarts[state]];
+    const both = f64x2.splat(here);
     for (let choice = choiceStarts[state], stop = choiceStarts[state + 1]; choice < stop; choice++) {
       let sum: f64 = 0;
-      for (const end = starts[choice + 1]; at < end; at++) sum += chances[at] * (v[indices[at]] - here);
+      const end = starts[choice + 1];
+      for (; at + 4 <= end; at += 4) {
+        const near = f64x2.mul(chances.lanes(at), f64x2.sub(Gather.two(v, indices, at), both));
+        sum += Lanes.total(
+          f64x2.add(near, f64x2.mul(chances.lanes(at + 2), f64x2.sub(Gather.two(v, indices, at + 2), both))),
+        );
+      }
+      for (; at < end; at++) sum += chances[at] * (v[indices[at]] - here);
       const worth = rewards[choice] + discount * sum;
       if (choice === kept) current = worth;
       chosen = select<i32>(choice, chosen, worth > best);
@@ -69,6 +77,13 @@ export function improvePolicy(
   reports[4 * band + 1] = largest;
   reports[4 * band + 2] = size;
   reports[4 * band + 3] = changes;
+}
+
+class Gather {
+  @inline
+  static two(v: Doubles, indices: Integers, at: i32): v128 {
+    return v128.load64_lane(v.address(indices[at + 1]), v128.load64_zero(v.address(indices[at])), 1);
+  }
 }
 
 /** Gives `count` states of `order`, `stride` apart, each the best value that the others' newest values allow. */
@@ -113,8 +128,8 @@ export function spreadValues(
 }
 
 /**
- * Writes each choice's advantage `r + γ (v + Σ p (v' - v)) - v` as if in twice the precision, two outcomes at a time,
- * and adds a proved bound on its error to `slack`. `shaped` may be `rewards`.
+ * Replaces each reward, which is `rewards + lows`, by its advantage `r + γ (v + Σ p (v' - v)) - v` in twice the
+ * precision, two outcomes at a time, and adds a proved bound on the error to `slack`.
  */
 export function shapeRewards(
   _band: i32,
@@ -124,7 +139,7 @@ export function shapeRewards(
   rewards: Doubles,
   discount: f64,
   v: Doubles,
-  shaped: Doubles,
+  lows: Doubles,
   slack: Doubles,
 ): void {
   const starts = process.starts;
@@ -162,11 +177,13 @@ export function shapeRewards(
       const advantage = f64x2.add(net, ahead);
       lost = f64x2.add(f64x2.mul(factor, lost), Lost.inProduct(factor, joined, ahead));
       lost = f64x2.add(lost, f64x2.add(Lost.inSum(reward, leak, net), Lost.inSum(net, ahead, advantage)));
-      const rounded = Lanes.first(advantage) + Lanes.first(f64x2.add(lost, leakLost));
+      lost = f64x2.add(lost, f64x2.add(leakLost, f64x2.splat(lows[choice])));
+      const rounded = f64x2.add(advantage, lost);
       const terms = <f64>(end - starts[choice] + 8);
       const magnitude = Lanes.total(gross) + abs(rewards[choice]) + 2 * abs(v[state]);
-      shaped[choice] = rounded;
-      slack[choice] += 2 * UNIT * abs(rounded) + 4 * terms * terms * UNIT * UNIT * magnitude + terms * UNDERFLOW;
+      rewards[choice] = Lanes.first(rounded);
+      lows[choice] = Lanes.first(Lost.inSum(advantage, lost, rounded));
+      slack[choice] += 4 * terms * terms * UNIT * UNIT * magnitude + terms * UNDERFLOW;
     }
   }
 }
@@ -187,8 +204,8 @@ export function bracketRewards(
     const kept = policy[state];
     let most = kept < 0 ? 0 : -Infinity;
     for (let choice = process.choiceStarts[state], stop = process.choiceStarts[state + 1]; choice < stop; choice++)
-      most = max(most, shaped[choice] + slack[choice]);
+      most = max(most, shaped[choice] + (slack[choice] + 2 * UNIT * abs(shaped[choice])));
     upper[state] = most;
-    lower[state] = kept < 0 ? 0 : shaped[kept] - slack[kept];
+    lower[state] = kept < 0 ? 0 : shaped[kept] - (slack[kept] + 2 * UNIT * abs(shaped[kept]));
   }
 }

@@ -3,8 +3,9 @@ import { magnitudeOf, type Process, sizeOf } from "../model.js";
 import { collapse, derive, originalPolicy } from "./derive.js";
 import { type EndComponents, endComponents } from "./end-components.js";
 import { doubtOf, gainsIn } from "./gains.js";
-import { chosenBy, ownersOf, policyToward, terminalStates } from "./graph.js";
-import { advantagesOf, bestValue, type Found, SAFETY, type Search } from "./prove.js";
+import { chosenBy, ownersOf, terminalStates } from "./graph.js";
+import { advantagesOf, type Found, SAFETY, type Search } from "./prove.js";
+import { bestUntilEnd } from "./until-end.js";
 
 /** `value` is the gain, and `advantages` are those of the bias, less the gain. */
 export type Averaged = Found & { bias?: Float64Array };
@@ -49,7 +50,7 @@ function byComponents(process: Process, components: EndComponents, search: Searc
   const halved = { ...search, aim: (size: number) => search.aim(size) / 2 };
   const settled = (worths: Float64Array) => {
     const { process: settling, groupOf, expand } = collapse(unpaid, components, (component) => worths[component]);
-    const found = bestValue(settling, 1, halved, policyToward(settling, terminalStates(settling)));
+    const found = bestUntilEnd(settling, halved);
     return { ...found, value: Float64Array.from(groupOf, (group) => found.value[group]), expand };
   };
   const { value, policy, errorBound, method, expand } = settled(gains.lower);

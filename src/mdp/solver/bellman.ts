@@ -12,9 +12,10 @@ export interface Sweep {
   changes: number;
 }
 
-/** Rewards, each within its `slack` of the true one. */
+/** Rewards in twice the precision: `rewards + lows` is within `slack` of the true one. */
 export interface Shaped {
   rewards: Doubles;
+  lows: Doubles;
   slack: Doubles;
 }
 
@@ -25,6 +26,7 @@ export class Bellman implements Shaped {
   readonly entryStarts: Int32Array;
   readonly bands: Bands;
   readonly rewards: Doubles;
+  readonly lows: Doubles;
   readonly slack: Doubles;
   readonly value: Doubles;
   readonly policy: Integers;
@@ -49,7 +51,8 @@ export class Bellman implements Shaped {
       indices: arena.copy(outcomes.indices),
       chances: arena.copy(outcomes.values),
     });
-    [this.rewards, this.slack, this.policy] = [arena.copy(rewards), arena.doubles(rewards.length), arena.copy(policy)];
+    [this.rewards, this.policy] = [arena.copy(rewards), arena.copy(policy)];
+    [this.lows, this.slack] = [arena.doubles(rewards.length), arena.doubles(rewards.length)];
     [this.value, this.residual, this.lower] = [arena.doubles(size), arena.doubles(size), arena.doubles(size)];
     this.reports = arena.doubles(4 * (this.bands.edges.length - 1));
   }
@@ -77,8 +80,8 @@ export class Bellman implements Shaped {
    * Replaces rewards by their advantages under the value (Ng, Harada and Russell 1999). That lowers the worth of every
    * policy by just that value, so what is then left to find is its error.
    */
-  shape(discount: number, { rewards, slack }: Shaped = this): void {
-    runBands("shapeRewards", this.bands, this.record, rewards, discount, this.value, rewards, slack);
+  shape(discount: number, { rewards, lows, slack }: Shaped = this): void {
+    runBands("shapeRewards", this.bands, this.record, rewards, discount, this.value, lows, slack);
   }
 
   /** For each state, the least that the policy's reward can be, and the most that any can. Good until the next call. */

@@ -43,8 +43,6 @@ export function gainsIn(
     // A gain of 0 has no digits of its own, so it is held against the rewards.
     const first = bellman.improve(bellman.rewards, 0);
     const scale = Math.max(first.largest, -first.least);
-    // Sweeps level the rewards slowly, so each pass rounds them at nearly their full size.
-    const floor = search.method === "value" ? 256 * ROUNDOFF * scale : 1e-250;
     for (let pass = 0, leak = FIRST_LEAK, before = Infinity, least = Infinity, failures = 0; ; pass++) {
       const [lower, upper] = [new Float64Array(count).fill(Infinity), new Float64Array(count).fill(-Infinity)];
       const each = bellman.bracket();
@@ -56,7 +54,7 @@ export function gainsIn(
       }
       // Each set has its own aim, so that a huge gain in one does not blur the others.
       const aims = upper.map((gain) =>
-        Math.max(search.aim(Math.max(Math.abs(gain), scale)) / 2, 64 * ROUNDOFF * Math.abs(gain), floor),
+        Math.max(search.aim(Math.max(Math.abs(gain), scale)) / 2, 64 * ROUNDOFF * Math.abs(gain), 1e-250),
       );
       const open = upper.map((most, set) => (most - lower[set] > aims[set] ? most - lower[set] : 0));
       const doubt = magnitudeOf(open);

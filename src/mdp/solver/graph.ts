@@ -70,10 +70,14 @@ export function distancesTo(process: Process, goal: Uint8Array, allowed?: Uint8A
  * will. Of such choices it takes the one that ends nearest on average. It has -1 at the goal and where there is none.
  */
 export function policyToward(process: Process, goal: Uint8Array, allowed?: Uint8Array): Choices {
-  const { distances } = distancesTo(process, goal, allowed);
+  return policyDown(process, distancesTo(process, goal, allowed).distances, allowed);
+}
+
+/** The same, from the distances. */
+export function policyDown(process: Process, distances: Int32Array, allowed?: Uint8Array): Choices {
   const { starts, indices, values } = process.outcomes;
-  const policy = new Int32Array(goal.length).fill(-1);
-  for (let state = 0; state < goal.length; state++) {
+  const policy = new Int32Array(distances.length).fill(-1);
+  for (let state = 0; state < policy.length; state++) {
     let least = Infinity;
     for (let choice = process.choiceStarts[state]; choice < process.choiceStarts[state + 1]; choice++) {
       if (allowed && !allowed[choice]) continue;

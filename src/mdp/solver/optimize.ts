@@ -6,7 +6,7 @@ import type { Doubles } from "../../kernels/span.js";
 import { withSolver } from "../../linalg/solver/solve.js";
 import type { Choices } from "../model.js";
 import type { Bellman, Sweep } from "./bellman.js";
-import { chosenBy, distancesTo, terminalStates } from "./graph.js";
+import { chosenBy, distancesTo, policyDown, terminalStates } from "./graph.js";
 import { policySystem, solveSigned } from "./policy-system.js";
 import { RoughEvaluation } from "./rough.js";
 
@@ -18,6 +18,8 @@ export interface Task {
   discount: number;
   /** The Bellman residual that is small enough, for values of this size. */
   target(size: number): number;
+  /** The task is only worth a short try, which also ends if the values pass this. */
+  ceiling?: number;
 }
 
 const NAMES = { value: "value iteration", policy: "policy iteration", modified: "modified policy iteration" };
@@ -25,11 +27,11 @@ const NAMES = { value: "value iteration", policy: "policy iteration", modified: 
 const [FEW_STATES, FEW_OUTCOMES] = [1000, 200_000];
 /** Some 20 sweeps settle so steep a discount. */
 const STEEP_DISCOUNT = 0.3;
-const MOST_ROUNDS = 2000;
+const [MOST_ROUNDS, SHORT_TRY] = [2000, 100];
 /** Value iteration gives up after reading this many outcomes, some 20 s of work. A sweep costs 1,000 beside its own. */
 const MOST_READ = 1e10;
-/** A rough evaluation cuts the residual by this, or by its square when the search has stalled. */
-const REDUCTION = 0.1;
+/** A rough evaluation cuts the residual by the first of these, and never by more than the second. */
+const [REDUCTION, DEEPEST] = [0.02, 1e-7];
 /** After so many rounds that neither halve the residual nor change fewer actions: spread values; evaluate less roughly; evaluate exactly. */
 const [SPREAD, TIGHTEN, ELIMINATE] = [3, 10, 40];
 /** States in one call of a kernel, which is optimised only between calls. */
@@ -44,6 +46,8 @@ export class Optimizer {
   private readonly order = lazy(() => this.bellman.arena.integers(this.bellman.value.length));
   private readonly ends = lazy(() => terminalStates(this.bellman.process));
   private readonly method: Method;
+  /** The shared solver has turned to elimination, and need not try iterating again. */
+  private eliminates = false;
   /** Rough evaluation rests for longer each time that it fails. */
   private rest = { left: 0, next: 2 };
 
@@ -113,37 +117,39 @@ export class Optimizer {
   private iteratePolicies(task: Task): void {
     const { bellman } = this;
     let sure = task.discount === 1 && bellman.policy.copy();
-    let [lowest, fewest, stalls, total, isExact] = [Infinity, Infinity, 0, -Infinity, false];
+    const pace = new Pace();
+    /** The sum of the policy's values, if they were found exactly. */
+    let total = sure ? this.evaluate(task, REDUCTION) : undefined;
     for (let round = 0; round < MOST_ROUNDS; round++) {
       progress(this.options, "improving the policy", round);
-      if (round > 0 || !sure) {
-        const sweep = bellman.improve(task.rewards, task.discount);
-        const residual = Math.max(sweep.largest, -sweep.least);
-        const [isLower, isFewer] = [residual < lowest / 2, sweep.changes > 0 && sweep.changes < 0.8 * fewest];
-        stalls = isLower || isFewer ? 0 : stalls + 1;
-        if (isLower && round > 0) lowest = residual;
-        if (isFewer && round > 0) fewest = sweep.changes;
-        const isRounding = stalls >= SPREAD && residual < 1e-13 * sweep.size;
-        const isDone = isExact ? sweep.changes === 0 : isRounding;
-        const isClose = this.method !== "policy" || round > 0 ? !(residual > enough(task, sweep.size)) : residual === 0;
-        if (!isDone && !isClose && (stalls >= SPREAD || isExact)) this.spread(task, sweep, isExact ? 8 : 2);
-        if (sure && this.keepSure(sure) && isExact) return;
-        if (isDone || isClose) return;
-        sure &&= bellman.policy.copy();
-      }
-      const wasExact: boolean = isExact;
-      isExact =
-        this.method === "policy" ||
-        stalls >= ELIMINATE ||
-        !this.evaluateRoughly(task, stalls >= TIGHTEN ? REDUCTION ** 2 : REDUCTION);
-      if (!isExact) continue;
-      this.used.add(NAMES.policy);
+      const sweep = bellman.improve(task.rewards, task.discount);
+      if (task.ceiling !== undefined && (sweep.size > task.ceiling || round > SHORT_TRY)) return;
+      const residual = Math.max(sweep.largest, -sweep.least);
+      const stalls = round > 0 ? pace.stalls(residual, sweep.changes) : 0;
+      const isExact = total !== undefined;
+      const wanted = this.method === "policy" && !isExact ? 0 : enough(task, sweep.size);
+      const isAtRounding = isExact ? sweep.changes === 0 : stalls >= SPREAD && residual < 1e-13 * sweep.size;
+      const isDone = isAtRounding || !(residual > wanted);
+      if (!isDone && (isExact || stalls >= SPREAD)) this.spread(task, sweep, isExact ? 8 : 2);
+      const isUnchanged = sure && this.keepSure(sure);
+      if (isDone || (isExact && isUnchanged)) return;
+      sure &&= bellman.policy.copy();
+
+      // A policy that has stopped changing is worth evaluating in one go.
+      const usual = sweep.changes > 0 ? REDUCTION : Math.max(DEEPEST, Math.min(REDUCTION, (0.1 * wanted) / residual));
       const before = total;
-      total = this.evaluateExactly(task);
+      total = this.evaluate(task, stalls >= ELIMINATE ? 0 : stalls >= TIGHTEN ? REDUCTION ** 2 : usual);
       // In exact arithmetic each policy is better than the last.
-      if (!Number.isFinite(total) || (wasExact && total <= before)) return;
+      if (total !== undefined && !(total > (before ?? -Infinity) && total < Infinity)) return;
     }
     this.gaveUp = true;
+  }
+
+  /** Roughly, if `reduction` is above 0 and that works. Otherwise exactly, and then it gives the sum of the values. */
+  private evaluate(task: Task, reduction: number): number | undefined {
+    if (this.method !== "policy" && reduction > 0 && this.evaluateRoughly(task, reduction)) return undefined;
+    this.used.add(NAMES.policy);
+    return this.evaluateExactly(task);
   }
 
   private evaluateRoughly({ rewards, discount }: Task, reduction: number): boolean {
@@ -163,23 +169,27 @@ export class Optimizer {
     const [choices, earned] = [policy.copy(), rewards.view()];
     const given = Float64Array.from(choices, (choice) => (choice < 0 ? 0 : earned[choice]));
     const system = policySystem(process, chosenBy(process, choices), discount);
-    const { x } = withSolver(system, { onProgress: this.options.onProgress }, (solver) =>
-      solveSigned(solver, "right", given),
-    );
+    const options = { onProgress: this.options.onProgress, method: this.eliminates ? "eliminate" : "auto" } as const;
+    const { x, method } = withSolver(system, options, (solver) => solveSigned(solver, "right", given));
+    this.eliminates ||= system.blocks.members.length > FEW_STATES && method.startsWith("sparse elimination");
     value.view().set(x);
     return x.reduce((sum, each) => sum + each, 0);
   }
 
   /**
    * A greedy step carries news one state further, so a corridor would take a round for each state. Gauss-Seidel sweeps,
-   * outward from where the news is and back, carry it all the way.
+   * outward from where the news is and back, carry it far. Beyond that all actions still tie, and those that lead toward it are kept.
    */
   private spread({ rewards, discount }: Task, { largest }: Sweep, passes: number): void {
     const { process, record, value, policy, residual } = this.bellman;
     const [order, size] = [this.order(), value.length];
     const news = new Uint8Array(size);
     news[residual.view().indexOf(largest)] = 1;
-    order.view().set(distancesTo(process, news).order);
+    const found = distancesTo(process, news);
+    order.view().set(found.order);
+    // Without a discount, the policy has led toward the end from the start.
+    const [toward, choices] = [discount < 1 ? policyDown(process, found.distances) : [], policy.view()];
+    for (let state = 0; state < toward.length; state++) if (toward[state] >= 0) choices[state] = toward[state];
     for (let pass = 0; pass < 2 * passes; pass++) {
       for (let done = 0; done < size; done += STATES_AT_A_TIME) {
         const [first, stride] = pass % 2 === 0 ? [done, 1] : [size - 1 - done, -1];
@@ -198,6 +208,21 @@ export class Optimizer {
     const { distances } = distancesTo(process, this.ends(), chosenBy(process, policy));
     for (let state = 0; state < policy.length; state++) if (distances[state] < 0) policy[state] = sure[state];
     return isSame();
+  }
+}
+
+/** Counts the rounds since the last one that halved the residual, or changed clearly fewer actions than any before. */
+class Pace {
+  private lowest = Infinity;
+  private fewest = Infinity;
+  private since = 0;
+
+  stalls(residual: number, changes: number): number {
+    const [isLower, isFewer] = [residual < this.lowest / 2, changes > 0 && changes < 0.8 * this.fewest];
+    if (isLower) this.lowest = residual;
+    if (isFewer) this.fewest = changes;
+    this.since = isLower || isFewer ? 0 : this.since + 1;
+    return this.since;
   }
 }
 

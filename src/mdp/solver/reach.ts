@@ -2,7 +2,8 @@ import { type Choices, firstChoices, type Process } from "../model.js";
 import { collapse, derive, originalPolicy } from "./derive.js";
 import { endComponents } from "./end-components.js";
 import { avoiding, distancesTo, policyToward, statesWhere, terminalStates } from "./graph.js";
-import { bestValue, type Found, type Search } from "./prove.js";
+import type { Found, Search } from "./prove.js";
+import { bestUntilEnd } from "./until-end.js";
 
 /** The largest probability of reaching `target` before a state in `shunned`. The process has no rewards. */
 export function likeliest(process: Process, target: Uint8Array, shunned: Uint8Array, search: Search): Found {
@@ -45,7 +46,7 @@ function chanceOf(process: Process, certain: Uint8Array, prize: number, settled:
     keeps: (_, state) => !certain[state],
     exit: (state) => (certain[state] ? prize : Number.NaN),
   });
-  const found = bestValue(paying, 1, search, policyToward(paying, terminalStates(paying)));
+  const found = bestUntilEnd(paying, search);
   const value = found.value.map((each, state) => prize * (certain[state] || Math.min(1, Math.max(0, prize * each))));
   return { ...found, value, policy: originalPolicy(paying, found.policy, settled), advantages: undefined };
 }

@@ -3,52 +3,66 @@ import type { Doubles, Pointer } from "../../kernels/span.js";
 import { blendInto } from "../../linalg/vectors.js";
 import type { Bellman } from "./bellman.js";
 
-/** Each cut between bands weakens the sweeps. */
-const MOST_BANDS = 16;
+/** Each cut between bands weakens the sweeps: on a grid, eight take half as many steps again as two. */
+const [BAND_MOVES, MOST_BANDS] = [150_000, 16];
 /** It gives up when this many steps pass without halving the residual. */
 const PATIENCE = 25;
 
 /**
- * Evaluates policies roughly, by BiCGSTAB (van der Vorst 1992) on the fixed point of a two-way Gauss-Seidel sweep.
+ * Evaluates policies roughly, by BiCGSTAB (van der Vorst 1992) with an incomplete elimination.
  * Where the policy changes before much accuracy is wanted, that beats the shared solver, which has more to set up.
  */
 export class RoughEvaluation {
   private readonly rows: Pointer<"PolicyRows">;
   private readonly bands: Bands;
   private readonly reports: Doubles;
-  private readonly vectors: Record<"x" | "shadow" | "v" | "p" | "t" | "r", Doubles>;
+  private readonly vectors: Record<"z" | "swept" | "x" | "shadow" | "v" | "p" | "t" | "r", Doubles>;
 
   constructor(private readonly bellman: Bellman) {
     const { arena, process, value } = bellman;
     const [size, entries] = [value.length, process.outcomes.values.length];
-    const [lengths, indices, weights] = [arena.integers(size), arena.integers(entries), arena.doubles(entries)];
-    this.rows = arena.record("PolicyRows", { size, lengths, indices, weights });
-    this.bands = rowBands(bellman.entryStarts, (2 * size) / Math.max(size, process.outcomes.rows), MOST_BANDS);
+    const triangle = () =>
+      arena.record("Triangle", {
+        ends: arena.integers(size),
+        indices: arena.integers(entries),
+        weights: arena.doubles(entries),
+        adjacent: arena.doubles(size),
+      });
+    this.rows = arena.record("PolicyRows", {
+      size,
+      lower: triangle(),
+      upper: triangle(),
+      diagonal: arena.doubles(size),
+    });
+    const share = size / Math.max(size, process.outcomes.rows);
+    const most = 2 * Math.max(1, Math.min(Math.floor((share * entries) / BAND_MOVES / 2), MOST_BANDS / 2));
+    this.bands = rowBands(bellman.entryStarts, 2 * share, most);
     this.reports = arena.doubles(2 * (this.bands.edges.length - 1));
-    const all = arena.doubles(6 * size);
-    // A sweep finds its input just after its output.
-    const [x, shadow, v, p, t, r] = Array.from({ length: 6 }, (_, at) => all.part(at * size, (at + 1) * size));
-    this.vectors = { x, shadow, v, p, t, r };
+    const all = arena.doubles(8 * size);
+    const [z, swept, x, shadow, v, p, t, r] = Array.from({ length: 8 }, (_, at) =>
+      all.part(at * size, (at + 1) * size),
+    );
+    this.vectors = { z, swept, x, shadow, v, p, t, r };
   }
 
   /** Cuts the residual of the value, for the current policy, by `reduction`. False, with nothing changed, if it gave up. */
   improve(rewards: Doubles, discount: number, reduction: number, onStep: () => void): boolean {
     const { bands, rows, bellman } = this;
-    const { x, shadow, v, p, t, r } = this.vectors;
+    const { z, swept, x, shadow, v, p, t, r } = this.vectors;
     runBands("gatherPolicy", bands, rows, bellman.record, rewards, discount, bellman.value, bellman.policy, t);
-    blendInto(p, 0, t);
-    blendInto(x, 0, t);
-    this.sweep(v, t, true);
-    for (const copy of [r, shadow]) blendInto(copy, 1, v);
-    let [rho, first] = this.combine(p, v, 0, v, 0, v);
+    for (const cleared of [swept, x]) blendInto(cleared, 0, t);
+    runBands("sweepForward", bands, rows, bellman.record, z, r, t, t, this.reports);
+    for (const copy of [p, shadow]) blendInto(copy, 1, r);
+    let first = this.totals()[1];
+    let rho = first;
     const wanted = first * reduction * reduction;
     for (let step = 0, square = first, halved = 0; !(square <= wanted); step++) {
       if (square < first / 4) [first, halved] = [square, step];
       if (step - halved > PATIENCE || !(square < Infinity)) return false;
       onStep();
-      const alpha = rho / this.sweep(v, shadow)[0];
+      const alpha = rho / this.multiply(v, p, shadow)[0];
       const left = this.combine(r, r, -alpha, v, 0, v)[1];
-      const [across, length] = left <= wanted ? [0, 1] : this.sweep(t, r);
+      const [across, length] = left <= wanted ? [0, 1] : this.multiply(t, r, r);
       const omega = across / length;
       this.combine(x, x, alpha, p, omega, r);
       if (left <= wanted) break;
@@ -57,12 +71,15 @@ export class RoughEvaluation {
       const beta = (rho / before) * (alpha / omega);
       this.combine(p, r, beta, p, -beta * omega, v);
     }
-    blendInto(bellman.value, 1, x, 1);
+    runBands("sweepBackward", bands, rows, bellman.record, swept, x);
+    blendInto(bellman.value, 1, swept, 1);
     return true;
   }
 
-  private sweep(y: Doubles, other: Doubles, sourced = false): [across: number, square: number] {
-    runBands("sweepPolicy", this.bands, this.rows, this.bellman.record, y, other, Number(sourced), this.reports);
+  private multiply(y: Doubles, x: Doubles, other: Doubles): [across: number, square: number] {
+    const { bands, rows, bellman, vectors } = this;
+    runBands("sweepBackward", bands, rows, bellman.record, vectors.swept, x);
+    runBands("sweepForward", bands, rows, bellman.record, vectors.z, y, x, other, this.reports);
     return this.totals();
   }
 

@@ -5,7 +5,8 @@ import { collapse, type Derived, derive, originalPolicy } from "./derive.js";
 import { endComponents, graphOf } from "./end-components.js";
 import { gainsIn } from "./gains.js";
 import { chosenBy, distancesTo, policyToward, statesWhere, terminalStates } from "./graph.js";
-import { bestValue, type Found, type Search } from "./prove.js";
+import type { Found, Search } from "./prove.js";
+import { bestUntilEnd } from "./until-end.js";
 
 /** Choices that can be repeated for ever: they `pay`, or `cancel` out, or lose and `trap` whoever is there. */
 export interface Loop {
@@ -39,7 +40,7 @@ function untilEnd(process: Process, search: Search): Found | Loop {
   const loop = gainingLoop(process, search);
   if (loop) return loop;
   if (trapped.includes(1)) return { kind: "trap", choices: loopAmong(process, firstChoices(process), trapped) };
-  return bestValue(process, 1, search, sure);
+  return bestUntilEnd(process, search, sure);
 }
 
 /** A loop that is not proved to lose in the long run. */
