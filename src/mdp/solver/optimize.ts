@@ -20,6 +20,8 @@ export interface Task {
   target(size: number): number;
   /** The task is only worth a short try, which also ends if the values pass this. */
   ceiling?: number;
+  /** Start from the last value, not from 0. */
+  resumes?: boolean;
 }
 
 const NAMES = { value: "value iteration", policy: "policy iteration", modified: "modified policy iteration" };
@@ -67,7 +69,7 @@ export class Optimizer {
 
   /** Starts from a value of 0 and the current policy. With no discount, that must be sure to end, and stays so. */
   run(task: Task): void {
-    this.bellman.value.view().fill(0);
+    if (!task.resumes) this.bellman.value.view().fill(0);
     const isSteep = this.method === "auto" && task.discount <= STEEP_DISCOUNT;
     if (this.method === "value" || isSteep) this.iterateValues(task);
     else this.iteratePolicies(task);

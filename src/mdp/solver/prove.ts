@@ -2,6 +2,7 @@
 import { ROUNDOFF, unlessInaccurate } from "../../core/accuracy.js";
 import type { Watched } from "../../core/progress.js";
 import { withArena } from "../../kernels/arena.js";
+import type { Doubles } from "../../kernels/span.js";
 import type { Proof } from "../../linalg/solver/system.js";
 import { blendInto, rangeOf } from "../../linalg/vectors.js";
 import { type Choices, magnitudeOf, type Process } from "../model.js";
@@ -24,6 +25,8 @@ export interface Found extends Proof {
 /** Covers the few roundings in working out a bound. */
 export const SAFETY = 1 + 2 ** -20;
 const MOST_PASSES = 12;
+/** As shares of the largest value. The last is still well above its rounding. */
+const CHARGES = [1e-5, 1e-8, 1e-11, 1e-13];
 
 /** For a discount of 1: a policy that is sure to end, and perhaps another way from a first solution to a proved one. */
 interface Ending {
@@ -42,17 +45,21 @@ export function bestValue(process: Process, discount: number, search: Search, en
     const total = arena.doubles(bellman.value.length);
     const scratch = () => arena.doubles(process.rewards.length);
     const trial = ending && { rewards: scratch(), lows: scratch(), slack: scratch() };
+    const current = (value: Doubles) => ({ value: value.copy(), policy: bellman.policy.copy(), method: optimizer.name });
     let best: Found | undefined;
-    for (let pass = 0, size = 0, rounding = 0; pass < MOST_PASSES && !optimizer.gaveUp; pass++) {
+    if (trial && process.rewards.includes(0) && process.rewards.length > ending.sure.filter((choice) => choice >= 0).length) {
+      hurry(bellman, optimizer, trial.rewards);
+      best = ending.shortcut?.(current(bellman.value));
+      if (best && best.errorBound <= search.aim(magnitudeOf(best.value))) return best;
+    }
+    for (let pass = 0, size = 0, rounding = 0; pass < MOST_PASSES && !(best && optimizer.gaveUp); pass++) {
       const target = (part: number) => 0.9 * (1 - discount) * search.aim(pass > 0 ? size : part);
       optimizer.run({ rewards: bellman.rewards, discount, target });
       blendInto(total, 1, bellman.value, 1);
       size = rangeOf(total).largest;
-      const rough = { value: total.copy(), policy: bellman.policy.copy(), method: optimizer.name };
+      const rough = current(total);
       if (size === Infinity) return best ?? { ...rough, errorBound: Infinity };
       if (pass > 0) rounding += ROUNDOFF * size;
-      else best = ending?.shortcut?.(rough);
-      if (best && best.errorBound <= search.aim(size)) break;
 
       bellman.shape(discount);
       const { lower, upper } = bellman.bracket();
@@ -67,6 +74,20 @@ export function bestValue(process: Process, discount: number, search: Search, en
     }
     return best as Found;
   });
+}
+
+/** Where steps are free, ties would let the search stray into policies that take ages. A falling charge for each step does not. */
+function hurry(bellman: Bellman, optimizer: Optimizer, charged: Doubles): void {
+  const sure = bellman.policy.copy();
+  const { least, largest } = bellman.improve(bellman.rewards, 0);
+  bellman.policy.view().set(sure);
+  let size = Math.max(largest, -least) || magnitudeOf(bellman.process.rewards);
+  for (const share of CHARGES) {
+    const charge = share * size;
+    charged.view().set(bellman.process.rewards.map((reward) => reward - charge));
+    optimizer.run({ rewards: charged, discount: 1, target: () => charge / 4, resumes: share < CHARGES[0] });
+    size = rangeOf(bellman.value).largest;
+  }
 }
 
 /**

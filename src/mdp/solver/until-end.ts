@@ -36,7 +36,7 @@ function proved(
 
 /**
  * Where values are level, a policy can dawdle for ages at no cost, and no bonus for each step is then small enough.
- * Making each plateau one state can only raise the best value, and the quickest policy's own value lies below it.
+ * Making each plateau one state can only raise the best value, and a quick policy's own value lies below it.
  */
 function overPlateaus(process: Process, rough: Rough, search: Search): Found | undefined {
   const { outcomes, rewards } = process;
@@ -53,25 +53,15 @@ function overPlateaus(process: Process, rough: Rough, search: Search): Found | u
   if (!chosen.some((is, choice) => !is && seemsLevel(choice))) return undefined;
 
   const closely = { ...search, aim: (size: number) => Math.min(search.aim(size) / 4, IS_LEVEL * size) };
-  const followed = (policy: Choices) => {
-    const only = derive(process, { keeps: (choice, state) => choice === policy[state] });
-    const found = proved(only, closely, policyToward(only, ends));
-    return { ...found, policy: originalPolicy(only, found.policy, policy) };
-  };
-  const first = followed(rough.policy);
-  const groups = levelsOf(first.value, ends);
+  const only = derive(process, { keeps: (choice) => chosen[choice] });
+  const lower = proved(only, closely, policyToward(only, ends));
+  const groups = levelsOf(lower.value, ends);
   const isInner = staysWhere((state, next) => groups.groupOf[state] === groups.groupOf[next]);
-  const quickest = policyToward(
-    process,
-    ends,
-    chosen.map((is, choice) => is || Number(isInner(choice))),
-  );
-  const lower = quickest.every((choice, state) => choice === first.policy[state]) ? first : followed(quickest);
   const merged = derive(process, { groups, keeps: (choice) => !isInner(choice) });
   const upper = proved(merged, closely, policyToward(merged, terminalStates(merged)));
   const gap = magnitudeOf(lower.value.map((value, state) => upper.value[groups.groupOf[state]] - value));
   const errorBound = SAFETY * Math.max(lower.errorBound, gap + upper.errorBound);
-  return { value: lower.value, policy: lower.policy, errorBound, method: rough.method };
+  return { value: lower.value, policy: rough.policy, errorBound, method: rough.method };
 }
 
 /** Groups the states whose values are level, in the order of their first states. The terminal ones are a group apart. */
