@@ -2,7 +2,8 @@ import type { PolicyMap } from "../decision-figures.js";
 import { element } from "../markup.js";
 import { brief, type Canvas, type Drawing } from "./drawing.js";
 
-const TURNS: Record<string, number> = { up: 0, right: 90, down: 180, left: 270 };
+export const ARROW = "M0 6V-9M-5-4 0-9 5-4";
+export const TURNS: Record<string, number> = { up: 0, right: 90, down: 180, left: 270 };
 /** Below this many pixels a cell has room for its arrow alone. */
 const NUMBERED = 40;
 
@@ -22,7 +23,7 @@ export function drawPolicyMap({ width: across, cells }: PolicyMap, { width, pale
     const isFloor = value !== undefined || /^[.SF]$/.test(symbol);
     const arrows = moves.map((move, rank) =>
       element("path", {
-        d: "M0 6V-9M-5-4 0-9 5-4",
+        d: ARROW,
         transform: `translate(${side / 2},${side * (isNumbered ? 0.38 : 0.5)}) rotate(${TURNS[move]}) scale(${(side / (isNumbered ? 44 : 28)).toFixed(2)})`,
         fill: "none",
         stroke: palette.ink,
