@@ -20,6 +20,7 @@ const MOST_RUNS = 7;
  * The values and arrows of a policy in a grid world, or `undefined` past 100 cells a side.
  *
  * @example
+ * import { gridWorld, solve } from "ergodic/mdp";
  * const world = gridWorld("S.G");
  * policyFigure(world.grid, solve(world, { discount: 0.5 })).cells[0]; // => { symbol: "S", value: 0.5, moves: ["right"] }
  */

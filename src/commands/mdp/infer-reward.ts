@@ -36,7 +36,7 @@ const demonstrations: Input<Shown> = {
 export default command({
   summary: "the rewards that explain what a demonstrator did",
   examples: [
-    "mdp infer-reward examples/machine.csv examples/machine-log.csv --discount 0.95",
+    "mdp infer-reward examples/four-by-three.grid examples/four-by-three-walks.csv --slip 0.2 --discount 0.95 --features examples/four-by-three-features.csv",
     "mdp infer-reward examples/machine.csv examples/machine-log.csv --discount 0.95 -o inferred.csv",
   ],
   inputs: { model: processFile({ unpaid: true }), demonstrations },

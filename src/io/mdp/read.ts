@@ -31,6 +31,7 @@ const KEYS = ["encoding", "sheet", "decimal", "costs", "normalize", "slip", "ste
  * drawn grid. A column `cost` in place of `reward` gives costs, and `count` or `weight` in place of `probability` is scaled.
  *
  * @example
+ * import { solve } from "ergodic/mdp";
  * const bytes = new TextEncoder().encode("State;Action;Next;Cost\nhome;walk;work;0,5\nhome;taxi;work;9\n");
  * solve((await readMdp({ name: "trip.csv", bytes })).model, { discount: 1 }).value; // => [0.5, 0]
  */

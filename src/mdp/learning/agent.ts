@@ -24,7 +24,7 @@ export abstract class Agent {
   protected readonly discount: number;
   protected exploration = 1;
   /** The default step size is `memory / (memory + visits)`, which forgets early targets as fast as the discount lets later ones improve. */
-  protected memory: number;
+  protected readonly memory: number;
   private readonly fixedRate: number;
 
   constructor(

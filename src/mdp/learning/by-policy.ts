@@ -15,7 +15,7 @@ export abstract class Softmax extends Agent {
 
   /** Here exploration is the weight of the policy's entropy, which keeps it from settling before it knows. */
   override anneal(done: number): void {
-    this.exploration = this.tuning.exploration ?? 0.02 * (1 - done) ** 2;
+    this.exploration = this.tuning.exploration ?? 0.02 * (1 - done) ** 2 + 0.5 * Math.max(0, 1 - 4 * done) ** 2;
   }
 
   override choose(state: number): number {

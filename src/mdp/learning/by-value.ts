@@ -35,7 +35,7 @@ export class DoubleQ extends Agent {
 /** These learn the worth of what they do, so they must give up exploring to find the best. */
 abstract class OnPolicy extends Agent {
   override anneal(done: number): void {
-    this.exploration = this.tuning.exploration ?? Math.min(1, 0.03 / (done + 0.01) ** 1) * (1 - done / 2);
+    this.exploration = this.tuning.exploration ?? Math.min(1, 0.04 / (done + 0.01));
   }
 }
 
@@ -79,19 +79,25 @@ export class TdLambda extends OnPolicy {
 
 /** Moves toward the whole return of every visit. An episode that is cut short ends on the current estimate. */
 export class MonteCarlo extends OnPolicy {
-  /** A return leans on no estimate, so only the change of policy calls for forgetting. */
-  protected override memory = 4;
   private readonly episode = new Episode();
-  private updates = new Float64Array(0);
+  private weights = new Float64Array(0);
+  private weight = 1;
+
+  /** Later returns count for more, by the clock and not by visits, or a choice out of favour would keep its stale worth. */
+  override anneal(done: number): void {
+    super.anneal(done);
+    this.weight = (done + 0.001) ** 4;
+  }
 
   learn(state: number, choice: number, reward: number): void {
     this.episode.add(state, choice, reward);
   }
 
   override finish(_state: number, last: number): void {
-    const { worth, updates } = this;
+    const { worth, weights, weight } = this;
     this.episode.unwind(this.discount, last === END ? 0 : worth[last], (_, choice, total) => {
-      worth[choice] += this.rate(++updates[choice]) * (total - worth[choice]);
+      weights[choice] += weight;
+      worth[choice] += (this.tuning.rate ?? weight / weights[choice]) * (total - worth[choice]);
     });
   }
 }

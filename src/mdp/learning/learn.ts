@@ -91,7 +91,7 @@ export function learn(source: MdpModel | Environment<never, never> | Environment
   );
   // Most is learnt early, so the points crowd there.
   const steps = [
-    ...new Set(Array.from({ length: points }, (_, at) => Math.ceil(first.planned * ((at + 1) / points) ** 2))),
+    ...new Set(Array.from({ length: points }, (_, at) => Math.ceil((first.planned * (at + 1) ** 2) / points ** 2))),
   ];
   const lines = Array.from({ length: runs }, (_, run) => {
     const pupil = run === 0 ? first : new Learner(place, { ...settings, seed: first.seed }, run);

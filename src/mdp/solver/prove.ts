@@ -45,16 +45,24 @@ export function bestValue(process: Process, discount: number, search: Search, en
     const total = arena.doubles(bellman.value.length);
     const scratch = () => arena.doubles(process.rewards.length);
     const trial = ending && { rewards: scratch(), lows: scratch(), slack: scratch() };
-    const current = (value: Doubles) => ({ value: value.copy(), policy: bellman.policy.copy(), method: optimizer.name });
+    const current = (value: Doubles) => ({
+      value: value.copy(),
+      policy: bellman.policy.copy(),
+      method: optimizer.name,
+    });
     let best: Found | undefined;
-    if (trial && process.rewards.includes(0) && process.rewards.length > ending.sure.filter((choice) => choice >= 0).length) {
+    if (
+      trial &&
+      process.rewards.includes(0) &&
+      process.rewards.length > ending.sure.filter((choice) => choice >= 0).length
+    ) {
       hurry(bellman, optimizer, trial.rewards);
       best = ending.shortcut?.(current(bellman.value));
       if (best && best.errorBound <= search.aim(magnitudeOf(best.value))) return best;
     }
     for (let pass = 0, size = 0, rounding = 0; pass < MOST_PASSES && !(best && optimizer.gaveUp); pass++) {
       const target = (part: number) => 0.9 * (1 - discount) * search.aim(pass > 0 ? size : part);
-      optimizer.run({ rewards: bellman.rewards, discount, target });
+      optimizer.run({ rewards: bellman.rewards, discount, target, resumes: pass === 0 });
       blendInto(total, 1, bellman.value, 1);
       size = rangeOf(total).largest;
       const rough = current(total);

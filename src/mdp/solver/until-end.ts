@@ -2,13 +2,14 @@
 import { ROUNDOFF, unlessInaccurate } from "../../core/accuracy.js";
 import { withSolver } from "../../linalg/solver/solve.js";
 import { type Choices, magnitudeOf, type Process } from "../model.js";
-import { derive, originalPolicy } from "./derive.js";
+import { collapse, derive } from "./derive.js";
+import { endComponents } from "./end-components.js";
 import { chosenBy, ownersOf, policyToward, terminalStates } from "./graph.js";
 import { policySystem, solveSigned } from "./policy-system.js";
 import { advantagesOf, bestValue, type Found, SAFETY, type Search } from "./prove.js";
 
-/** Values are level if they differ by less than this share of the largest: as first found, and once refined. */
-const [SEEMS_LEVEL, IS_LEVEL] = [1e-10, 1e-14];
+/** Values are level if they differ by less than this share of the largest: as first found, and in turn once refined. */
+const [SEEMS_LEVEL, IS_LEVEL] = [1e-10, [1e-14, 1e-12, 3e-11]];
 
 /** The best value of the policies that are sure to end. `sure` is one, and by default every state must have a way out. */
 export function bestUntilEnd(
@@ -52,24 +53,31 @@ function overPlateaus(process: Process, rough: Rough, search: Search): Found | u
   );
   if (!chosen.some((is, choice) => !is && seemsLevel(choice))) return undefined;
 
-  const closely = { ...search, aim: (size: number) => Math.min(search.aim(size) / 4, IS_LEVEL * size) };
+  const closely = { ...search, aim: (size: number) => Math.min(search.aim(size) / 4, IS_LEVEL[0] * size) };
   const only = derive(process, { keeps: (choice) => chosen[choice] });
   const lower = proved(only, closely, policyToward(only, ends));
-  const groups = levelsOf(lower.value, ends);
-  const isInner = staysWhere((state, next) => groups.groupOf[state] === groups.groupOf[next]);
-  const merged = derive(process, { groups, keeps: (choice) => !isInner(choice) });
-  const upper = proved(merged, closely, policyToward(merged, terminalStates(merged)));
-  const gap = magnitudeOf(lower.value.map((value, state) => upper.value[groups.groupOf[state]] - value));
-  const errorBound = SAFETY * Math.max(lower.errorBound, gap + upper.errorBound);
-  return { value: lower.value, policy: rough.policy, errorBound, method: rough.method };
+  let errorBound = Infinity;
+  for (const share of IS_LEVEL) {
+    const groups = levelsOf(lower.value, ends, share * size);
+    const isInner = staysWhere((state, next) => groups.groupOf[state] === groups.groupOf[next]);
+    const merged = derive(process, { groups, keeps: (choice) => !isInner(choice) });
+    // Merging can close loops that were not there.
+    const free = Uint8Array.from(merged.rewards, (reward) => Number(reward === 0));
+    const { process: open, groupOf } = collapse(merged, endComponents(merged, search, free), () => Number.NaN);
+    const upper = proved(open, closely, policyToward(open, terminalStates(open)));
+    const gap = magnitudeOf(lower.value.map((value, state) => upper.value[groupOf[groups.groupOf[state]]] - value));
+    errorBound = Math.min(errorBound, SAFETY * Math.max(lower.errorBound, gap + upper.errorBound));
+    if (errorBound <= search.aim(size)) break;
+  }
+  return { ...rough, value: lower.value, errorBound };
 }
 
 /** Groups the states whose values are level, in the order of their first states. The terminal ones are a group apart. */
-function levelsOf(value: Float64Array, ends: Uint8Array): { count: number; groupOf: Int32Array } {
+function levelsOf(value: Float64Array, ends: Uint8Array, gap: number): { count: number; groupOf: Int32Array } {
   const order = Int32Array.from(value.keys())
     .filter((state) => !ends[state])
     .sort((a, b) => value[a] - value[b]);
-  const [levelOf, gap] = [new Int32Array(value.length), IS_LEVEL * magnitudeOf(value)];
+  const levelOf = new Int32Array(value.length);
   for (let at = 0, level = 0; at < order.length; at++) {
     if (at === 0 || value[order[at]] - value[order[at - 1]] > gap) level++;
     levelOf[order[at]] = level;

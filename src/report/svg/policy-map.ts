@@ -2,7 +2,7 @@ import type { PolicyMap } from "../decision-figures.js";
 import { element } from "../markup.js";
 import { brief, type Canvas, type Drawing } from "./drawing.js";
 
-export const ARROW = "M0 6V-9M-5-4 0-9 5-4";
+export const ARROW = "M0 7V-7M-4.5-2.5 0-7 4.5-2.5";
 export const TURNS: Record<string, number> = { up: 0, right: 90, down: 180, left: 270 };
 /** Below this many pixels a cell has room for its arrow alone. */
 const NUMBERED = 40;

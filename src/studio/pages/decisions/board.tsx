@@ -20,7 +20,8 @@ export function Board({ frame }: { frame?: Frame }) {
   const [focus, setFocus] = useState(0);
   const strokes = useRef(0);
   const paint = (cell: number) => {
-    if (world.value.rows.join("")[cell] !== brush.value) change({ rows: painted(world.value.rows, cell, brush.value) }, `stroke ${strokes.current}`);
+    if (world.value.rows.join("")[cell] !== brush.value)
+      change({ rows: painted(world.value.rows, cell, brush.value) }, `stroke ${strokes.current}`);
   };
   const onKeyDown = (event: KeyboardEvent, cell: number) => {
     const by = { ArrowUp: -width, ArrowDown: width, ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -38,7 +39,9 @@ export function Board({ frame }: { frame?: Frame }) {
           <button
             type="button"
             key={cell}
-            class={[KINDS[symbol] ?? ((value ?? 0) < 0 ? "loses" : "gains"), cell === frame?.cell && "here"].filter(Boolean).join(" ")}
+            class={[KINDS[symbol] ?? ((value ?? 0) < 0 ? "loses" : "gains"), cell === frame?.cell && "here"]
+              .filter(Boolean)
+              .join(" ")}
             style={{ "--shade": `${Math.round((50 * Math.abs(value ?? 0)) / most)}%` }}
             aria-label={`${say.cell(Math.floor(cell / width) + 1, (cell % width) + 1)}: ${facts.join(", ")}`}
             tabIndex={cell === Math.min(focus, symbols.length - 1) ? 0 : -1}
@@ -56,12 +59,29 @@ export function Board({ frame }: { frame?: Frame }) {
           >
             <svg viewBox="-20 -20 40 40" aria-hidden="true">
               {arrows.map((move, rank) => (
-                <path key={rank} d={ARROW} class={rank > 0 ? "tie" : undefined} style={{ rotate: `${TURNS[move]}deg` }} />
+                <path
+                  key={rank}
+                  d={ARROW}
+                  class={rank > 0 ? "tie" : undefined}
+                  style={{ rotate: `${TURNS[move]}deg` }}
+                />
               ))}
-              {value !== undefined && <text class="worth" y="16">{brief(value)}</text>}
-              {symbol === "S" && <text class="start" x="-14" y="-11">S</text>}
-              {(symbol === "G" || symbol === "H") && <text class="pay" y="4">{symbol === "G" ? "+1" : "−1"}</text>}
-              {cell === frame?.cell && <circle r="17.5" />}
+              {value !== undefined && (
+                <text class="worth" y="16">
+                  {brief(value)}
+                </text>
+              )}
+              {symbol === "S" && (
+                <text class="start" x="-14" y="-11">
+                  S
+                </text>
+              )}
+              {(symbol === "G" || symbol === "H") && (
+                <text class="pay" y="4">
+                  {symbol === "G" ? "+1" : "−1"}
+                </text>
+              )}
+              {cell === frame?.cell && <rect x="-18.5" y="-18.5" width="37" height="37" rx="3" />}
             </svg>
           </button>
         );

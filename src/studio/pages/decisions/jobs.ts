@@ -48,7 +48,9 @@ export function frame({ world, mode, method, seed, step }: Asked): Frame {
   const { discount } = world;
   const floors = best.policy.flatMap((action, state) => (action === null ? [] : state));
   const fromStart = (value: Float64Array) =>
-    model.start === undefined ? floors.reduce((sum, state) => sum + value[state], 0) / floors.length : value[model.start];
+    model.start === undefined
+      ? floors.reduce((sum, state) => sum + value[state], 0) / floors.length
+      : value[model.start];
   const framed = (shown: Parameters<typeof policyFigure>[1], value: Float64Array) => ({
     step,
     map: policyFigure(model.grid, shown) as PolicyMap,
@@ -82,10 +84,24 @@ export function exported({ world }: { world: World }): Blob {
 }
 
 /** The rows of a grid that can be painted. Any other process is solved, and given as a report. */
-export async function opened({ file, discount }: { file: File; discount: number }): Promise<{ rows?: string[]; report?: string }> {
-  const { model } = await readMdp({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) }, { log: "auto" });
+export async function opened({
+  file,
+  discount,
+}: {
+  file: File;
+  discount: number;
+}): Promise<{ rows?: string[]; report?: string }> {
+  const { model } = await readMdp(
+    { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) },
+    { log: "auto" },
+  );
   const { cells = [], width = 1 } = (model as Partial<GridWorld>).grid ?? {};
-  const rows = Array.from({ length: cells.length / width }, (_, row) => cells.slice(row * width, (row + 1) * width).join("").replaceAll("F", "."));
+  const rows = Array.from({ length: cells.length / width }, (_, row) =>
+    cells
+      .slice(row * width, (row + 1) * width)
+      .join("")
+      .replaceAll("F", "."),
+  );
   if (canPaint(rows)) return { rows };
   return { report: await renderHtml(solveCommand.describe(solve(model, { discount }), { model }, { discount })) };
 }

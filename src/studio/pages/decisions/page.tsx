@@ -24,7 +24,13 @@ export function open([first]: File[]): void {
 
 export function View() {
   const say = words.value;
-  const job = engine.useJob("frame", { world: world.value, mode: mode.value, method: method.value, seed: seed.value, step: step.value });
+  const job = engine.useJob("frame", {
+    world: world.value,
+    mode: mode.value,
+    method: method.value,
+    seed: seed.value,
+    step: step.value,
+  });
   const frame = job.failure ? undefined : job.value;
   const save = async (format: "grid" | "csv") => {
     const drawing = new Blob([`${world.value.rows.join("\n")}\n`], { type: "text/plain" });
@@ -36,14 +42,23 @@ export function View() {
       <IconButton icon="undo" look="bare" label={say.undo} disabled={!versions.canUndo.value} onClick={versions.undo} />
       <IconButton icon="redo" look="bare" label={say.redo} disabled={!versions.canRedo.value} onClick={versions.redo} />
       <SaveButtons what={say.world} formats={["grid", "csv"]} save={save} />
-      <PictureButtons name="world" what={say.world} draw={async () => frame && renderSvg(frame.map, { words: { title: say.modes[mode.value] } })} />
+      <PictureButtons
+        name="world"
+        what={say.world}
+        draw={async () => frame && renderSvg(frame.map, { words: { title: say.modes[mode.value] } })}
+      />
     </>
   );
   return (
     <div class="decisions">
       <nav class="chips" aria-label={say.gallery}>
         {Object.entries(EXAMPLES).map(([key, example]) => (
-          <button type="button" key={key} aria-current={example.rows.join() === world.value.rows.join()} onClick={() => change(example)}>
+          <button
+            type="button"
+            key={key}
+            aria-current={example.rows.join() === world.value.rows.join()}
+            onClick={() => change(example)}
+          >
             {say.examples[key as keyof typeof EXAMPLES]}
           </button>
         ))}
@@ -94,10 +109,26 @@ function Rules() {
   const { rows } = world.value;
   const [height, width] = [rows.length, rows[0].length];
   const rule = (key: "discount" | "slip" | "stepReward", min: number, max: number) => (
-    <Slider label={say[key]} min={min} max={max} step={0.01} value={world.value[key]} shown={world.value[key].toFixed(2)} onInput={(value) => change({ [key]: value }, key)} />
+    <Slider
+      label={say[key]}
+      min={min}
+      max={max}
+      step={0.01}
+      value={world.value[key]}
+      shown={world.value[key].toFixed(2)}
+      onInput={(value) => change({ [key]: value }, key)}
+    />
   );
   const side = (key: "height" | "width", value: number, resize: (value: number) => string[]) => (
-    <Slider label={say[key]} min={SIDES.least} max={SIDES.most} step={1} value={value} shown={String(value)} onInput={(value) => change({ rows: resize(value) }, key)} />
+    <Slider
+      label={say[key]}
+      min={SIDES.least}
+      max={SIDES.most}
+      step={1}
+      value={value}
+      shown={String(value)}
+      onInput={(value) => change({ rows: resize(value) }, key)}
+    />
   );
   return (
     <Card id="rules" title={say.rules}>
@@ -122,7 +153,12 @@ function Opened({ given }: { given: File }) {
     close();
   }, [job.value]);
   return (
-    <Card id="opened" title={given.name} job={job} tools={<IconButton icon="remove" look="bare" label={words.value.dismiss} onClick={close} />}>
+    <Card
+      id="opened"
+      title={given.name}
+      job={job}
+      tools={<IconButton icon="remove" look="bare" label={words.value.dismiss} onClick={close} />}
+    >
       {!job.failure && <Rendered markup={job.value?.report} />}
     </Card>
   );

@@ -67,7 +67,9 @@ export function Watch({ frame, isBusy }: { frame?: Frame; isBusy: boolean }) {
 function findingOf({ step, episodes = 0, reached, best, errorBound }: Frame): string {
   const say = words.value;
   if (mode.value === "best") return say.solved(brief(best), Math.max(1.06 * errorBound, 1e-16).toPrecision(2));
-  return mode.value === "sweeps" ? say.swept(step, brief(reached), brief(best)) : say.learnt(step, episodes, brief(reached), brief(best));
+  return mode.value === "sweeps"
+    ? say.swept(step, brief(reached), brief(best))
+    : say.learnt(step, episodes, brief(reached), brief(best));
 }
 
 function Player({ kind, isBusy }: { kind: keyof typeof SPEEDS; isBusy: boolean }) {
@@ -82,7 +84,15 @@ function Player({ kind, isBusy }: { kind: keyof typeof SPEEDS; isBusy: boolean }
     const timer = setTimeout(() => advance(Math.round((speed.value * tick) / 1000)), tick);
     return () => clearTimeout(timer);
   }, [isPlaying.value, isBusy, step.value, speed.value]);
-  return <PlayerButtons isPlaying={isPlaying} speed={speed} speeds={SPEEDS[kind]} onStep={() => advance(1)} onReset={() => seed.value++} />;
+  return (
+    <PlayerButtons
+      isPlaying={isPlaying}
+      speed={speed}
+      speeds={SPEEDS[kind]}
+      onStep={() => advance(1)}
+      onReset={() => seed.value++}
+    />
+  );
 }
 
 /** The frames that have been seen in this run. */

@@ -45,6 +45,7 @@ export function canPaint(rows: unknown): rows is string[] {
 export function fromStored(stored: unknown): World {
   const { rows, discount = 0.95, slip = 0, stepReward = 0 } = stored as World;
   const isWithin = (value: unknown, least: number) => typeof value === "number" && value >= least && value <= 1;
-  if (canPaint(rows) && isWithin(discount, 0) && isWithin(slip, 0) && isWithin(stepReward, -1)) return { rows, discount, slip, stepReward };
+  if (canPaint(rows) && isWithin(discount, 0) && isWithin(slip, 0) && isWithin(stepReward, -1))
+    return { rows, discount, slip, stepReward };
   throw new RangeError("This is not a grid world.");
 }
