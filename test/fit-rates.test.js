@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { AccuracyError, fitRates, hit, labelsOf, toRows } from "ergodic";
+import { fitRates, hit, labelsOf, toRows } from "ergodic";
 import fc from "fast-check";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, ROOT, seeded, uniforms } from "./support.js";
 
@@ -253,7 +253,9 @@ test("a rate or a ratio whose best value is 0 is 0, with the exact upper limit f
   assertClose(rateOf(exact, "a", "b")[0], 0.5, 1e-8);
   // The profile likelihood of the ratio is (10 / (10 + 30 ratio))^5.
   assertClose(ratioOf(exact, "g", "a", "b"), [0, 0, (20 ** 0.2 - 1) / 3], 2e-3);
-  assert.throws(() => fitRates(groups, { exactTimes: true, covariates: ["g"], at: { g: "y" } }), AccuracyError);
+  const turned = fitRates(groups, { exactTimes: true, covariates: ["g"], at: { g: "y" } });
+  assertClose(ratioOf(turned, "g", "a", "b"), [Infinity, 3 / (20 ** 0.2 - 1), Infinity], 2e-3);
+  assert.equal(rateOf(turned, "a", "b")[0], 0);
 });
 
 test("a likelihood without a single maximum is an error", () => {
@@ -311,7 +313,18 @@ test("groups in exact histories give each group's own counts over times", () => 
   const fit = fitRates(rows.flat(), { exactTimes: true, covariates: ["g"] });
   const width = Math.exp(1.959963985 * Math.sqrt(1 / 8 + 1 / 6));
   assertClose(ratioOf(fit, "g", "a", "b"), [0.5, 0.5 / width, 0.5 * width], 1e-7);
-  assertClose(rateOf(fit, "a", "b")[0], 0.4, 1e-8);
+  const own = Math.exp(1.959963985 / Math.sqrt(8));
+  assertClose(rateOf(fit, "a", "b"), [0.4, 0.4 / own, 0.4 * own], 1e-7);
+  const third = pairs(3, "a", "b", 0.5, { g: "other" });
+  const { effects } = fitRates([...rows.flat(), ...third], { exactTimes: true, covariates: ["g"] });
+  assertClose(
+    effects,
+    [
+      { group: "2", ratio: 0.5, upper: 0.5 * width },
+      { group: "other", ratio: 5 },
+    ],
+    1e-7,
+  );
 });
 
 test("the order of the rows, a missed visit and rows after death change nothing", () => {

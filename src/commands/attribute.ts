@@ -76,7 +76,7 @@ export default command({
           removalBlocks(result, intervals.upper.removalEffect, draw),
           intervals.level,
         ),
-        note("Each is the share of conversions lost if reaching the channel ended the journey. It shows no cause."),
+        note("Each is the share of conversions lost if reaching the channel ended the journey."),
       ]),
       section("Conversions credited", creditBlocks(result, "Conversions", result.conversions, result, draw, credit)),
       value && section("Value credited", creditBlocks(result, "Value", value.markov, value, draw)),
@@ -94,7 +94,7 @@ export default command({
 });
 
 function removalBlocks({ states, removalEffect }: Attribution, effects: Float64Array, draw?: Pictures): Blocks {
-  const words = { title: "Removal effects", x: "share of conversions lost" };
+  const words = { title: "What is lost without each channel", x: "share of conversions lost" };
   const bars = draw?.barsFigure(states, removalEffect, words, { most: 20, ranked: true });
   return [
     bars && { ...bars, bars: bars.bars.map((bar) => ({ ...bar, value: effects[bar.state] })) },
@@ -110,10 +110,10 @@ function creditBlocks(
   draw?: Pictures,
   intervals?: object,
 ): Blocks {
-  const words = { title: `${what} by removal effect`, x: what.toLowerCase(), key: "last touch" };
+  const words = { title: `${what} by removal effect`, x: what.toLowerCase() };
   const rules = { "first touch": amounts(firstTouch), "last touch": amounts(lastTouch), linear: amounts(linearTouch) };
   return [
-    draw?.barsFigure(states, markov, words, { levels: lastTouch, most: 20, ranked: true }),
+    draw?.barsFigure(states, markov, words, { most: 20, ranked: true }),
     table(
       states,
       { Markov: amounts(markov), ...intervals, ...rules },

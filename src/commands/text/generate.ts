@@ -6,7 +6,7 @@ import { flag, number, text } from "../option.js";
 import { textModelFile } from "./input.js";
 
 export default command({
-  summary: "Write random text from an n-gram model",
+  summary: "write random text from an n-gram model",
   examples: [
     "text generate examples/rhyme.json --length 30 --seed 1",
     "text generate examples/rhyme.json --prompt 'This is the dog' --passages 1 --temperature 0.5",

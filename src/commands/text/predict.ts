@@ -5,7 +5,7 @@ import { text } from "../option.js";
 import { textModelFile } from "./input.js";
 
 export default command({
-  summary: "The likeliest next words or characters",
+  summary: "the likeliest next words or characters",
   examples: ["text predict examples/rhyme.json --prompt 'This is the' --top 5"],
   inputs: { model: textModelFile },
   options: { prompt: text("the text so far (default: none, the start of a passage)", "TEXT") },

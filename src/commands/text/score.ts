@@ -4,7 +4,7 @@ import { command } from "../command.js";
 import { splitOption, textFiles, textModelFile } from "./input.js";
 
 export default command({
-  summary: "The perplexity of a text under an n-gram model",
+  summary: "the perplexity of a text under an n-gram model",
   examples: ["text score examples/rhyme.json examples/rhyme.txt"],
   inputs: { model: textModelFile, files: textFiles },
   options: { split: splitOption("as in training") },

@@ -12,7 +12,7 @@ import { splitOption, textFiles } from "./input.js";
 const models = new WeakMap<object, TextModel>();
 
 export default command({
-  summary: "Learn an n-gram model of words or characters",
+  summary: "learn an n-gram model of words or characters",
   examples: [
     "text train examples/alice.txt -o alice.json",
     "text train examples/tang-poems.txt --characters --ngram 2 -o poems.json",

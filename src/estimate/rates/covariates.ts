@@ -15,7 +15,7 @@ export interface CovariateOptions {
   at?: Readonly<Record<string, State>>;
 }
 
-/** What one ratio of each rate measures: a unit of a number, or being in a group. */
+/** A factor of the rates: for a unit of a number, or for being in a group. Only the ratios between groups count. */
 export interface Term {
   covariate: string;
   group?: string;
@@ -83,14 +83,13 @@ export function designOf(
     if (reference < 0)
       throw badValue(given, "at", `for ${quote(name)} one of ${listed(labelsOf(groups, order).map(quote))}`);
     at.push([name, levels[reference]]);
-    const others = order.filter((level) => level !== reference);
-    if (others.length > MOST_GROUPS) {
+    if (order.length > MOST_GROUPS) {
       const problem = `The covariate ${quote(name)} has ${levels.length} groups, and the limit is ${MOST_GROUPS}.`;
       throw new InputError("too-large", problem, "Merge some, or write it as numbers.");
     }
-    return others.map((level) => {
+    return order.map((level) => {
       const values = Float64Array.from(firsts, (spell) => Number(codes[spell] === level));
-      return { ...common, group: groups.names[level], values, scale: 1, baseline: 0 };
+      return { ...common, group: groups.names[level], values, scale: 1, baseline: Number(level === reference) };
     });
   });
   return { patterns, patternCount: firsts.length, terms, at: Object.fromEntries(at) };

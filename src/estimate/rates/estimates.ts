@@ -4,11 +4,11 @@ import type { Watched } from "../../core/progress.js";
 import { grouped, quote } from "../../core/words.js";
 import { solveLowerInto } from "../../linalg/cholesky.js";
 import { chiSquareTail, gammaQuantile, normalQuantile } from "../../stats/distributions.js";
-import { type Design, plainDesign } from "./covariates.js";
+import { type Design, plainDesign, type Term } from "./covariates.js";
 import { canLeave, type Exposure, type Moves } from "./moves.js";
 import type { Spells } from "./spells.js";
 import { climb, type Summit, summitAt, upperLimit } from "./summit.js";
-import { type Point, STIFFEST, type Surface, surfaceOf } from "./surface.js";
+import { familyOf, type Point, STIFFEST, type Surface, surfaceOf } from "./surface.js";
 
 /** A value and the ends of its interval. */
 export type Ranged = [value: number, lower: number, upper: number];
@@ -19,7 +19,7 @@ export interface Effect {
   group?: string;
   from: string;
   to: string;
-  /** NaN where the rate is 0. */
+  /** NaN where the rate is 0 on both sides, and infinite where it is 0 only in the group compared with. */
   ratio: number;
   lower: number;
   upper: number;
@@ -78,7 +78,7 @@ export function likeliestEstimates(
   design: Design,
   options: Watched & { exactTimes?: boolean; level: number },
 ): Estimates {
-  const count = design.terms.reduce((sum, term) => sum + term.moves.length, moves.to.length);
+  const count = design.terms.reduce((sum, term) => sum + (isReference(term) ? 0 : term.moves.length), moves.to.length);
   if (count > MOST_PARAMETERS) {
     const problem = `The model has ${grouped(count)} rates and effects, and the limit is ${MOST_PARAMETERS}.`;
     throw new InputError("too-large", problem, "Give fewer moves with `allow`, fewer states, or `affects`.");
@@ -96,8 +96,7 @@ export function likeliestEstimates(
   const surface = surfaceOf(spells, moves, exposure, design, options);
   const start = surface.neutral.slice();
   start.set(best.x.map((root) => Math.max(Math.abs(root), LEAST_ROOT)));
-  const advice =
-    "Keep a covariate to the moves with enough data by `affects`, or choose another group to compare with by `at`.";
+  const advice = "Keep the covariates to the moves with enough data by `affects`, or leave one out.";
   const top = highestFrom(surface, [best.stiffness > STIFFEST / 2 ? surface.neutral : start]);
   const estimates = estimatesAt(surface, summitAt(surface, top, advice), options.level);
   const [statistic, degrees] = [Math.max(0, 2 * (estimates.logLikelihood - best.value)), count - moves.to.length];
@@ -129,14 +128,30 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
     const width = Math.exp(z * Math.hypot(...whitened));
     return [value, value / width, value * width];
   };
-  const slopeOfRate = (index: number) => parameters[index].term?.baseline ?? 2 / x[index];
-  const shifts = scales.slice();
-  for (const index of free)
-    shifts[parameters[index].move] *= Math.exp(x[index] * (parameters[index].term?.baseline ?? 0));
-  const rates = Array.from(shifts, (shift, move): Ranged => {
-    if (zeros.includes(move)) return [0, 0, shift * upperLimit(surface, summit, move, level)];
-    return ranged(shift * x[move] ** 2, (index) => (parameters[index].move === move ? slopeOfRate(index) : 0));
+  const limits = new Map(zeros.map((index) => [index, upperLimit(surface, summit, index, level)]));
+  /** A root's square, or its upper limit if it is 0. */
+  const square = (index: number) => limits.get(index) ?? x[index] ** 2;
+  const slopeOfRate = (index: number) =>
+    (parameters[index].term?.baseline ?? 1) * (parameters[index].isRoot ? 2 / x[index] : 1);
+  const rates = Array.from(scales, (scale, move): Ranged => {
+    let [rate, isZero] = [scale * square(move), limits.has(move)];
+    for (const [index, { move: own, term, isRoot }] of parameters.entries()) {
+      if (own !== move || !term?.baseline || limits.has(move)) continue;
+      rate *= isRoot ? square(index) : Math.exp(x[index] * term.baseline);
+      isZero ||= limits.has(index);
+    }
+    return isZero ? [0, 0, rate] : ranged(rate, (index) => (parameters[index].move === move ? slopeOfRate(index) : 0));
   });
+  const ratioOf = (index: number, { scale, group }: Term): Ranged => {
+    const reference = familyOf(surface, index).find((other) => isReference(parameters[other].term as Term)) ?? -1;
+    if (limits.has(parameters[index].move) || (limits.has(index) && limits.has(reference)))
+      return [Number.NaN, Number.NaN, Number.NaN];
+    if (group === undefined) return ranged(Math.exp(x[index] / scale), (other) => Number(other === index) / scale);
+    const ratio = square(index) / square(reference);
+    if (limits.has(index) || limits.has(reference))
+      return limits.has(index) ? [0, 0, ratio] : [Infinity, ratio, Infinity];
+    return ranged(ratio, (other) => (other === index ? 2 / x[other] : other === reference ? -2 / x[other] : 0));
+  };
   const leaving = Array.from({ length: moves.states.size }, (_, state): Ranged => {
     const own = rates.slice(moves.starts[state], moves.starts[state + 1]);
     const total = own.reduce((sum, [rate]) => sum + rate, 0);
@@ -145,15 +160,21 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
     return ranged(total, (index) => share(parameters[index].move) * slopeOfRate(index));
   });
   const effects = parameters.flatMap(({ move, term, isRoot }, index): Effect[] => {
-    if (!term) return [];
-    const slope = (other: number) => (other !== index ? 0 : isRoot ? 2 / x[index] : 1 / term.scale);
-    let three: Ranged = [Number.NaN, Number.NaN, Number.NaN];
-    if (zeros.includes(index)) three = [0, 0, upperLimit(surface, summit, index, level)];
-    else if (free.includes(index)) three = ranged(isRoot ? x[index] ** 2 : Math.exp(x[index] / term.scale), slope);
+    if (!term || isReference(term)) return [];
     const [from, to] = [moves.from[move], moves.to[move]].map((state) => labelOf(moves.states, state));
-    const [ratio, lower, upper] = three;
+    const [ratio, lower, upper] = ratioOf(index, term);
     return [{ covariate: term.covariate, ...(isRoot && { group: term.group }), from, to, ratio, lower, upper }];
   });
-  const common = { rates, leaving, logLikelihood: point.value, parameters: parameters.length, errorEstimate };
+  const common = {
+    rates,
+    leaving,
+    logLikelihood: point.value,
+    parameters: rates.length + effects.length,
+    errorEstimate,
+  };
   return effects.length > 0 ? { ...common, effects } : common;
+}
+
+function isReference({ group, baseline }: Term): boolean {
+  return group !== undefined && baseline === 1;
 }

@@ -3,12 +3,12 @@ import { largest } from "../../core/ranking.js";
 import { cholesky, solveLowerInto, solveTransposedInto } from "../../linalg/cholesky.js";
 import { type Dense, dense } from "../../linalg/matrix.js";
 import { maximize } from "../../stats/maximize.js";
-import { type Point, parameterInWords, STIFFEST, type Surface } from "./surface.js";
+import { familyOf, type Point, parameterInWords, STIFFEST, type Surface } from "./surface.js";
 
 /** A maximum that was checked: no slope, and curving down in every direction. */
 export interface Summit {
   point: Point;
-  /** The parameters that are neither 0 nor the effects on a rate of 0. */
+  /** The parameters that are not 0, not pinned at 1, and not effects on a rate of 0. */
   free: number[];
   /** The parameters that are 0. */
   zeros: number[];
@@ -63,10 +63,13 @@ export function summitAt(surface: Surface, top: Point, advice: string): Summit {
   const [highest] = largest(top.x.length, 1, (index) => Math.abs(top.x[index]));
   if (top.stiffness > STIFFEST / 2) throw failure(highest, "grows past what these visits can measure");
 
-  let { point, zeros } = withZeros(surface, top);
+  const { x, pinned } = withLargestGroupsAtOne(surface, top.x);
+  let { point, zeros } = withZeros(surface, surface.at(x) ?? top, pinned);
   const isOff = (move: number) => zeros.includes(move);
   zeros = zeros.filter((index) => !parameters[index].term || !isOff(parameters[index].move));
-  const free = [...parameters.keys()].filter((index) => !zeros.includes(index) && !isOff(parameters[index].move));
+  const free = [...parameters.keys()].filter(
+    (index) => !zeros.includes(index) && !pinned.includes(index) && !isOff(parameters[index].move),
+  );
   const information = informationAt(surface, point, free);
   const factor = firmFactor(information, free.length);
   const unsettled = "has no best value, or the data cannot tell it from the others";
@@ -88,12 +91,27 @@ export function summitAt(surface: Surface, top: Point, advice: string): Summit {
   }
 }
 
+/** The same rates, with one group of each family pinned. Taking the largest leaves any other free to be 0. */
+function withLargestGroupsAtOne(surface: Surface, start: Float64Array): { x: Float64Array; pinned: number[] } {
+  const x = start.slice();
+  const pinned: number[] = [];
+  for (const [index, { move }] of surface.parameters.entries()) {
+    const family = familyOf(surface, index);
+    if (family[0] !== index) continue;
+    const top = family[largest(family.length, 1, (at) => Math.abs(start[family[at]]))[0]];
+    for (const member of family) x[member] /= start[top];
+    x[move] *= start[top];
+    pinned.push(top);
+  }
+  return { x, pinned };
+}
+
 /** Sets to 0 each root that is as good there, and from which the likelihood falls on the way up. */
-function withZeros(surface: Surface, top: Point): { point: Point; zeros: number[] } {
+function withZeros(surface: Surface, top: Point, pinned: number[]): { point: Point; zeros: number[] } {
   let point = top;
   const zeros: number[] = [];
   for (const [index, { isRoot, unit, move }] of surface.parameters.entries()) {
-    if (!isRoot || Math.abs(point.x[index]) > unit / 10 || zeros.includes(move)) continue;
+    if (!isRoot || Math.abs(point.x[index]) > unit / 10 || zeros.includes(move) || pinned.includes(index)) continue;
     const [zero, near] = [0, unit / 10].map((value) => surface.at(point.x.with(index, value)));
     if (!zero || !near || zero.value < point.value - FLAT || near.gradient[index] * unit > -FLAT) continue;
     point = zero;

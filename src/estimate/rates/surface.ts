@@ -7,7 +7,7 @@ import { type Exposure, type Moves, moveInWords } from "./moves.js";
 import { groupsOf, type Spells } from "./spells.js";
 
 /**
- * A factor of one move's rate. A rate, and a group's ratio, is the square of its parameter: a best value of 0, which is
+ * A factor of one move's rate. A rate, and a group's factor, is the square of its parameter: a best value of 0, which is
  * common, is then a smooth summit like any other, where its logarithm would run off for ever. A number's effect is
  * `exp(parameter · value)`.
  */
@@ -110,6 +110,13 @@ export function surfaceOf(
       : undefined;
   }
   return { moves, parameters, scales, neutral: Float64Array.from(parameters, ({ isRoot }) => Number(isRoot)), at };
+}
+
+/** For each group's parameter, those of all the groups of its covariate on its move. */
+export function familyOf({ parameters }: Surface, index: number): number[] {
+  const { move, term } = parameters[index];
+  const isKin = (other: Parameter) => other.move === move && other.term?.covariate === term?.covariate;
+  return term?.group === undefined ? [] : [...parameters.keys()].filter((other) => isKin(parameters[other]));
 }
 
 export function parameterInWords({ moves, parameters }: Surface, index: number): string {
