@@ -211,6 +211,11 @@ test("the same journeys give the same answer in every layout", async () => {
   assert.match((await read(...layouts[0])).notes.at(-1), /4 conversions and 4 losses that followed no channel/);
 });
 
+test("a space in a channel's name does not part a path", async () => {
+  const { states } = await read("path,won\npaid search,2\nmail,3\n", { path: "path", conversions: "won" });
+  assert.deepEqual(states.names, ["mail", "paid search"]);
+});
+
 test("bad or doubtful input is refused", async () => {
   assertRefuses(() => attribute([{ path: "a", losses: 3 }]), "not-applicable", /nothing to share/);
   assertRefuses(() => attribute([{ path: "a", conversions: -1 }]), "bad-number", /row 1/);

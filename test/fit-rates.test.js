@@ -380,6 +380,7 @@ test("the command agrees with the library, and saves a chain that others read", 
     hit(fit, { to: "dead" }).meanTime,
     1e-9,
   );
+  assert.match(ergodic(["fit", "log.csv", ...args, "--covariate", "sex"], { cwd }).stderr, /--covariate names "sex"/);
   assert.match(ergodic(["fit", "slip.csv", ...args], { cwd }).stderr, /line \d+, column "age".*5o/);
   assert.match(ergodic(["fit", "log.csv", "--death", "dead"], { cwd }).stderr, /Give --continuous too/);
   assert.match(ergodic(["fit", "log.csv", "--continuous", "--order", "2"], { cwd }).stderr, /--order does not go with/);

@@ -48,7 +48,9 @@ export function journeysOf(data: Observations, options: EventOptions): Journeys 
   checkKeys("journeysOf", options, keys);
   if ((options.conversion === undefined) === (options.conversions === undefined)) {
     const mend = "Name the column that counts them with `conversions`, or the event that is one with `conversion`.";
-    throw new InputError("bad-option", "Conversions must be marked in one way.", mend);
+    const problem =
+      options.conversion === undefined ? "Nothing marks the conversions." : "Conversions are marked twice.";
+    throw new InputError("bad-option", problem, mend);
   }
   const log = isLog(data) ? data : logOfRows(data as object[], options);
   const { states, values, ends, times, weights } = log;

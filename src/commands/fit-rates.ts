@@ -39,7 +39,8 @@ class Histories {
 export function withRates(fit: object): Command {
   const steps = fit as Command;
   const [[name, input]] = Object.entries(steps.inputs);
-  const applies = (option: string) => option === "level" || (option in logOptions && !FOR_STEPS.includes(option));
+  const applies = (option: string) =>
+    /^(level|seed)$/.test(option) || (option in logOptions && !FOR_STEPS.includes(option));
   const forSteps = allOptions(steps).flatMap(([option]) => (applies(option) ? [] : option));
   const either: Input<unknown> = {
     ...input,
@@ -101,7 +102,14 @@ async function readHistories(words: string[], given: Record<string, unknown>, op
     await openAll(words, open),
     { ...givenLogOptions(given), timed: true, numbers },
     covariate,
-  );
+  ).catch((error) => {
+    // The reader calls a column by its key, and that is no flag.
+    const name = covariate.find(
+      (column) => error instanceof InputError && error.problem.startsWith(`\`${column}\` names`),
+    );
+    if (name === undefined) throw error;
+    throw new InputError(error.code, `\`covariate\`${error.problem.slice(name.length + 2)}`, error.mend, error.where);
+  });
   return new Histories(log, {
     ...(rest as FitRatesOptions),
     level: given.level as number | undefined,

@@ -57,6 +57,7 @@ export async function readJourneys(sources: Source | readonly Source[], options:
     state: channel,
     ties: "file-order",
     blank: NO_CHANNEL,
+    phrases: true,
     numbers: { conversions, losses, total, value },
   };
   const all = [sources].flat();

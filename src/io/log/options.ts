@@ -32,6 +32,8 @@ export interface LogOptions extends TableOptions, ArrangeOptions {
   timed?: boolean;
   /** The state of a row that has none, which then breaks no sequence. */
   blank?: string;
+  /** States may hold spaces, so those part a sequence only if `separator` says so. */
+  phrases?: boolean;
   /** More columns to read as numbers, and as labels. Messages call each by its key, as they do an option. */
   numbers?: Readonly<Record<string, ColumnName | undefined>>;
   texts?: Readonly<Record<string, ColumnName | undefined>>;
@@ -39,5 +41,5 @@ export interface LogOptions extends TableOptions, ArrangeOptions {
 
 export const LOG_KEYS = [
   ...["layout", "id", "time", "state", "path", "separator", "periods", "weight", "by", "dates", "timed"],
-  ...["blank", "numbers", "texts", "encoding", "sheet", "decimal", ...ARRANGE_KEYS],
+  ...["blank", "phrases", "numbers", "texts", "encoding", "sheet", "decimal", ...ARRANGE_KEYS],
 ];

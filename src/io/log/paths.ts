@@ -61,10 +61,10 @@ const SPACED_ARROW = /\s+[-=]?>(?:\s+|$)|[-=]?>(?=\s|\p{L})|→/u;
 const MARKS = [/[-=]?>|→/, /\t/, /;/, /,/, /\|/, /\s+/];
 
 /** What cuts a path into its states: `separator`, or else the first kind of mark that the sample holds. */
-export function splitter(sample: string[], { separator }: LogOptions): (path: string) => string[] {
+export function splitter(sample: string[], { separator, phrases }: LogOptions): (path: string) => string[] {
   if (separator === "none") return (path) => [...path.replace(/\s/g, "")];
   const holds = (mark: RegExp) => sample.some((path) => mark.test(path));
-  const found = holds(/\s[-=]?>\s/) ? SPACED_ARROW : (MARKS.find(holds) ?? MARKS[0]);
+  const found = holds(/\s[-=]?>\s/) ? SPACED_ARROW : ((phrases ? MARKS.slice(0, -1) : MARKS).find(holds) ?? MARKS[0]);
   const mark = separator === undefined ? found : separator.trim() || /\s+/;
   return (path) => path.split(mark);
 }
