@@ -4,12 +4,6 @@ import { quote } from "../../core/words.js";
 import { dateReader } from "./dates.js";
 import { DATE_ORDERS, type DateOrder } from "./options.js";
 
-/**
- * Splits a time of day into what stands before its minutes, the minutes, the seconds and the rest. The first and the
- * last make its *hour*, of which a log has few different ones. The query for large logs uses this pattern too.
- */
-export const CLOCK = /^([^:]*(?::\d\d)??:)(\d\d)(?::([0-5]\d(?:[.,]\d+)?))?((?:[^:\d].*)?)$/;
-
 /** Dates that look like numbers: 202401, 20240131, 01.2024 and 2024.01. */
 const COMPACT = /^((19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?|(0?[1-9]|1[0-2])\.(19|20)\d\d|(19|20)\d\d\.(0?[1-9]|1[0-2]))$/;
 const NUMBER = /^(?!\d+\.\d\d?\.)[-+−]?(?:[\d.,'’]|\s(?=\d{3}(?!\d)))*\d[.,]?(e[-+]?\d+)?$/i;
@@ -22,10 +16,25 @@ export function areNumbers(sample: string[]): boolean {
   return cells.length === 0 || NUMBER.test(cells[0]);
 }
 
+/**
+ * Takes the minutes and seconds out of a time. What is left is its *hour*, of which a log has few different ones.
+ * `src/node/counting/times.ts` does the same in SQL.
+ */
 export function splitClock(cell: string): { hour: string; seconds: number } {
-  const parts = CLOCK.exec(cell);
-  if (!parts) return { hour: cell, seconds: 0 };
-  return { hour: parts[1] + parts[4], seconds: 60 * Number(parts[2]) + Number(parts[3]?.replace(",", ".") ?? 0) };
+  let colon = cell.indexOf(":");
+  // In 10/Oct/2000:13:55:36, the first colon stands before the hour.
+  if (cell[colon + 3] === ":" && cell[colon + 6] === ":") colon += 3;
+  const digit = (at: number) => (cell[at] >= "0" && cell[at] <= "9" ? cell.charCodeAt(at) - 48 : Number.NaN);
+  const pair = (at: number) => (digit(at) < 6 ? 10 * digit(at) + digit(at + 1) : Number.NaN);
+  let end = colon + (cell[colon + 3] === ":" ? 6 : 3);
+  let seconds = 60 * pair(colon + 1) + (end === colon + 6 ? pair(colon + 4) : 0);
+  if (colon < 0 || Number.isNaN(seconds)) return { hour: cell, seconds: 0 };
+  if (end === colon + 6 && (cell[end] === "." || cell[end] === ",")) {
+    let [digits, scale] = [0, 1];
+    for (end++; digit(end) >= 0; end++) [digits, scale] = [10 * digits + digit(end), 10 * scale];
+    seconds += digits / scale;
+  }
+  return { hour: cell.slice(0, colon + 1) + cell.slice(end), seconds };
 }
 
 /** One way to read a column's hours. */

@@ -41,7 +41,10 @@ export async function withDuckDb<T>(threads: number, work: (database: Database) 
       }
     },
     seconds: (moment) => `epoch_us(${moment}) / 1e6`,
-    timestamp: (text) => `CAST(${text} AS TIMESTAMPTZ)`,
+    // The cast that heeds an offset is several times slower.
+    isoSeconds: (text) =>
+      `CASE WHEN contains(${text}, '+') OR contains(substr(${text}, 11), '-')
+        THEN epoch_us(CAST(${text} AS TIMESTAMPTZ)) ELSE epoch_us(CAST(${text} AS TIMESTAMP)) END / 1e6`,
     normalized: (text) => `nfc_normalize(${text})`,
   };
   try {

@@ -9,9 +9,10 @@ import { type LogTable, logTable } from "../../io/log/table.js";
 import { areNumbers } from "../../io/log/times.js";
 import { isParquet, isZip, startOf } from "../../io/opening.js";
 import { readStart } from "../files.js";
+import { kindOfType, type QueryTable } from "./cells.js";
 import { QueryError, withDuckDb } from "./duckdb.js";
 import { allRows, type Database, identifier, literal } from "./sql.js";
-import { type CountingOptions, kindOfType, type QueryTable, tallyTable } from "./table.js";
+import { type CountingOptions, tallyTable } from "./table.js";
 
 /** The header and the first rows are read by the same reader as a small log's, from this many bytes. */
 const HEAD_BYTES = 2 ** 18;

@@ -4,8 +4,8 @@ export interface Database {
   query(sql: string, visit: (row: unknown[]) => void): Promise<void>;
   /** The seconds since 1970 of a date or a timestamp. */
   seconds(moment: string): string;
-  /** The timestamp that ISO text stands for, in UTC unless it has an offset. */
-  timestamp(text: string): string;
+  /** The same of an ISO date, which is in UTC unless it has an offset. */
+  isoSeconds(text: string): string;
   /** Text in Unicode's normal form. */
   normalized(text: string): string;
 }

@@ -4,8 +4,9 @@ import { badValue, numberBetween, required } from "../../core/options.js";
 import { quote } from "../../core/words.js";
 import type { Tallies } from "../../estimate/tallies.js";
 import { layoutOf, SAMPLE_ROWS } from "../../io/log/layout.js";
+import { kindOfType } from "./cells.js";
 import { allRows, type Database, identifier } from "./sql.js";
-import { type CountingOptions, kindOfType, tallyTable } from "./table.js";
+import { type CountingOptions, tallyTable } from "./table.js";
 
 export interface TrinoOptions {
   /** The address of the coordinator. TRINO_USER, and TRINO_PASSWORD or TRINO_TOKEN, are read from the environment. */
@@ -36,7 +37,7 @@ export async function tallyOnTrino(options: CountingOptions & Partial<TrinoOptio
   const database: Database = {
     query: (sql, visit) => pages(sql, (page) => page.data?.forEach((row) => void visit(row))),
     seconds: (moment) => `to_unixtime(CAST(${moment} AS TIMESTAMP(6) WITH TIME ZONE))`,
-    timestamp: (text) => `replace(replace(${text}, 'T', ' '), 'Z', '+00:00')`,
+    isoSeconds: (text) => database.seconds(`replace(replace(${text}, 'T', ' '), 'Z', '+00:00')`),
     normalized: (text) => `normalize(${text})`,
   };
   let described: NonNullable<Page["columns"]> = [];

@@ -1,0 +1,81 @@
+import { InputError } from "../../core/errors.js";
+import { missingSpellings } from "../../estimate/states.js";
+import { joined } from "../../io/log/collector.js";
+import type { LogOptions } from "../../io/log/options.js";
+import {
+  ambiguousDates,
+  areNumbers,
+  firstDoubt,
+  readingsOf,
+  requireZones,
+  unreadableTime,
+} from "../../io/log/times.js";
+import { cellsOf, type QueryTable } from "./cells.js";
+import type { Relation } from "./query.js";
+import { allRows, cases, commas, double, literal } from "./sql.js";
+
+const ISO = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d(:\d\d)?)?)?$/;
+const MOST_HOURS = 1_000_000;
+
+/** Each way to read a table's times, and the error for when they give different counts. */
+export async function timesOf(
+  table: QueryTable,
+  needsPosition: boolean,
+  options: LogOptions,
+): Promise<{ readings: Partial<Relation>[]; doubt?: InputError }> {
+  const { database, layout, columns, head } = table;
+  if (layout.time.length === 0) return { readings: [{}] };
+  const [column] = layout.time;
+  const [cells, missing] = [cellsOf(table, options), missingSpellings(options)];
+  const sample = head.sample.map((row) => joined(row, layout.time, " ")).filter((cell) => cell && !missing.has(cell));
+  const written = cells.joined(layout.time, " ");
+  const dates = (time: string) => ({ readings: [{ time, dated: true }] });
+  if (layout.time.length === 1 && columns[column].kind === "moment")
+    return dates(database.seconds(columns[column].sql));
+  if (layout.time.length === 1 && areNumbers(sample)) return { readings: [{ time: cells.number(column) }] };
+  requireZones(sample, { file: head.file });
+  if (table.trustsIso && sample.every((cell) => ISO.test(cell))) return dates(database.isoSeconds(written));
+
+  // The database lists the different hours, they are read here as a small log's are, and it looks them up.
+  const from = withClockSplit(table.from, written, needsPosition && table.position);
+  const listing = `SELECT clock_hour, min(clock_text) FROM ${from} WHERE clock_text IS NOT NULL GROUP BY 1 ORDER BY 2`;
+  const found = await allRows(database, `${listing} LIMIT ${MOST_HOURS}`);
+  const [hours, examples] = [0, 1].map((at) => found.map((row) => row[at] as string));
+  requireZones(examples, { file: head.file });
+  const ways = await readingsOf(hours, options.dates);
+  if (!Array.isArray(ways)) throw unreadableTime(examples[ways], { file: head.file });
+  if (hours.length === MOST_HOURS) {
+    const problem = "The times are spelt in more than a million ways, their minutes and seconds aside.";
+    throw new InputError("too-large", problem, "Write them as ISO dates or numbers.");
+  }
+  const readings = ways.map(({ values, dated }) => {
+    const pairs = hours.map((each, at) => `(${literal(each)}, ${double(values[at])})`).join(", ");
+    const lookup = `LEFT JOIN (VALUES ${pairs}) AS hours (known_hour, known_seconds) ON clock_hour = known_hour`;
+    return {
+      from: `${from} ${lookup}`,
+      time: "known_seconds + clock_seconds",
+      dated,
+      ...(needsPosition && { position: "clock_place" }),
+    };
+  });
+  return { readings, doubt: ways.length > 1 ? ambiguousDates(ways, examples[firstDoubt(ways)], {}) : undefined };
+}
+
+/** `splitClock` in SQL. Patterns would take ten times as long. A join keeps no order, so rows are numbered before it. */
+function withClockSplit(from: string, written: string, position: string | false | undefined): string {
+  const at = (offset: string, length?: number | string) =>
+    `substr(clock_text, ${offset}${length ? `, ${length}` : ""})`;
+  const [hasSeconds, isBare] = [`${at("clock_colon + 3", 1)} = ':'`, "clock_colon = 0"];
+  const afterDate = ["3", "6"].map((offset) => `${at(`clock_first + ${offset}`, 1)} = ':'`).join(" AND ");
+  const rest = cases([[hasSeconds, `ltrim(${at("clock_colon + 6")}, '.,0123456789')`]], at("clock_colon + 3"));
+  const seconds = at("clock_colon + 4", "length(clock_text) - length(clock_rest) - clock_colon - 3");
+  const past = `60 * CAST(${at("clock_colon + 1", 2)} AS DOUBLE) + ${cases([[hasSeconds, `CAST(replace(${seconds}, ',', '.') AS DOUBLE)`]], 0)}`;
+  const steps = [
+    commas(`${written} AS clock_text`, position && `${position} AS clock_place`),
+    "strpos(clock_text, ':') AS clock_first",
+    `clock_first + ${cases([[afterDate, 3]], 0)} AS clock_colon`,
+    `${rest} AS clock_rest`,
+    `${cases([[isBare, "clock_text"]], "substr(clock_text, 1, clock_colon) || clock_rest")} AS clock_hour, ${cases([[isBare, 0]], past)} AS clock_seconds`,
+  ];
+  return steps.reduce((inner, added, step) => `(SELECT *, ${added} FROM ${inner}) AS clock${step}`, from);
+}
