@@ -99,7 +99,11 @@ export function fitCounts(counts: Counts, options: EstimateOptions = {}): Fit {
   const transitions = doubles.sum(counts.matrix.values);
   if (transitions === 0) {
     const problem = `There is no move to count: no sequence has ${counts.order * counts.lag + 1} events in a row.`;
-    throw new InputError("bad-shape", problem, "Check `id`, `step`, `order` and `lag`, or give longer sequences.");
+    throw new InputError(
+      "bad-shape",
+      problem,
+      "Check `step`, `order` and `lag`. If the ids only number the rows, give `id: none`.",
+    );
   }
   const chain = estimate(counts, options);
   const terms: number[] = [];
