@@ -18,8 +18,8 @@ export default command({
       "log-likelihood a move": amounts(curve.logLikelihood),
       perplexity: amounts(curve.logLikelihood.map((each) => Math.exp(-each))),
     };
-    const words = { title: "Perplexity of held-out moves", x: "forgetting factor", y: "perplexity", mark: "best" };
-    const lines = [{ label: "", values: columns.perplexity.values as number[] }];
+    const words = { title: "Surprise of held-out moves", x: "forgetting factor", y: "bits a move", mark: "best" };
+    const lines = [{ label: "", values: curve.logLikelihood.map((each) => -each / Math.LN2) }];
     return [
       note(
         damping === 1

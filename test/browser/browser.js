@@ -43,7 +43,7 @@ export function settled(page) {
     for (let quiet = 0; quiet < 5; ) {
       await new Promise(requestAnimationFrame);
       quiet =
-        document.querySelector("#stage svg, .hall svg, main canvas, #opened-draws, #regions .fault") &&
+        document.querySelector("#stage svg, #reading .fault, .hall svg, main canvas, #opened-draws, #regions .fault") &&
         !document.querySelector("[aria-busy=true]")
           ? quiet + 1
           : 0;
