@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildCommand } from "./command.js";
 import { buildKernels } from "./kernels.js";
 import { buildStudio } from "./studio.js";
 
@@ -37,17 +38,7 @@ await Promise.all([
   }),
   build({ ...common, entryPoints: ["src/kernels/pool-browser.ts"] }),
   build({ ...common, entryPoints: ["src/kernels/pool-node.ts"], platform: "node" }),
-  // One CommonJS file starts a quarter sooner than modules do. A lazy import still runs, and loads its packages, only when used.
-  // A package that is only an ES module must be imported by name, or with `import()`: its default would be lost here.
-  build({
-    ...common,
-    entryPoints: { cli: "src/cli/main.ts", worker: "src/kernels/worker.ts", sampler: "src/node/sampler.ts" },
-    platform: "node",
-    format: "cjs",
-    outExtension: { ".js": ".cjs" },
-    define: { "import.meta.url": "moduleUrl" },
-    banner: { js: '"use strict"; const moduleUrl = require("node:url").pathToFileURL(__filename);' },
-  }),
+  buildCommand(),
 ]);
 chmodSync("dist/cli.cjs", 0o755);
 
