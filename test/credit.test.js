@@ -176,6 +176,7 @@ test("observed rates read alike in either layout and any scale", async () => {
   for (const text of [
     "years,from,A,D,NR\n1,A,95,0.5,4.5\n5,A,80,0.9,19.1\n",
     "Cumulative default rates\n\nRating;Y1;Y5;Y20\nA;0,5%;0,9%;-\n",
+    ",rating,１,5\n,A,0.005,0.009\n,Total,0.005,0.009\n",
     "rating,horizon,default\nA,1,0.005\nA,5,0.009\n",
   ])
     assertClose(await read(text), truth);

@@ -1,7 +1,7 @@
 import type { ObservedDefault } from "../chain/credit/defaults.js";
 import { isDefaultName } from "../chain/credit/ratings.js";
 import { InputError } from "../core/errors.js";
-import { quote } from "../core/words.js";
+import { listed, quote } from "../core/words.js";
 import { columnsAre, columnsLike, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import type { Row } from "./text.js";
@@ -9,7 +9,7 @@ import type { Row } from "./text.js";
 const HORIZON = /^(years?|horizon|term|tenor)(\(years?\))?$/;
 const RATING = /^(from|rating|grade|from\/to)$/;
 /** `5`, `5y`, `Y5` or `year 5`. */
-const YEARS = /^(?:y|year ?)?(\d+(?:\.\d+)?) ?(?:y|yrs?|years?)?$/i;
+const YEARS = /^(?:y|year ?)?(\d+(?:\.\d+)?(?:e[+-]?\d+)?) ?(?:y|yrs?|years?)?$/i;
 
 /**
  * Observed cumulative default rates, in either layout that the agencies print: a row for each horizon and rating with a
@@ -24,10 +24,13 @@ export async function readObservedDefaults(
   options: TableOptions = {},
 ): Promise<{ observed: ObservedDefault[]; notes: string[] }> {
   const table = await readRecords(source, options, (names) => names.some((name) => RATING.test(name)));
-  const { names, file } = table;
+  const [names, { file }] = [table.names.map((name) => name.normalize("NFKC")), table];
+  const isFilled = (column: number) => [...table.rows()].some(({ cells }) => cells[column] !== "");
   const [horizon] = columnsLike(names, HORIZON);
-  const rating = columnsLike(names, RATING)[0] ?? (horizon === 0 ? 1 : 0);
-  const others = [...names.keys()].filter((column) => column !== horizon && column !== rating);
+  const rating =
+    columnsLike(names, RATING)[0] ?? names.findIndex((_, column) => column !== horizon && isFilled(column));
+
+  const others = [...names.keys()].filter((column) => column !== horizon && column !== rating && isFilled(column));
   const wanted = others.filter((column) =>
     horizon === undefined ? YEARS.test(names[column]) : isDefaultName(names[column]),
   );
@@ -36,7 +39,7 @@ export async function readObservedDefaults(
     throw new InputError("bad-shape", "This is no table of default rates by rating and horizon.", mend, { file });
   }
 
-  const rows = [...table.rows()];
+  const rows = [...table.rows()].filter(({ cells }) => !/^(total|sum|all( rated)?)$/i.test(cells[rating]));
   // The agencies print a dash where a horizon is too long to have been seen.
   const valueIn = (row: Row, column: number) =>
     /^([-–—]|n\/?a)$/i.test(row.cells[column]) ? Number.NaN : table.number(row, column);
@@ -66,5 +69,11 @@ export async function readObservedDefaults(
     throw new InputError("bad-shape", "The table holds no default rate.", "Fill it in.", { file });
   const isMarked = rows.some(({ cells }) => cells[wanted[0]].includes("%"));
   const scale = isPerCent ? "in per cent" : "as shares of 1, since none is above 1";
-  return { observed, notes: [...table.notes, ...(isMarked ? [] : [`Read the observed default rates ${scale}.`])] };
+  const passed = others
+    .filter((column) => horizon === undefined && !wanted.includes(column))
+    .map((column) => quote(names[column]));
+  const notes = [...table.notes];
+  if (!isMarked) notes.push(`Read the observed default rates ${scale}.`);
+  if (passed.length > 0) notes.push(`Passed over the columns that name no horizon: ${listed(passed)}.`);
+  return { observed, notes };
 }

@@ -54,7 +54,11 @@ export default command({
     const title = `The chance of default (${listed(result.to)}) by each horizon`;
     return [
       section(title, [
-        draw?.seriesFigure(years, ratings, byHorizon(result.cumulative), { title, x: "years", y: "probability" }),
+        draw?.seriesFigure(years, ratings, byHorizon(result.cumulative), {
+          title: "Cumulative default",
+          x: "years",
+          y: "probability",
+        }),
         matrix(ratings, horizons, result.cumulative),
       ]),
       section("Marginal: the chance of default since the horizon before", [matrix(ratings, horizons, result.marginal)]),
