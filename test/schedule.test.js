@@ -6,6 +6,7 @@ import * as plain from "ergodic";
 import { readSchedule, writeSchedule } from "ergodic/io";
 import { cohort, evolve, fit, hit, path, schedule, simulate, simulateStream, unroll } from "ergodic/schedule";
 import fc from "fast-check";
+import { workbook } from "./files.js";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, seeded } from "./support.js";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -231,6 +232,7 @@ const LAYOUTS = {
   edges:
     "Month,From,To,Probability\nFeb,b,b,1\nFeb,a,a,0.8\nFeb,a,b,0.2\nJan,a,a,0.9\nJan,a,b,0.1\nJan,b,b,1\nMar,a,b,1\nMar,b,b,1\n",
   stacked: "Risks\n\nmonth;from;a;b\nJan;a;0,9;0,1\n;b;;1\nFeb;a;0,8;0,2\n;b;;1\nMar;a;0;1\n;b;;1\n",
+  shuffled: "b,a,state,month\n0.1,0.9,a,Jan\n1,0,b,Jan\n0.2,0.8,a,Feb\n1,0,b,Feb\n1,0,a,Mar\n1,0,b,Mar\nTotal,,,\n",
   moves: "month,a → b\nJan,10%\nFeb,1/5\nMar,1\n",
   blocks: "Jan\n,a,b\na,0.9,0.1\nb,0,1\n\nFeb\n,a,b\na,0.8,0.2\nb,0,1\n\nMar\n,a,b\nb,0,1\na,0,1\n",
   counts: "month,from,to,count\nJan,a,a,9\nJan,a,b,1\nFeb,a,a,8\nFeb,a,b,2\nMar,a,b,5\n",
@@ -254,12 +256,56 @@ test("every layout gives the same schedule, which is written and read again whol
   }
 });
 
+test("a workbook has a sheet for each period, or a column of them", async () => {
+  const sheet = (risk) => [
+    ["", "a", "b"],
+    ["a", 1 - risk, risk],
+    ["b", 0, 1],
+  ];
+  for (const sheets of [
+    { early: sheet(0.25), late: sheet(0.5) },
+    {
+      Risks: [
+        ["stage", "a to b"],
+        ["early", 0.25],
+        ["late", 0.5],
+      ],
+    },
+  ]) {
+    const { schedule: read } = await readSchedule({ name: "risks.xlsx", bytes: Buffer.from(workbook(sheets)) });
+    assertClose(
+      [read.periods, evolve(read, { from: "a" }).distribution],
+      [
+        ["early", "late"],
+        [0.375, 0.625],
+      ],
+    );
+  }
+});
+
+test("the textbook cohort on HIV monotherapy (Chancellor and others 1997) lives 7.991 years and costs 44,663", () => {
+  const counts = [
+    [1251, 350, 116, 17],
+    [0, 731, 512, 15],
+    [0, 0, 1312, 437],
+    [0, 0, 0, 1],
+  ];
+  const outcomes = { years: { states: [1, 1, 1, 0] }, cost: { states: [5034, 5330, 11285, 0], discountRate: 0.06 } };
+  assertClose(
+    cohort(plain.chain(counts, { normalize: true }), { from: 0, steps: 20, count: "end", outcomes }).total,
+    [7.991, 44_663],
+    5e-5,
+  );
+});
+
 test("bands of ages need their length, and a cohort may start inside one", async () => {
   const bands = source("age,alive->dead\n45-49,0.2\n40-44,0.1\n");
   await assert.rejects(readSchedule(bands), /"40-44" is followed by "45-49".*`length: 5`/);
   const { schedule: read } = await readSchedule(bands, { length: 5, first: 43 });
   assertClose(evolve(read, { from: "alive" }).distribution[0], 0.9 ** 2 * 0.8 ** 5);
   await assert.rejects(readSchedule(source("age,a->b,a->c\n1,0.1,0.1\n2,0.7,0.6\n")), /period "2".*sum to 1\.3/);
+  await assert.rejects(readSchedule(source("age,a->b\n1,0.1\n2,\n")), /line 3.*empty/);
+  await assert.rejects(readSchedule(source("age,a->b\n")), /no rows/);
   await assert.rejects(readSchedule(source("age,a->b\n1,0.1\n2,-0.1\n")), /line 3.*negative/);
 });
 

@@ -78,3 +78,12 @@ export function badEntry(value: number): InputError {
 export function placed(error: unknown, where: Place): unknown {
   return error instanceof InputError ? error.at(where) : error;
 }
+
+/** Runs `work`, and adds the place to what it throws about the input. */
+export function atPlace<T>(where: Place, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw placed(error, where);
+  }
+}

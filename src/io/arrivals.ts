@@ -1,3 +1,4 @@
+import { atPlace } from "../chain/draft.js";
 import { InputError, type Place } from "../core/errors.js";
 import { quote } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
@@ -9,7 +10,7 @@ import { columnsAre, columnsLike, namedColumn, type Records, readRecords, type T
 import type { Source } from "./source.js";
 import { isTotal } from "./table/cells.js";
 import type { Row } from "./text.js";
-import { openTable, ROLES, within } from "./traffic-table.js";
+import { openTable, ROLES } from "./traffic-table.js";
 import { type Clock, splitUnit, type Unit } from "./units.js";
 
 export interface ArrivalOptions extends TableOptions {
@@ -204,7 +205,7 @@ export async function readRates(
       file,
     });
   const read = (row: Row, at: number, kind: "time" | "rate") =>
-    within({ file, line: row.line, column: names[at] }, () => {
+    atPlace({ file, line: row.line, column: names[at] }, () => {
       // Here 9:30 can only be a time of day.
       const cells = row.cells.map((cell) => cell.replace(/^\d+:\d\d$/, "$&:00"));
       const value = quantity(

@@ -1,3 +1,4 @@
+import { atPlace } from "../chain/draft.js";
 import { folded } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
@@ -8,7 +9,7 @@ import type { Period } from "../queue/staff.js";
 import { columnsAre, columnsLike, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import { isDash, isNumeric, labelIn } from "./table/cells.js";
-import { type Column, evenSpacing, openTable, within } from "./traffic-table.js";
+import { type Column, evenSpacing, openTable } from "./traffic-table.js";
 import type { Clock, Quantity } from "./units.js";
 
 /**
@@ -69,7 +70,7 @@ export async function readStations([source, edges]: Source[], clock: Clock, opti
   const { table, rows, columns, quantity } = await openTable(source, clock, options);
   const { names, notes, file } = table;
   const [naming = 0] = columnsLike(names, /^(station|name|node|queue|from)$/);
-  const labels = rows.map(({ cells, line }) => within({ file, line }, () => labelIn(cells[naming])));
+  const labels = rows.map(({ cells, line }) => atPlace({ file, line }, () => labelIn(cells[naming])));
   const byKey = new Map(labels.map((label) => [folded(label), label]));
   const targetOf = (name: string) =>
     labels.includes(name) ? name : byKey.get(folded(name.replace(/^(to[\s_]+|->\s*|→\s*)/i, "")));

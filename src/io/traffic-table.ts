@@ -1,4 +1,4 @@
-import { placed } from "../chain/draft.js";
+import { atPlace } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { quote } from "../core/words.js";
 import { fraction } from "../exact/fraction.js";
@@ -52,7 +52,7 @@ export async function openTable(source: Source, clock: Clock, options: TableOpti
   const quantity = (row: Row, column: Column | undefined, kind: Quantity["kind"]) => {
     if (!column || row.cells[column.at] === "" || isDash(row.cells[column.at])) return undefined;
     const [cell, name] = [row.cells[column.at], names[column.at]];
-    return within({ file, line: row.line, column: name }, () => {
+    return atPlace({ file, line: row.line, column: name }, () => {
       const written = isNumeric(cell)
         ? { kind, value: rationals.from(table.number(row, column.at)), unit: column.unit }
         : readQuantity(cell.replace(/(?<=\d),(?=\d{1,2}(?!\d))/, "."), kind);
@@ -76,12 +76,4 @@ export function evenSpacing(labels: string[], notes: string[]): Quantity | undef
   return step === 60
     ? { kind: "time", value: fraction(1n), unit: "h" }
     : { kind: "time", value: fraction(BigInt(step)), unit: "min" };
-}
-
-export function within<T>(where: InputError["where"], read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw placed(error, where);
-  }
 }

@@ -26,7 +26,7 @@ export function departureRate({ service, servers, abandon }: Station, count: num
 }
 
 /** Multiplies ratios outward from the mode, so that nothing overflows or cancels, and the work grows as a square root. */
-export function censusOf(station: Station): Census {
+export function censusOf(station: Station, negligible = NEGLIGIBLE): Census {
   const { servers, capacity, population } = station;
   const top = isUnlimited(station) ? servers : Math.min(capacity, population);
   const rise = (count: number) => arrivalRate(station, count - 1) / departureRate(station, count);
@@ -34,11 +34,11 @@ export function censusOf(station: Station): Census {
   const mode = fewestWhere(0, Math.min(top, 2 ** 52), (count) => rise(count + 1) < 1);
   requireFew(mode - servers);
   const [below, above] = [[1], [1]];
-  for (let count = mode, weight = 1; count > 0 && weight > NEGLIGIBLE; count--) {
+  for (let count = mode, weight = 1; count > 0 && weight > negligible; count--) {
     weight /= rise(count);
     requireFew(below.push(weight));
   }
-  for (let count = mode + 1, weight = 1; count <= top && weight > NEGLIGIBLE; count++) {
+  for (let count = mode + 1, weight = 1; count <= top && weight > negligible; count++) {
     weight *= rise(count);
     requireFew(above.push(weight));
   }

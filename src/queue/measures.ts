@@ -42,15 +42,15 @@ export function hasTheory(station: Station): boolean {
   return station.variation === 1 || nobodyWaits(station) || (station.servers === 1 && isUnlimited(station));
 }
 
-/** The station must be stable. */
-export function theoryOf(station: Station, within?: number): Theory {
+/** The station must be stable. Numbers whose chance is `negligible` beside the likeliest are left out, to save time. */
+export function theoryOf(station: Station, within?: number, negligible?: number): Theory {
   if (!hasTheory(station)) {
     const problem =
       "With a `variation` other than 1 there is an exact formula only for one server and no limits, or for no waiting room.";
     throw new InputError("not-applicable", problem, "Simulate this queue: ergodic queue simulate, or simulate().");
   }
   const solve = !isUnlimited(station) ? limited : station.variation === 1 ? erlangC : pollaczekKhinchine;
-  const { admitted, ...theory } = solve(station);
+  const { admitted, ...theory } = solve(station, negligible);
   if (within !== undefined) theory.measures.serviceLevel = admitted * theory.law.servedBy(within);
   return theory;
 }
@@ -62,8 +62,8 @@ function nobodyWaits({ servers, capacity, population }: Station): boolean {
   return Math.min(capacity, population) <= servers;
 }
 
-function erlangC(station: Station): Solved {
-  const [census, spare] = [censusOf(station), spareOf(station)];
+function erlangC(station: Station, negligible?: number): Solved {
+  const [census, spare] = [censusOf(station, negligible), spareOf(station)];
   const waiting = (census.probabilities[station.servers - census.first] ?? 0) + census.beyond;
   const atOnce = expectation(census, (count) => Number(count < station.servers));
   const decay = spare * station.service;
@@ -102,22 +102,22 @@ function lossless(
   };
 }
 
-function limited(station: Station): Solved {
+function limited(station: Station, negligible?: number): Solved {
   const { service, servers, capacity, population, abandon } = station;
-  const census = censusOf(station);
+  const census = censusOf(station, negligible);
   const { first, probabilities } = census;
   // What arrivals see. Members of a population arrive more often when few of them are inside.
   const pressure = (count: number) => (population === Infinity ? 1 : population - count);
-  const seen = (holds: (count: number) => boolean) =>
-    expectation(census, (count) => (holds(count) ? pressure(count) : 0));
-  const [free, delayed, blocked] = [
-    seen((count) => count < servers),
-    seen((count) => count >= servers && count < capacity),
-    seen((count) => count === capacity),
-  ];
+  let [free, delayed, blocked, busy, meanInQueue] = [0, 0, 0, 0, 0];
+  for (let count = first; count < first + probabilities.length; count++) {
+    const chance = probabilities[count - first];
+    if (count < servers) free += chance * pressure(count);
+    else if (count < capacity) delayed += chance * pressure(count);
+    else blocked += chance * pressure(count);
+    busy += chance * Math.min(count, servers);
+    meanInQueue += chance * Math.max(0, count - servers);
+  }
   const [entering, arriving] = [free + delayed, free + delayed + blocked];
-  const busy = expectation(census, (count) => Math.min(count, servers));
-  const meanInQueue = expectation(census, (count) => Math.max(0, count - servers));
   const meanWait = meanInQueue === 0 ? 0 : meanInQueue / (station.arrival * entering);
   const ahead = new Float64Array(Math.max(0, Math.min(capacity, first + probabilities.length) - servers));
   for (let count = Math.max(first, servers); count < servers + ahead.length; count++) {

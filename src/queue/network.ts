@@ -1,5 +1,5 @@
-import { placed } from "../chain/draft.js";
-import { cleanLabel, labelled } from "../chain/names.js";
+import { atPlace } from "../chain/draft.js";
+import { labelled } from "../chain/names.js";
 import { outlookOf } from "../chain/outlook.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf, maskOf, type State, selectOne } from "../core/labels.js";
@@ -62,13 +62,7 @@ export function network(given: readonly NetworkStation[]): Network {
     checkKeys("network", each, ["station", "arrival", "service", "serviceTime", "servers", "routes"]);
   const stations = labelled(given.map(({ station }) => station));
   const each = <T>(work: (station: NetworkStation, at: number) => T): T[] =>
-    given.map((station, at) => {
-      try {
-        return work(station, at);
-      } catch (error) {
-        throw placed(error, { row: cleanLabel(station.station) });
-      }
-    });
+    given.map((station, at) => atPlace({ row: labelOf(stations, at) }, () => work(station, at)));
   const outside = each(({ arrival = 0 }) => toNumber(amountOf(arrival, "arrival", true)));
   const throughput = doubles.sum(outside);
   if (throughput === 0)

@@ -70,6 +70,7 @@ const KEYS = [
 ];
 /** A goal that is met exactly must not be missed by rounding. */
 const TIE = 1e-12;
+const UNSEEN = 1e-24;
 const NEARBY = 3;
 
 /**
@@ -139,13 +140,19 @@ function search(options: StaffOptions) {
     const problem = "With a `variation` other than 1, there is no exact formula for several servers.";
     throw new InputError("not-applicable", problem, "Staff without it, and check the answer by simulation.");
   }
-  const measure = (servers: number) =>
-    theoryOf({ ...station, servers, capacity: Math.min(capacity, servers + (room ?? Infinity)) }, within).measures;
+  const measure = (servers: number, negligible?: number) => {
+    const staffed = { ...station, servers, capacity: Math.min(capacity, servers + (room ?? Infinity)) };
+    return theoryOf(staffed, within, negligible).measures;
+  };
+  // The search needs no chance that is far below the smallest goal.
+  const { level = 1, maxBlocking = 1, maxAbandon = 1, maxWait = 1 } = options;
+  const unseen = UNSEEN * Math.min(level, maxBlocking, maxAbandon, toNumber(maxWait) * station.service);
   const [least, most] = [fewestStable(station), Math.min(capacity, MOST_SERVERS)];
   // Every measure gains from a server, but for one: in a room of fixed size, a slow service frees a place later than
   // giving up does. Then more servers can only turn more away.
   const blocksMore = capacity < Infinity && station.abandon > station.service;
-  const suffices = (servers: number) => meets({ ...measure(servers), ...(blocksMore && { blockingProbability: 0 }) });
+  const suffices = (servers: number) =>
+    meets({ ...measure(servers, unseen), ...(blocksMore && { blockingProbability: 0 }) });
   // Far below the load, a queue can be too long to solve, so the search starts at the load and goes either way.
   const offeredLoad = toNumber(station.offered);
   const typical = station.population < Infinity ? (station.population * offeredLoad) / (1 + offeredLoad) : offeredLoad;

@@ -1,4 +1,3 @@
-import { doubles } from "../linalg/arithmetic.js";
 import type { Tails } from "../stats/special.js";
 
 /** The time in the queue, which ends when service starts or the customer gives up. */
@@ -24,10 +23,10 @@ export interface Prospects {
  */
 export function stagedLaw(prospects: Prospects): WaitingLaw {
   const { atOnce, ahead, full, abandon } = prospects;
-  const served = ahead.map((chance, others) => chance * lasting(prospects, others));
   const [stillWaiting, alreadyServed] = [ahead.slice(), new Float64Array(ahead.length + 1)];
   for (let at = ahead.length - 2; at >= 0; at--) stillWaiting[at] += stillWaiting[at + 1];
-  for (let at = 0; at < ahead.length; at++) alreadyServed[at + 1] = alreadyServed[at] + served[at];
+  for (let at = 0; at < ahead.length; at++)
+    alreadyServed[at + 1] = alreadyServed[at] + ahead[at] * lasting(prospects, at);
   return {
     exceeds: (time) => Math.exp(-abandon * time) * overStages(stillWaiting, ahead.length, full, abandon, time).lower,
     servedBy(time) {
@@ -40,13 +39,13 @@ export function stagedLaw(prospects: Prospects): WaitingLaw {
 /** The share of admitted customers who are served in the end, and their mean wait. */
 export function servedOf(prospects: Prospects): { share: number; meanWait: number } {
   const { atOnce, ahead, full, abandon } = prospects;
-  const served = ahead.map((chance, others) => chance * lasting(prospects, others));
-  let [wait, total] = [0, 0];
+  let [wait, total, share] = [0, 0, atOnce];
   for (let others = 0; others < ahead.length; others++) {
+    const served = ahead[others] * lasting(prospects, others);
     wait += 1 / (full + (others + 1) * abandon);
-    total += served[others] * wait;
+    total += served * wait;
+    share += served;
   }
-  const share = atOnce + doubles.sum(served);
   return { share, meanWait: total / share };
 }
 
@@ -73,7 +72,7 @@ function lasting({ full, abandon }: Prospects, others: number): number {
   return full / (full + (others + 1) * abandon);
 }
 
-const RESCALE = 2 ** 500;
+const [RESCALE, VANISHING] = [2 ** 500, 2 ** -1000];
 /** Above this, the chance of many stages has enough digits as 1 minus the rest. */
 const LARGE_TAIL = 1e-3;
 
@@ -92,7 +91,7 @@ function overStages(
   const span = abandon === 0 ? time : -Math.expm1(-abandon * time) / abandon;
   // The first term, exp(-rate·time), may underflow, so the terms carry a common factor apart.
   let [term, lower, mass, rescalings, stage] = [1, 0, 0, 0, 0];
-  for (; stage < count && term > mass / RESCALE ** 2; stage++) {
+  for (; stage < count && term > mass * VANISHING; stage++) {
     lower += term * weights[stage];
     mass += term;
     term *= ((rate + stage * abandon) * span) / (stage + 1);

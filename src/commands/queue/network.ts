@@ -1,4 +1,4 @@
-import { placed } from "../../chain/draft.js";
+import { atPlace } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
 import { readStations } from "../../io/queue-tables.js";
 import { Clock, type Unit } from "../../io/units.js";
@@ -29,13 +29,7 @@ export default command({
   examples: ["queue network examples/clinic-stations.csv"],
   inputs: { stations: stationsFile },
   options: {},
-  run({ stations: { stations, unit, file } }) {
-    try {
-      return { ...network(stations), unit };
-    } catch (error) {
-      throw placed(error, { file });
-    }
-  },
+  run: ({ stations: { stations, unit, file } }) => ({ ...atPlace({ file }, () => network(stations)), unit }),
   describe(result, _, __, draw) {
     const { stations, unit } = result;
     const { factor, name } = readableUnit(result.meanTimeInNetwork, unit);

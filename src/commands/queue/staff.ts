@@ -1,3 +1,4 @@
+import { atPlace } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
 import { counted, grouped } from "../../core/words.js";
 import type { Source } from "../../io/source.js";
@@ -78,7 +79,7 @@ export default command({
     const options = inOneUnit(clock, given) as StaffOptions;
     const common = { within: options.within && toNumber(options.within), unit: clock.unit };
     if (!read) return { ...staff(options), ...common };
-    const roster = staffPeriods(read.periods, options);
+    const roster = atPlace({ file: file?.source.name }, () => staffPeriods(read.periods, options));
     const periodLength = read.length && toNumber(read.length);
     const isHasty = roster.periods.some(
       ({ offeredLoad, arrival }) => (SETTLED * offeredLoad) / arrival > (periodLength ?? Infinity),

@@ -80,7 +80,7 @@ function mayBeSchedule({ name, bytes }: Source): boolean {
   if (/\.(xlsx|parquet|gz)$/i.test(name)) return bytes.length < SMALL_PACKED;
   const start = String.fromCharCode(...bytes.subarray(0, SAMPLE)).replaceAll("\0", "");
   if (start.startsWith("PK")) return false;
-  if (/^\W*\{/.test(start)) return /"schedule"|"periods"/.test(start);
+  if (/^[^[\w]*\{/.test(start)) return /"schedule"|"periods"/.test(start);
   return (
     bytes.length < SMALL_TEXT ||
     /\b(period|step|cycle|age|year|quarter|month|week|day|hour|season|date|time|t\b|wave|stage|phase)/i.test(start)

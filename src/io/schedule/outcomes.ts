@@ -1,3 +1,4 @@
+import { atPlace } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
 import { findState, type Labels, resolve } from "../../core/labels.js";
 import { quote } from "../../core/words.js";
@@ -5,7 +6,6 @@ import type { Amounts, Outcome } from "../../schedule/cohort.js";
 import { columnsLike, readRecords, type TableOptions } from "../records.js";
 import type { Source } from "../source.js";
 import { isDash, isNumeric, labelIn } from "../table/cells.js";
-import { within } from "../traffic-table.js";
 import { ARROW, PERIOD_NAME } from "./tables.js";
 
 type Growing = { states: Map<string, number>; moves: NonNullable<Amounts["moves"]>[number][] };
@@ -39,7 +39,7 @@ export async function readOutcomes(source: Source, states: Labels, options: Tabl
     throw new InputError("bad-label", "Two outcomes have one name.", "Rename one.", { file });
   const seen = new Set<string>();
   for (const row of rows) {
-    within({ file, line: row.line }, () => {
+    atPlace({ file, line: row.line }, () => {
       const [what, when] = [labelIn(row.cells[label]), row.cells[period]?.normalize("NFC") ?? ""];
       const [, from, to] = (findState(states, what) < 0 && ARROW.exec(what)) || [];
       for (const state of to ? [from, to].filter(Boolean) : [what]) resolve(states, state, "The row");

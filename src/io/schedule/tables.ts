@@ -1,6 +1,7 @@
 // The layouts in which people keep a matrix for each period. Each is cut into tables that the reader of one chain takes.
 import { exactAmount } from "../../chain/amount.js";
 import { placed } from "../../chain/draft.js";
+import { folded } from "../../chain/names.js";
 import { InputError } from "../../core/errors.js";
 import { quote } from "../../core/words.js";
 import { formatFraction, ONE, subtract } from "../../exact/fraction.js";
@@ -13,6 +14,7 @@ import {
   isDash,
   isNumeric,
   isText,
+  isTotal,
   ragged,
   simplified,
   skipped,
@@ -52,7 +54,8 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
   const isPeriod = (name: string) =>
     options.period === undefined ? PERIOD_NAME.test(simplified(name)) : simplified(name) === simplified(options.period);
   const isMove = (name: string) => Boolean(ARROW.exec(name)?.[1]);
-  const header = head.find(
+  const edges = findEdgeHeader(head, table.separator);
+  const header = (edges ? [edges.row] : head).find(
     ({ cells }) =>
       usedWidth(cells) > 1 && (cells.some(isPeriod) || (options.isMeant && cells.filter(Boolean).every(isMove))),
   );
@@ -67,27 +70,35 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
   }
   const names = header.cells;
   const [period, length] = [names.findIndex(isPeriod), names.findIndex((name) => /^(steps|length)$/i.test(name))];
-  const isKept = (_: string, at: number) => at !== period && at !== length;
-  const rest = (row: Row) => ({ ...row, cells: row.cells.filter(isKept) });
-  const isRecord = (row: Row) =>
-    row.line > header.line &&
-    !isComment(row) &&
-    row.cells.join() !== names.join() &&
-    (usedWidth(row.cells) > 1 || !isText(row.cells[0]));
+  const isRecord = ({ cells, line }: Row) =>
+    line > header.line &&
+    cells.join() !== names.join() &&
+    !isTotal(cells[0]) &&
+    (usedWidth(cells) > 1 || !isText(cells[0]));
   const sample = head.filter(isRecord);
-  const edges = findEdgeHeader([header, ...sample], table.separator);
-  const isWide = !edges && names.some(isMove) && !sample.some(({ cells }) => cells.some(isMove));
-  const labels = rest(header).cells;
-  const isStacked =
-    !edges &&
-    period >= 0 &&
-    period <= 1 &&
-    sample.length > 0 &&
-    sample.every((row) => labels.includes(rest(row).cells[0], 1));
+  const others = [...names.keys()].filter((at) => at !== period && at !== length);
+  const label = edges
+    ? undefined
+    : others.find((at) =>
+        holdsLabels(
+          at,
+          others.filter((other) => other !== at).map((other) => names[other]),
+          sample,
+        ),
+      );
+  const isWide = !edges && label === undefined && names.some(isMove) && !sample.some(({ cells }) => cells.some(isMove));
+  // The labels of a matrix's rows come first, and a short row stays short.
+  const kept = label === undefined ? others : [label, ...others.filter((at) => at !== label)];
+  const rest = (row: Row) => ({
+    ...row,
+    cells: [...kept.flatMap((at) => row.cells[at] ?? []), ...row.cells.slice(names.length)],
+  });
   // Counts beside a year are also one chain's counts, as any other column of edges is passed over.
-  if (edges ? !options.isMeant && !names.some((name) => /^prob/i.test(name)) : !isWide && !isStacked) return undefined;
+  if (edges ? !options.isMeant && !names.some((name) => /^prob/i.test(name)) : !isWide && label === undefined)
+    return undefined;
 
-  const rows = [...table.rows()].filter(isRecord);
+  const rows = [...table.rows()].filter((row) => !isComment(row) && isRecord(row));
+  if (rows.length === 0) throw new InputError("bad-shape", "The table has a header and no rows.", "Add them.");
   const groups = new Map<string, Row[]>();
   let current = "";
   for (const row of rows) {
@@ -100,7 +111,9 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
       });
     if (!groups.get(current)?.push(row)) groups.set(current, [row]);
   }
-  const isOneChain = edges ? !repeatsAnEdge(groups, edges) : isStacked && groups.size === rows.length;
+  const isOneChain = edges
+    ? !repeatsAnEdge(groups, edges)
+    : label !== undefined && new Set(rows.map(({ cells }) => cells[label])).size === rows.length;
   if (isOneChain && !options.isMeant) return undefined;
   const spell = numberSpeller(() => rows.flatMap((row) => rest(row).cells), table.separator, options.decimal);
   const tables = [...groups].map(([name, own]) => {
@@ -162,6 +175,13 @@ export function cutIntoBlocks(table: Table): Cut | undefined {
   return { tables, notes: table.notes ?? [] };
 }
 
+/** Whether most cells of this column name other columns, as the labels of a matrix's rows do. */
+function holdsLabels(column: number, names: string[], sample: Row[]): boolean {
+  const keys = new Set(names.filter(Boolean).map(folded));
+  const found = sample.map(({ cells }) => folded(cells[column] ?? "")).filter((label) => keys.has(label));
+  return 2 * found.length > sample.length && new Set(found).size > 1;
+}
+
 function repeatsAnEdge(groups: Map<string, Row[]>, { from, to }: { from: number; to: number }): boolean {
   const sets = [...groups.values()].map(
     (rows) => new Set(rows.map(({ cells }) => JSON.stringify([cells[from], cells[to]]))),
@@ -181,7 +201,9 @@ function edgesOfMoves(header: Row, row: Row, spell: (cell: string) => string): R
       if (!from && isNumeric(cells[at] ?? ""))
         throw new InputError("bad-label", "The column is not a move.", "Name it as in well->sick, or remove it.");
       if (!from) continue;
-      const cell = cells[at] === "" || isDash(cells[at]) ? "0" : spell(cells[at]);
+      if (cells[at] === "")
+        throw new InputError("bad-number", "The cell is empty.", "Write 0 if the move cannot happen.");
+      const cell = isDash(cells[at]) ? "0" : spell(cells[at]);
       if (!isNumeric(cell))
         throw new InputError(
           "bad-number",
