@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as plain from "ergodic";
 import { readSchedule, writeSchedule } from "ergodic/io";
-import { cohort, evolve, fit, hit, path, schedule, simulate, simulateStream, unroll } from "ergodic/schedule";
+import { cohort, evolve, fit, flatten, hit, path, schedule, simulate, simulateStream } from "ergodic/schedule";
 import fc from "fast-check";
 import { workbook } from "./files.js";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, seeded } from "./support.js";
@@ -78,7 +78,7 @@ test("evolve, path and hit agree with the sum over every path, in doubles and in
           repeat(STEPS + 1, (step) => means[0]((states) => arrival(states) === step)),
         );
       }
-      const whole = unroll(plan);
+      const whole = flatten(plan);
       const { byStep } = plain.evolve(whole, { from: whole.states.names[0], steps: STEPS, show: ["0", "1", "2"] });
       assertClose(
         byStep.probabilities.values,

@@ -71,7 +71,7 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["poisson fit", () => import("./poisson/fit.js")],
   ["poisson test", () => import("./poisson/test.js")],
   ["cohort", () => import("./schedule/cohort.js")],
-  ["unroll", () => import("./schedule/unroll.js")],
+  ["flatten", () => import("./schedule/flatten.js")],
 
   // Hidden states
   ["hmm fit", () => import("./hmm/fit.js")],

@@ -10,9 +10,9 @@ import { indicesWhere, type Labels, labelsOf, maskOf, select } from "../core/lab
 import { checkKeys, required } from "../core/options.js";
 import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import type { Proof } from "../linalg/solver/system.js";
+import { inEveryLayer, layered } from "./flatten.js";
 import { asSchedule, type Changing, type Schedule, stepsIn } from "./model.js";
 import { carry } from "./stepper.js";
-import { inEveryLayer, layered } from "./unroll.js";
 
 export interface ScheduleHitOptions extends TargetOptions, StepOptions {
   /** The default is the end of the schedule, or no limit if it has none. */

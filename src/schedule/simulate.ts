@@ -14,8 +14,8 @@ import { labelsOf, select } from "../core/labels.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { chunksOf } from "../random/walks.js";
+import { inEveryLayer, layered } from "./flatten.js";
 import { asSchedule, type Changing, type Schedule, spanOf, stepsIn } from "./model.js";
-import { inEveryLayer, layered } from "./unroll.js";
 
 /** The stretches of one path are alike only if each holds many rounds of the schedule. */
 const ROUNDS_FOR_ERRORS = 1000;

@@ -13,10 +13,10 @@ import { asSchedule, type Changing, periodAt, type Schedule, spanOf } from "./mo
  *
  * @example
  * const seasons = schedule([[[0, 1], [0, 1]], [[1, 0], [0.5, 0.5]]], { periods: ["fall", "spring"], after: "cycle" });
- * labelsOf(unroll(seasons).states); // => ["0 @ fall", "1 @ fall", "0 @ spring", "1 @ spring"]
- * stationary(unroll(seasons)).distribution; // => [0.25, 0.25, 0, 0.5]
+ * labelsOf(flatten(seasons).states); // => ["0 @ fall", "1 @ fall", "0 @ spring", "1 @ spring"]
+ * stationary(flatten(seasons)).distribution; // => [0.25, 0.25, 0, 0.5]
  */
-export function unroll<N extends Scalar = number>(model: Changing<N>): Chain<N> {
+export function flatten<N extends Scalar = number>(model: Changing<N>): Chain<N> {
   const plan = asSchedule(model);
   const { size } = plan.states;
   const chain = layered(plan);

@@ -1,6 +1,6 @@
 import { counted } from "../../core/words.js";
 import { note } from "../../report/blocks.js";
-import { unroll } from "../../schedule/unroll.js";
+import { flatten } from "../../schedule/flatten.js";
 import { exactChainFile } from "../chain-input.js";
 import { chainOutput } from "../chain-output.js";
 import { command } from "../command.js";
@@ -8,15 +8,15 @@ import { orSchedule } from "./hook.js";
 
 export default command({
   summary: "a schedule as one chain on pairs of a state and a period, which every command takes",
-  examples: ["unroll examples/seasons.csv --after cycle -o year.json"],
+  examples: ["flatten examples/seasons.csv --after cycle -o year.json"],
   inputs: { model: orSchedule(exactChainFile) },
   options: {},
-  run: ({ model }) => ({ chain: unroll(model) }),
+  run: ({ model }) => ({ chain: flatten(model) }),
   describe: ({ chain }, _inputs, _options, draw) => [
     note(
       `The chain has ${counted(chain.states.size, "state")}. -o FILE.json saves it, with a named set for each state and each period.`,
     ),
     draw?.overview(chain),
   ],
-  output: chainOutput((result: { chain: ReturnType<typeof unroll> }) => result.chain),
+  output: chainOutput((result: { chain: ReturnType<typeof flatten> }) => result.chain),
 });
