@@ -128,6 +128,24 @@ test("a long corridor in any numbering: a far prize, a cost for each step, and f
   assert.deepEqual([...new Set(found.policy)].sort(), [null, "on"]);
 });
 
+test("a windy field with two holes, where values are all but level", () => {
+  const side = 36;
+  const within = (place) => Math.max(0, Math.min(side - 1, place));
+  const ends = [0, 20 * side + 20, 30 * side + 8];
+  const rows = Array.from({ length: 16 * side * side }, (_, at) => {
+    const [cell, action, way] = [at >> 4, (at >> 2) & 3, at & 3];
+    const next =
+      side * within(Math.floor(cell / side) + [1, 0, -1, 0][way]) + within((cell % side) + [0, 1, 0, -1][way]);
+    return [cell, action, next, action === way ? 0.7 : 0.1];
+  }).filter(([cell]) => !ends.includes(cell));
+  const found = solve(rows, { to: 0 });
+  assert.ok(found.errorBound < 1e-9);
+  assertClose(hit(policyChain(rows, found.policy), { to: 0 }).probability, found.value, 0, 3e-9);
+  // No policy of a few hundred steps can do better.
+  const hurried = solve(rows, { to: 0, horizon: 600 }).value;
+  assertClose(found.value, hurried, 0, 1e-8);
+});
+
 test("a ladder of zero-reward loops is a fair game", () => {
   const rungs = 1500;
   const rows = Array.from({ length: 2 * rungs - 2 }, (_, at) => at + 2).flatMap((state) => [
@@ -237,11 +255,12 @@ test("tables as people save them give the clean table's answer", async () => {
       FOREST_VALUES,
     );
   }
-  const { model } = await read(
+  const { model, notes } = await read(
     "state,action,next,probability,cost\na,go,a,0.333,3\na,go,b,0.333,3\na,go,c,0.333,3\na,fly,c,1,9\n",
   );
   assertClose(solve(model, { discount: 1 }).value, [4.5, 0, 0]);
   assert.deepEqual(labelsOf(model.states), ["a", "b", "c"]);
+  assert.match(notes.join(" "), /off by rounding.*Took "b" and "c" as terminal/);
 });
 
 test("bad tables and options are refused with their place and cause", async () => {

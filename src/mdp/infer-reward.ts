@@ -4,7 +4,7 @@ import { badValue, checkKeys, numberBetween, numberFrom, required } from "../cor
 import { progress, type Watched } from "../core/progress.js";
 import { counted } from "../core/words.js";
 import { type Dense, forEachEntry } from "../linalg/matrix.js";
-import { descend } from "../stats/descend.js";
+import { maximize } from "../stats/maximize.js";
 import { asMdp, type MdpModel } from "./build.js";
 import { type Features, type FeatureTable, featureTable } from "./features.js";
 import { forEachStep, type LoggedStep } from "./log.js";
@@ -40,16 +40,17 @@ export interface InferredReward {
   agreement: number;
   /** Of the shown actions, given their states. */
   logLikelihood: number;
-  iterations: number;
+  /** Of the likelihood, in the search. */
+  evaluations: number;
   converged: boolean;
   /** The process with these rewards. */
   model: Mdp;
   notes: string[];
 }
 
-const MOST_ITERATIONS = 3000;
+const MOST_EVALUATIONS = 3000;
 /** Of the log-likelihood: far less than one step's evidence. */
-const TOLERANCE = 1e-3;
+const TOLERANCE = 1e-4;
 
 /**
  * The rewards under which the shown actions are likeliest, for a demonstrator of maximum causal entropy. The rewards
@@ -87,28 +88,22 @@ export function inferReward(
     evidence[feature] += (amount * amount * shown[owners[choice]]) / 100;
   });
   const weightsAt = (x: Float64Array) => x.map((each, feature) => each / Math.sqrt(evidence[feature]));
-  const objective = (x: Float64Array, gradient: Float64Array) => {
+  let tried = 0;
+  const heightAt = (x: Float64Array) => {
+    progress(options, "fitting", tried++);
     const weights = weightsAt(x);
     const { logLikelihood, slopes } = soft.likelihood(rewardsOf(table, weights), counts);
-    let cost = -logLikelihood;
-    for (let feature = 0; feature < x.length; feature++) {
-      gradient[feature] = penalty * table.units[feature] ** 2 * weights[feature];
-      cost += (gradient[feature] * weights[feature]) / 2;
-    }
+    const gradient = weights.map((weight, feature) => -penalty * table.units[feature] ** 2 * weight);
+    const value = gradient.reduce((sum, pull, feature) => sum + (pull * weights[feature]) / 2, logLikelihood);
     forEachEntry(table.amounts, (choice, feature, amount) => {
-      gradient[feature] -= amount * slopes[choice];
+      gradient[feature] += amount * slopes[choice];
     });
-    gradient.set(weightsAt(gradient));
-    return cost;
+    return { value, gradient: weightsAt(gradient), weights };
   };
-  const onIteration = (iteration: number) => progress(options, "fitting", iteration);
-  const { x, iterations, converged } = descend(objective, new Float64Array(evidence.length), {
-    tolerance: TOLERANCE,
-    mostIterations: MOST_ITERATIONS,
-    onIteration,
-  });
+  const climb = { tolerance: TOLERANCE, evaluations: MOST_EVALUATIONS };
+  const { point, evaluations, converged } = maximize(heightAt, heightAt(new Float64Array(evidence.length)), climb);
 
-  const weights = weightsAt(x);
+  const { weights } = point;
   const fitted = { ...process, rewards: rewardsOf(table, weights), outcomeRewards: undefined, costs: false };
   const { logLikelihood } = soft.likelihood(fitted.rewards, counts);
   const { states, actions, policy, value } = solve(fitted, { discount });
@@ -126,14 +121,14 @@ export function inferReward(
     shown,
     agreement: sharesOf(process, policy).reduce((sum, share, choice) => sum + share * counts[choice], 0) / steps,
     logLikelihood,
-    iterations,
+    evaluations,
     converged,
     model: fitted,
     notes: [
       ...(unshown > 0
         ? [`${counted(unshown, "state was", "states were")} never shown, so the policy there is a guess.`]
         : []),
-      ...(converged ? [] : [`The fit was still improving after ${counted(iterations, "iteration")}.`]),
+      ...(converged ? [] : [`The fit was still improving after ${counted(evaluations, "evaluation")}.`]),
     ],
   };
 }

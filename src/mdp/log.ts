@@ -3,11 +3,11 @@ import { placed } from "../chain/draft.js";
 import type { Twins } from "../chain/names.js";
 import type { Amount } from "../chain/start.js";
 import { InputError, type Place } from "../core/errors.js";
-import { indicesWhere, labelsOf, type State } from "../core/labels.js";
+import { indicesWhere, type State } from "../core/labels.js";
 import { checkKeys } from "../core/options.js";
-import { counted, listed, quote } from "../core/words.js";
+import { counted } from "../core/words.js";
 import { LabelList } from "./label-list.js";
-import type { Mdp } from "./model.js";
+import { type Mdp, someStates } from "./model.js";
 import { OutcomeList } from "./outcome-list.js";
 
 /** What was done once, and what came of it. */
@@ -79,8 +79,8 @@ export function fromLog(steps: Iterable<LoggedStep>, options: { costs?: boolean;
     model.states.size,
     (state) => choiceStarts[state] === choiceStarts[state + 1] && !ends.has(state),
   );
-  const some = listed(labelsOf(model.states, neverLeft.subarray(0, 6)).map(quote), 6, neverLeft.length);
-  if (neverLeft.length > 0) notes.push(`Took ${some} as terminal, with value 0, as the log has no step from there.`);
+  if (neverLeft.length > 0)
+    notes.push(`Took ${someStates(model, neverLeft)} as terminal, with value 0, as the log has no step from there.`);
   return { ...model, tries: sums, neverLeft, notes: [...placedStates.notes, ...placedActions.notes, ...notes] };
 }
 

@@ -1,5 +1,6 @@
 import { InputError } from "../core/errors.js";
-import { type Labels, labelOf } from "../core/labels.js";
+import { type Labels, labelOf, labelsOf } from "../core/labels.js";
+import { listed, quote } from "../core/words.js";
 import { type Dense, dense, type Sparse } from "../linalg/matrix.js";
 
 /** The numbers of a decision process. A *choice* is one action in one state. */
@@ -96,6 +97,11 @@ export function scaled(values: Float64Array, factor: number): Float64Array {
   const products = new Float64Array(values.length);
   for (let at = 0; at < values.length; at++) products[at] = values[at] * factor + 0;
   return products;
+}
+
+/** The first few of these states, for a message. */
+export function someStates({ states }: Mdp, indices: Int32Array | number[]): string {
+  return listed(labelsOf(states, indices.slice(0, 6)).map(quote), 6, indices.length);
 }
 
 export function notAModel(problem: string): InputError {

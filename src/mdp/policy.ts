@@ -11,7 +11,7 @@ import { counted, listed, quote } from "../core/words.js";
 import { isFraction } from "../exact/fraction.js";
 import type { Sparse } from "../linalg/matrix.js";
 import { asMdp, type MdpModel } from "./build.js";
-import { choiceOf, type Mdp } from "./model.js";
+import { choiceOf, type Mdp, someStates } from "./model.js";
 
 /** An action, or a probability for each of several: by label, or for all the actions in order. */
 export type Decision = State | null | ArrayLike<Amount> | ReadonlyMap<State, Amount> | Readonly<Record<string, Amount>>;
@@ -95,7 +95,7 @@ export function sharesOf(model: Mdp, policy: Policy, excused?: Uint8Array): Floa
     }
   }
   if (missing.length === 0) return shares;
-  const problem = `The policy has no action for ${listed(labelsOf(states, missing.slice(0, 6)).map(quote), 6, missing.length)}.`;
+  const problem = `The policy has no action for ${someStates(model, missing)}.`;
   throw new InputError("bad-shape", problem, "Give one for each state that has several.");
 }
 

@@ -41,16 +41,27 @@ export function policyFigure(
   return { kind: "policy-map", words, width, cells: cells.map(cellAt) };
 }
 
-/** The curve of each run of `learn` and their mean, against the `best` value. */
+/** The curve of each run of `learn` and their mean, against the `best` value. A long level end is cut off. */
 export function learningFigure({ measure, steps, runs, mean }: Curve, best?: number): Series {
-  const each = runs.slice(0, MOST_RUNS).map((values, run) => ({ label: `run ${run + 1}`, values }));
+  const changed = steps.findLastIndex((_, at) => runs.some((values) => values[at] !== values.at(-1)));
+  const shown = Math.min(steps.length, Math.ceil(1.25 * changed) + 4);
+  const each = runs
+    .slice(0, MOST_RUNS)
+    .map((values, run) => ({ label: `run ${run + 1}`, values: values.slice(0, shown) }));
+  const notes = [
+    runs.length > MOST_RUNS && `The mean is of all ${grouped(runs.length)} runs.`,
+    shown < steps.length && `The curves stay level until step ${grouped(steps[steps.length - 1])}.`,
+  ];
   const words = {
     title: "Learning curve",
     x: "steps",
     y: measure === "value" ? "exact value of the policy" : "mean return of an episode",
     key: "the best possible",
-    note: runs.length > MOST_RUNS ? `The mean is of all ${grouped(runs.length)} runs.` : undefined,
+    note: notes.filter(Boolean).join(" "),
   };
-  const lines = [{ label: runs.length > 1 ? "mean" : "", values: mean, level: best }, ...(runs.length > 1 ? each : [])];
-  return { kind: "series", words, x: steps, lines };
+  const lines = [
+    { label: runs.length > 1 ? "mean" : "", values: mean.slice(0, shown), level: best },
+    ...(runs.length > 1 ? each : []),
+  ];
+  return { kind: "series", words, x: steps.slice(0, shown), lines };
 }

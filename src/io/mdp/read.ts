@@ -1,15 +1,17 @@
 import { placed } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
+import { indicesWhere } from "../../core/labels.js";
 import { checkKeys, oneOf } from "../../core/options.js";
 import { counted, quote } from "../../core/words.js";
 import { type GridOptions, gridWorld } from "../../mdp/grid.js";
 import { LabelList } from "../../mdp/label-list.js";
 import { fromLog } from "../../mdp/log.js";
-import type { Mdp } from "../../mdp/model.js";
+import { type Mdp, someStates } from "../../mdp/model.js";
 import { type MdpOptions, OutcomeList } from "../../mdp/outcome-list.js";
 import { opened, startOf } from "../opening.js";
 import { columnsAre, type TableOptions } from "../records.js";
 import { endingOf, type Source } from "../source.js";
+import { isTotal } from "../table/cells.js";
 import { numberSpeller } from "../table/numbers.js";
 import { decode, toUtf8 } from "../text.js";
 import { type DecisionTable, earningIn, readDecisionTable } from "./columns.js";
@@ -94,12 +96,23 @@ function processIn(table: DecisionTable, options: ReadMdpOptions, twins: "keep" 
   const [list, states, actions] = [new OutcomeList(table.expected), new LabelList(), new LabelList()];
   let empty = 0;
   const onEmpty = () => empty++;
+  const paid = Math.max(columns.reward, columns.cost);
+  let [before, state, action, reward] = [[] as string[], 0, 0, 0];
   for (const row of table.rows()) {
-    const state = states.keyOf(table.label(row, "state"));
+    const { cells } = row;
+    const isAlone = cells[columns.action] === "" && cells[columns.next] === "";
+    if (isAlone && isTotal(cells[columns.state])) continue;
+    // Most rows repeat the state, the action and the reward of the one before.
+    if (cells[columns.state] !== before[columns.state]) state = states.keyOf(table.label(row, "state"));
     // A row with a state alone declares it terminal.
-    if (row.cells[columns.action] === "" && row.cells[columns.next] === "") continue;
-    const [action, next] = [actions.keyOf(table.label(row, "action")), states.keyOf(table.label(row, "next"))];
-    const reward = earningIn(table, row, onEmpty);
+    if (isAlone) {
+      before = [];
+      continue;
+    }
+    if (cells[columns.action] !== before[columns.action]) action = actions.keyOf(table.label(row, "action"));
+    if (paid >= 0 && (cells[paid] !== before[paid] || cells[paid] === "")) reward = earningIn(table, row, onEmpty);
+    before = cells;
+    const next = states.keyOf(table.label(row, "next"));
     try {
       list.add(state, action, next, column < 0 ? 1 : spell(row.cells[column]), reward, row.line);
     } catch (error) {
@@ -110,10 +123,10 @@ function processIn(table: DecisionTable, options: ReadMdpOptions, twins: "keep" 
   const normalize = options.normalize || (columns.probability < 0 && column >= 0);
   try {
     const { model, notes } = list.finish(placedStates, placedActions, { costs: options.costs, normalize });
-    if (empty > 0)
-      notes.push(
-        `Took ${counted(empty, "empty cell")} of ${quote(names[Math.max(columns.reward, columns.cost)])} as 0.`,
-      );
+    // A misspelt next state would otherwise end the process unnoticed.
+    const ends = indicesWhere(model.states.size, (at) => model.choiceStarts[at] === model.choiceStarts[at + 1]);
+    if (ends.length > 0) notes.push(`Took ${someStates(model, ends)} as terminal, having no action.`);
+    if (empty > 0) notes.push(`Took ${counted(empty, "empty cell")} of ${quote(names[paid])} as 0.`);
     return { model, notes: [...table.notes, ...placedStates.notes, ...placedActions.notes, ...notes] };
   } catch (error) {
     if (column >= 0 || !(error instanceof InputError) || error.code !== "bad-sum") throw error;

@@ -79,6 +79,11 @@ export class Reinforce extends Softmax {
 
 /** The target is the reward and the critic's value of the next state. */
 export class ActorCritic extends Softmax {
+  /** News reaches the critic one step at a time, so the actor must stay open for longer. */
+  override anneal(done: number): void {
+    this.exploration = this.tuning.exploration ?? 0.5 * (1 - done) ** 2;
+  }
+
   learn(state: number, choice: number, reward: number, next: number): void {
     this.nudge(state, choice, reward + (next === END ? 0 : this.discount * this.baseline[next]));
   }
