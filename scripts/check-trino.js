@@ -33,10 +33,9 @@ process
   .on("SIGINT", () => process.exit(130))
   .on("SIGTERM", () => process.exit(143));
 
-await until(
-  "both nodes are up",
-  async () => (await sql("SELECT * FROM system.runtime.nodes WHERE state = 'active'")).length === 2,
-);
+// The coordinator runs no tasks, and the worker is listed some time before it takes any.
+await until("the worker reads", async () => (await sql("SELECT name FROM tpch.tiny.region")).length === 5);
+await until("the worker writes", () => sql("CREATE TABLE IF NOT EXISTS memory.default.ready AS SELECT 1 one"));
 await sameCounts();
 await sql(
   "CREATE VIEW memory.default.broken AS SELECT custkey id, 1 / (59000 - orderkey / 1000 * 1000) time, orderstatus state FROM tpch.tiny.orders",

@@ -157,6 +157,7 @@ test("what is ambiguous or broken is refused with its cause", async () => {
   await refuses("time,state\n2024-01-25 10:00+02:00,a\n2024-01-25 09:00,b\n", {}, /offset/);
   await refuses("user_id,session_id,page\n1,1,a\n", {}, /"user_id" and "session_id".*`id`/);
   await refuses("date,state\nDec 23,a\nJan 24,b\n", {}, /month first or year first/);
+  await refuses("state,a,b\na,0.5,0.5\nb,1,0\n", {}, /matrix already/);
   await refuses("x,y\n1,a\n2,b\n", {}, /The columns are "x" and "y"/);
   await refuses("id,state\n1,a\n,b\n", {}, /line 3.*no id.*`incomplete: drop`/);
   await refuses("state\nup\nNA\n", {}, /`missing: NA`.*`labels: keep`/);

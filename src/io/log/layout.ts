@@ -69,6 +69,7 @@ export function isPlainName(name: string): boolean {
 export async function layoutOf(head: Head, options: LogOptions): Promise<Layout> {
   const { names, sample } = head;
   const wanted = wantedLayout(options);
+  if (!wanted) refuseMatrix(head);
   const named = (option: "id" | "time" | "state" | "path" | "weight" | "by") =>
     options[option] === undefined ? undefined : columnsNamed(head, options[option], option);
   const given = { id: named("id"), time: named("time"), state: named("state"), path: named("path") };
@@ -148,6 +149,18 @@ export function wantedLayout(options: LogOptions): Layout["kind"] | undefined {
 function columnsNamed(head: Head, given: ColumnName | readonly ColumnName[], option: string): number[] {
   const isNone = (name: ColumnName) => name === "none" && !head.names.includes(name);
   return [given].flat().flatMap((name) => (isNone(name) ? [] : namedColumn(head, name, option)));
+}
+
+/** Its first column would pass for a sequence. */
+function refuseMatrix({ names, sample, file }: Head): void {
+  const isSquare = sample.length > 1 && sample.length === names.length - 1;
+  if (
+    !isSquare ||
+    !sample.every(([label, cell]) => !isNumeric(label) && names.includes(label, 1) && (cell === "" || isNumeric(cell)))
+  )
+    return;
+  const mend = "The other commands take it as it is, or with `normalize` if it holds counts.";
+  throw new InputError("not-applicable", "This is a chain's matrix already, and not a log.", mend, { file });
 }
 
 function several({ names, file }: Head, role: string, found: number[]): InputError {
