@@ -43,8 +43,9 @@ export function settled(page) {
     for (let quiet = 0; quiet < 5; ) {
       await new Promise(requestAnimationFrame);
       quiet =
-        document.querySelector("#stage svg, #reading .fault, .hall svg, main canvas, #opened-draws, #regions .fault") &&
-        !document.querySelector("[aria-busy=true]")
+        document.querySelector(
+          "#stage svg, #regimes svg, #hidden-settings .fault, #reading .fault, .hall svg, main canvas, #opened-draws, #regions .fault",
+        ) && !document.querySelector("[aria-busy=true]")
           ? quiet + 1
           : 0;
     }

@@ -138,7 +138,8 @@ export function accuracyFacts({ tagged, accuracy, baseline, unseen, unseenAccura
 
 export const SEGMENT_WORDS = { state: "state", id: "id", start: "start", end: "end", steps: "steps" };
 
-export function segmentTable(decoding: Path, seen: Observed, words = SEGMENT_WORDS): Block {
+/** With `only`, the table has no more rows than that, and does not say that it was cut. */
+export function segmentTable(decoding: Path, seen: Observed, words = SEGMENT_WORDS, only?: number): Block {
   const rows = [];
   let size = 0;
   for (const segment of namedSegments(decoding, seen)) if (size++ < MOST_LISTED) rows.push(segment);
@@ -149,5 +150,7 @@ export function segmentTable(decoding: Path, seen: Observed, words = SEGMENT_WOR
     [words.end]: ends(rows.map(({ end }) => end)),
     [words.steps]: counts(rows.map(({ steps }) => steps)),
   };
-  return table({ size, names: rows.map(({ state }) => state) }, columns, { head: words.state });
+  return table({ size: Math.min(size, only ?? size), names: rows.map(({ state }) => state) }, columns, {
+    head: words.state,
+  });
 }
