@@ -39,14 +39,14 @@ export interface Schedule extends Omit<Rules, "prior">, Watched {
   tolerance: number;
 }
 
-/** With more work than this in an update, the worse half of the starts drops out after 20 updates, 40, 80 and so on. */
-const [MUCH_WORK, FIRST_CUT] = [1_000_000, 20];
+/** The worse half of the starts drops out once each has had this much work and 20 updates, and again at each doubling. */
+const [FAIR_WORK, LEAST_UPDATES] = [20_000_000, 20];
 
 /** Runs Baum-Welch from starts of one shape, side by side, and returns them from the best to the worst. */
 export function baumWelch(starts: Parameters[], seen: Observed, schedule: Schedule): Climb[] {
   const { iterations, prior, fixed } = schedule;
   const [{ moves, emission }, steps] = [starts[0], stepCount(seen)];
-  expectWork(steps * stepWork("smooth", moves) * starts.length * Math.min(iterations, FIRST_CUT));
+  expectWork(steps * stepWork("smooth", moves) * starts.length * Math.min(iterations, LEAST_UPDATES));
   const rules = { ...schedule, prior: prior.emission ?? 0 };
   return withArena((arena) => {
     const makeEmitter = emittersFor(arena, seen, emission, moves.size);
@@ -59,7 +59,8 @@ export function baumWelch(starts: Parameters[], seen: Observed, schedule: Schedu
       return { climb, pass, posterior, emitter: emitters[at] };
     });
     let running = all;
-    for (let done = 0, cut = FIRST_CUT; running.length > 0; done++) {
+    let [cut, places] = [Math.max(LEAST_UPDATES, Math.ceil(FAIR_WORK / course.work)), all.length];
+    for (let done = 0; running.length > 0; done++) {
       progress(schedule, "Baum-Welch", done, schedule.isExact ? iterations : undefined);
       for (const { climb, pass, emitter } of running) {
         pass.load(climb.initial, climb.moves.values);
@@ -72,10 +73,10 @@ export function baumWelch(starts: Parameters[], seen: Observed, schedule: Schedu
         climb.converged = hasSettled(climb.history, schedule.tolerance * steps);
       }
       running = running.filter(({ climb }) => done < iterations && (schedule.isExact || !climb.converged));
-      if (done === cut && course.work > MUCH_WORK) {
-        const ranked = all.toSorted((a, b) => better(a.climb, b.climb));
-        const kept = ranked.slice(0, Math.ceil((all.length * FIRST_CUT) / (2 * cut)));
-        [running, cut] = [running.filter((each) => kept.includes(each)), 2 * cut];
+      if (done === cut) {
+        [cut, places] = [2 * cut, Math.ceil(places / 2)];
+        const kept = all.toSorted((a, b) => better(a.climb, b.climb)).slice(0, places);
+        running = running.filter((each) => kept.includes(each));
       }
       for (const { climb, pass, emitter, posterior } of running) {
         const counts = pass.tallies(climb.moves.values);

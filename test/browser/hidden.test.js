@@ -10,7 +10,8 @@ async function choose(page, label, value) {
 }
 
 test("the page fits the earthquakes, shows a textbook trellis, and takes a user's table", () =>
-  at("#v=1&page=hidden", async (page) => {
+  at("", async (page) => {
+    await press(page, "Hidden states");
     await page.getByText("-328.527").waitFor();
     assert.match(await textOf(page, "#segments"), /1900\s+1904\s+5/);
     await choose(page, "Hidden states", "2");
