@@ -97,6 +97,13 @@ test("paths and segments follow the ids and the index, and labels stay text in a
   });
 });
 
+test("a fitted model finds its columns and its id again", () => {
+  const { logLikelihood } = run(
+    "hmm fit seen.csv --column n --id site --init counts.json --iterations 1 -o refit.json",
+  );
+  assertClose(run("hmm score refit.json seen.csv"), { logLikelihood, ids: ["b", "a"] });
+});
+
 test("a sample is read back by the other commands", () => {
   written("hmm sample counts.json --steps 200 --sequences 2 --seed 1", "drawn.csv");
   const { heldOut, emission } = run("hmm train drawn.csv --id id --column value --tag state --emission poisson");

@@ -13,7 +13,8 @@ export type Observed = SeenNumbers | SeenSymbols;
 /** Where observations came from, for reports and messages. */
 export interface Origin {
   columns?: readonly string[];
-  /** The name of each sequence. */
+  /** The column that told the sequences apart, and the name of each. */
+  id?: string;
   ids?: readonly string[];
   /** A column that names each step, such as a year. */
   index?: { name: string; values: readonly string[] };

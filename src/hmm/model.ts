@@ -21,6 +21,8 @@ export interface Hmm {
   readonly emission: Emission;
   /** The columns that it was fitted to, by which it finds them in another table. */
   readonly columns?: readonly string[];
+  /** Likewise, the column that told the sequences apart. */
+  readonly id?: string;
 }
 
 /** What `hmm` takes, and every other function too. It is the form of a saved model. */
@@ -30,6 +32,7 @@ export interface HmmParts {
   transition: Model;
   emission: Emission;
   columns?: readonly string[];
+  id?: string;
 }
 
 /** A model as fitting holds it. */
@@ -55,7 +58,7 @@ const checked = new WeakSet<object>();
  * @throws {InputError} if a shape or a sum is wrong, or a covariance is not positive definite.
  */
 export function hmm(parts: HmmParts): Hmm {
-  const { transition, states: given, initial, columns } = required(parts ?? undefined, "model", "its parts");
+  const { transition, states: given, initial, columns, id } = required(parts ?? undefined, "model", "its parts");
   const names = given === undefined || Array.isArray(given) ? given : labelsOf(given as Labels);
   const hidden = isMatrix((transition as Chain)?.moves)
     ? inDoubles(transition as Chain)
@@ -71,7 +74,7 @@ export function hmm(parts: HmmParts): Hmm {
   if (columns !== undefined && !(columns?.length === width && columns.every?.((name) => typeof name === "string")))
     throw new InputError("bad-shape", '"columns" does not fit the emission.', `Give ${width} names, or leave it out.`);
   const own = { kind: "hmm", states, initial: start, transition: transitionMatrix(hidden), emission } as const;
-  return trusted({ ...own, ...(columns && { columns: [...columns] }) });
+  return trusted({ ...own, ...(columns && { columns: [...columns] }), ...(typeof id === "string" && { id }) });
 }
 
 export function asHmm(model: Hmm | HmmParts): Hmm {
@@ -85,12 +88,20 @@ export function trusted<Model extends Hmm>(model: Model): Model {
 }
 
 /** The model of parameters that were fitted to some observations. */
-export function modelOf({ initial, moves, emission }: Parameters, states: Labels, { columns }: Observed): Hmm {
+export function modelOf({ initial, moves, emission }: Parameters, states: Labels, { columns, id }: Observed): Hmm {
   const { size, from, to, values } = moves;
   const transition = collect(values, size, size, (put) => {
     for (let move = 0; move < values.length; move++) put(from[move], to[move], values[move]);
   });
-  return { kind: "hmm", states, initial, transition: compact(transition), emission, ...(columns && { columns }) };
+  return {
+    kind: "hmm",
+    states,
+    initial,
+    transition: compact(transition),
+    emission,
+    ...(columns && { columns }),
+    ...(id && { id }),
+  };
 }
 
 const chainOf = cached(({ transition, states }: Hmm) => chainOfMatrix(transition, states, "discrete"));

@@ -27,8 +27,8 @@ export interface ObservationOptions<Kind = Observed["kind"]> extends TableOption
   labels?: "keep" | "merge";
   /** By default, a column of text holds symbols. */
   as?: Kind;
-  /** What a model knows: the columns to take if the table has them all and `column` is not given, and its symbols. */
-  known?: { columns?: readonly string[]; symbols?: readonly string[] };
+  /** What a model knows: its symbols, and the `column` and `id` to take by default, if the table has them. */
+  known?: { columns?: readonly string[]; id?: string; symbols?: readonly string[] };
 }
 
 const KEYS = ["column", "id", "index", "missing", "labels", "as", "known", "sheet", "decimal", "encoding"];
@@ -65,7 +65,10 @@ function headerTest({ column, id }: ObservationOptions) {
   return wanted.length > 0 ? (names: string[]) => wanted.every((name) => names.includes(name)) : undefined;
 }
 
-function tableOf(table: Records, options: ObservationOptions, notes: string[]): Observed {
+function tableOf(table: Records, given: ObservationOptions, notes: string[]): Observed {
+  const usual = given.id === undefined && table.names.find((name) => name === given.known?.id);
+  if (usual) notes.push(`Took the column ${quote(usual)} to tell sequences apart, as when the model was fitted.`);
+  const options = usual ? { ...given, id: usual } : given;
   const [id, index] = (["id", "index"] as const).map((key) =>
     options[key] === undefined ? undefined : namedColumn(table, options[key], key),
   );

@@ -38,7 +38,7 @@ export function readTagged(source: Source, options: TaggedOptions = {}): Promise
   return opened(source, async (whole) => {
     const ending = endingOf(whole.name);
     const start = new TextDecoder().decode(whole.bytes.subarray(0, 2 ** 14));
-    const isConllu = ending === "conllu" || /^\d+(\t[^\t]+){9}$/.test(/^[^#\r\n].*/m.exec(start)?.[0] ?? "");
+    const isConllu = ending === "conllu" || /^1(-\d+)?(\t[^\t]+){9}$/.test(/^[^#\r\n].*/m.exec(start)?.[0] ?? "");
     const isPlain = ending === "txt" && (options.column ?? options.tag) === undefined && !start.includes("\t");
     if (!isConllu && !isPlain) return tableOf(whole, options);
     const lines = decode(await toUtf8(whole.bytes, options.encoding)).split(/\r\n?|\n/);
@@ -50,7 +50,10 @@ async function tableOf(source: Source, { tag: asked, ...options }: TaggedOptions
   const table = await readRecords(source, options);
   const { names } = table;
   const [tag] = asked === undefined ? columnsLike(names, TAG) : [namedColumn(table, asked, "tag")];
-  const id = options.id ?? columnsLike(names, /^(sentence|sent|sequence|seq)(id)?$/).map((at) => names[at])[0];
+  const id =
+    options.id ??
+    names.find((name) => name === options.known?.id) ??
+    columnsLike(names, /^(sentence|sent|sequence|seq)(id)?$/).map((at) => names[at])[0];
   const known = options.known?.columns?.every((name) => names.includes(name)) ? options.known.columns : undefined;
   const taken = [id, options.index].flatMap((name) => (name === undefined ? [] : namedColumn(table, name, "id")));
   const rest = names.filter((_, at) => at !== tag && !taken.includes(at));

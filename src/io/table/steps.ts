@@ -43,7 +43,7 @@ export function readSteps(
     ends,
     columns: table.headerLine === undefined ? undefined : observed.map((column) => table.names[column]),
     lines: order?.map((step) => lines[step]) ?? lines.subarray(0, steps),
-    ...(id !== undefined && { ids: Array.from(ids.keys(), labelIn) }),
+    ...(id !== undefined && { id: table.names[id], ids: Array.from(ids.keys(), labelIn) }),
     ...(index !== undefined && {
       index: { name: table.names[index], values: order ? Array.from(order, (step) => stamps[step]) : stamps },
     }),
