@@ -32,12 +32,8 @@ export interface Pace {
 
 /** A count of steps as a user gave it. This is where a chain in continuous time is turned away. */
 export function stepsOf(chain: Chain<Scalar>, steps: unknown, option = "steps"): number {
-  requireSteps(chain);
-  return wholeNumber(steps, option, 0, MOST_STEPS);
-}
-
-export function requireSteps(chain: Chain<Scalar>): void {
   requireOwnClock(chain, { steps: true });
+  return wholeNumber(steps, option, 0, MOST_STEPS);
 }
 
 /** `rows` is how many vectors a squaring carries along. With `mustProve`, an estimate of the error will not do. */

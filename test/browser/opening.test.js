@@ -72,7 +72,7 @@ test("a dropped file is read with its notes, and what would need a flag is offer
     await drop(page, { "rates.csv": "from,to,rate\nup,down,1\ndown,up,9\n" });
     assert.deepEqual(await longRun(page), ["0.9000", "0.1000"]);
     assert.match(await textOf(page, "#verdict"), /continuous-time/);
-    assert.equal(await page.getByLabel("Time", { exact: true }).count(), 1);
+    assert.equal(await page.getByRole("slider", { name: "Time" }).count(), 1);
   }));
 
 test("each binary format opens as the command reads it", () =>
