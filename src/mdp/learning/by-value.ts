@@ -34,18 +34,9 @@ export class DoubleQ extends Agent {
 
 /** These learn the worth of what they do, so they must give up exploring to find the best. */
 abstract class OnPolicy extends Agent {
-  /** Later visits weigh more by the clock, or a choice that has fallen out of favour would keep its stale worth. */
-  protected weights = new Float64Array(0);
-  protected weight = 1;
-
+  /** It stops falling before halfway. While it falls all values rise, and those of rare choices lag behind. */
   override anneal(done: number): void {
-    this.exploration = this.tuning.exploration ?? Math.min(1, 0.04 / (done + 0.01));
-    this.weight = (done + 0.001) ** 4;
-  }
-
-  protected stepFor(choice: number): number {
-    const usual = this.rate(this.tries[choice]);
-    return this.tuning.rate ?? Math.max(usual, Math.min(1, this.weight / this.weights[choice]));
+    this.exploration = this.tuning.exploration ?? Math.max(0.06, Math.min(1, 0.025 / (done + 0.01)));
   }
 }
 
@@ -54,8 +45,7 @@ export class Sarsa extends OnPolicy {
   learn(_state: number, choice: number, reward: number, _next: number, nextChoice: number): void {
     const { worth } = this;
     const ahead = nextChoice === END ? 0 : worth[nextChoice];
-    this.weights[choice] += this.weight;
-    worth[choice] += this.stepFor(choice) * (reward + this.discount * ahead - worth[choice]);
+    worth[choice] += this.rate(this.tries[choice]) * (reward + this.discount * ahead - worth[choice]);
   }
 }
 
@@ -74,13 +64,12 @@ export class TdLambda extends OnPolicy {
   learn(_state: number, choice: number, reward: number, _next: number, nextChoice: number): void {
     const { worth, recent, madeAt } = this;
     const surprise = reward + this.discount * (nextChoice === END ? 0 : worth[nextChoice]) - worth[choice];
-    this.weights[choice] += this.weight;
     madeAt[choice] = ++this.time;
     recent[this.time & (OLDEST - 1)] = choice;
     if (this.length < OLDEST) this.length++;
     for (let age = 0, trace = 1; age < this.length && trace >= FAINTEST; age++, trace *= this.fading) {
       const past = recent[(this.time - age) & (OLDEST - 1)];
-      if (madeAt[past] === this.time - age) worth[past] += this.stepFor(past) * trace * surprise;
+      if (madeAt[past] === this.time - age) worth[past] += this.rate(this.tries[past]) * trace * surprise;
     }
   }
 
@@ -92,6 +81,14 @@ export class TdLambda extends OnPolicy {
 /** Moves toward the whole return of every visit. An episode that is cut short ends on the current estimate. */
 export class MonteCarlo extends OnPolicy {
   private readonly episode = new Episode();
+  private weights = new Float64Array(0);
+  private weight = 1;
+
+  /** Later returns count for more, by the clock and not by visits, or a choice out of favour would keep its stale worth. */
+  override anneal(done: number): void {
+    super.anneal(done);
+    this.weight = (done + 0.001) ** 4;
+  }
 
   learn(state: number, choice: number, reward: number): void {
     this.episode.add(state, choice, reward);
