@@ -180,6 +180,8 @@ test("M/G/1 has the wait of Erlang's formula for fixed service, and of two expon
       );
     }
   }
+  // Under a slight load, whoever waits does so for the rest of one service.
+  assertClose(queue({ arrival: 1e-12, service: 1, variation: 0 }).waiting.times.at(-1), 0.99, 1e-6);
   assertClose(queue({ arrival: 1, service: 1, servers: 2, room: 0, variation: 3 }).blockingProbability, 0.2);
 });
 
@@ -270,7 +272,7 @@ test("standard errors are honest: over many runs the formula is within two of th
     { arrival: 0.5, service: 1, variation: 1.5, within: 1 },
   ]) {
     const scores = upTo(39).flatMap((seed) => {
-      const run = simulate({ ...model, customers: 30_000, seed });
+      const run = simulate({ ...model, customers: 40_000, seed });
       const sampled = Object.entries(run.standardError).filter(([, error]) => error !== 0);
       return sampled.map(([key, error]) => (run[key] - run.formula[key]) / error);
     });

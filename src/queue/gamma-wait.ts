@@ -3,7 +3,7 @@ import { incompleteGamma } from "../stats/special.js";
 
 type Complex = readonly [re: number, im: number];
 
-/** The chances are given to this many decimal places, and the inversion aims at one more. */
+/** Among those who wait, the chances are given to this many decimal places, and the inversion aims at one more. */
 const PLACES = 8;
 const GOAL = { aim: 10 ** -(PLACES + 1), limit: 1e-6 };
 /** Aliasing costs `exp(-shift)`, and rounding grows as `exp(shift / 2)`. Using two shows both. */
@@ -16,13 +16,13 @@ const [FIRST_TERMS, MOST_TERMS, AVERAGED] = [24, 200_000, 14];
  * geometric series, which has a kink if service takes a fixed time, is added in closed form.
  */
 export function gammaWaitExceeds(load: number, idle: number, variation: number, time: number): number {
-  if (time === 0) return load;
+  if (time === 0 || load === 0) return load;
   const variance = variation ** 2;
   const rest = (s: Complex): number => {
     const [re, im] = divide(oneMinusService(s, variance), s);
     const x = [load * re, load * im] as const;
     const series = divide([x[0] ** 2 - x[1] ** 2, 2 * x[0] * x[1]], [1 - x[0], -x[1]]);
-    return divide([load ** 2 - idle * series[0], -idle * series[1]], s)[0];
+    return divide([load ** 2 - idle * series[0], -idle * series[1]], s)[0] / load;
   };
   let [value, error] = [0, Infinity];
   for (let terms = FIRST_TERMS; terms <= MOST_TERMS && error > GOAL.aim; terms *= 2) {
@@ -33,8 +33,8 @@ export function gammaWaitExceeds(load: number, idle: number, variation: number, 
     if (change < error / 4) break;
   }
   demand(GOAL, error, "The load is too near to 1 to find the distribution of the wait.");
-  const chance = idle * load * excessService(time, variance) + value;
-  return Math.min(load, Math.max(0, Number(chance.toFixed(PLACES))));
+  const chance = idle * excessService(time, variance) + value;
+  return load * Math.min(1, Math.max(0, Number(chance.toFixed(PLACES))));
 }
 
 /** The function whose Laplace transform has this real part, at `time`. */

@@ -36,8 +36,9 @@ export interface QueueSimulation extends Estimates {
 
 const BATCHES = 32;
 /** In units of the queue's memory: how long a batch must be for its mean to be nearly independent of the next. */
-const BATCH_MEMORIES = 12;
-const [USUAL_CUSTOMERS, MOST_BY_DEFAULT, MOST_CUSTOMERS] = [1e6, 5e8, 1e10];
+const BATCH_MEMORIES = 32;
+const WARM_UP_MEMORIES = 12;
+const [USUAL_CUSTOMERS, MOST_BY_DEFAULT, MOST_CUSTOMERS] = [1e6, 1e9, 1e10];
 /** Arrivals between two looks at the progress. */
 const SLICE = 1e5;
 
@@ -149,7 +150,7 @@ function paceOf(station: Station): { rate: number; memory: number; warmUp: numbe
   const { correlation, filling } = timesOf(census, station);
   // A service that varies more makes the queue remember longer, and no batch may be shorter than a few arrivals.
   const memory = Math.max(correlation * Math.max(1, (1 + station.variation ** 2) / 2), 1 / rate);
-  return { rate, memory, warmUp: 2 * filling + BATCH_MEMORIES * memory };
+  return { rate, memory, warmUp: 2 * filling + WARM_UP_MEMORIES * memory };
 }
 
 /**
