@@ -23,7 +23,7 @@ interface Served {
 }
 
 /** Serves the built workbench, and `source` with its `.lab`, to this computer alone. Gives the address to open. */
-export async function serveStudio(source: Source | undefined, port: number | undefined, page?: string): Promise<string> {
+export async function serveStudio(source: Source | undefined, port: number | undefined, first?: string): Promise<string> {
   // All that can be asked for is read now, so no request ever names a path on the disk.
   const files = builtFiles();
   // Other users of the computer can reach the port too, but cannot guess this.
@@ -57,7 +57,7 @@ export async function serveStudio(source: Source | undefined, port: number | und
       "Give another `port`, or 0 for any.",
     );
   });
-  const fields = [source && `open=${key}`, labels && "lab", page && `page=${page}`].filter(Boolean);
+  const fields = [source && `open=${key}`, labels && "lab", first && `page=${first}`].filter(Boolean);
   const fragment = fields.length > 0 ? `#${fields.join("&")}` : "";
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}/${fragment}`;
 }
