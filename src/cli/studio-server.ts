@@ -23,7 +23,11 @@ interface Served {
 }
 
 /** Serves the built workbench, and `source` with its `.lab`, to this computer alone. Gives the address to open. */
-export async function serveStudio(source: Source | undefined, port: number | undefined, first?: string): Promise<string> {
+export async function serveStudio(
+  source: Source | undefined,
+  port: number | undefined,
+  first?: string,
+): Promise<string> {
   // All that can be asked for is read now, so no request ever names a path on the disk.
   const files = builtFiles();
   // Other users of the computer can reach the port too, but cannot guess this.

@@ -28,7 +28,7 @@ export function defineStudio(program: Program): void {
       const address = await serveStudio(
         file === undefined ? undefined : openFile(file),
         given.port === undefined ? undefined : wholeNumber(port.parse([given.port], "port"), "port", 0, 65_535),
- given.page,
+        given.page,
       );
       console.log(`The workbench is at ${address}\nPress Ctrl-C to stop.`);
       if (!given.open) return;
