@@ -311,3 +311,18 @@ test("the commands feed each other through files", () => {
   assert.match(readFileSync(out, "utf8"), /^step,level,level sd,slope,slope sd\n0,/);
   assert.equal(ergodic(["kalman", "filter", "examples/weather.csv", seen]).status, 2);
 });
+
+test("a fit reaches the same maximum from variances that are off by many orders of magnitude", () => {
+  const seen = simulate({ ...scalar, observationNoise: 4 }, { steps: 150, seed: 1 }).observations.values;
+  const fitted = (unit, start) => {
+    const init = { ...scalar, initialCovariance: 1e6 * unit ** 2, ...start };
+    const { processNoise, observationNoise } = fit(
+      [...seen].map((value) => unit * value),
+      { init },
+    );
+    return [processNoise[0][0] / unit ** 2, observationNoise[0][0] / unit ** 2];
+  };
+  const usual = fitted(1);
+  for (const other of [[1e9], [1e-9], [1, { processNoise: 1e-12 }], [1, { observationNoise: 1e-12 }]])
+    assertClose(fitted(...other), usual, 1e-3);
+});

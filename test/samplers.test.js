@@ -235,3 +235,30 @@ test("slips in a model are refused", () => {
     /changed the state/,
   );
 });
+
+test("functions that write to their argument draw the same as those that do not", () => {
+  const bounded = { ...normal, bounds: { a: [0, Infinity] } };
+  const spoiling = (given) => (x) => [given(x), x.fill(7)][0];
+  const spoilt = { ...bounded, logDensity: spoiling(normal.logDensity), gradient: spoiling(normal.gradient) };
+  const options = { seed: 1, draws: 50, allowUnmixed: true };
+  assert.deepEqual(sample(spoilt, options).draws, sample(bounded, options).draws);
+});
+
+test("bounds far from the mass cost no digits, and mass that doubles cannot hold is refused", () => {
+  const narrow = { parameters: ["x"], logDensity: ([x]) => -((x / 1e-5 - 10) ** 2) / 2 };
+  for (const end of [1e12, Number.MAX_VALUE])
+    assertMeans(sample({ ...narrow, bounds: { x: [-end, end] } }, { seed: 1 }), { x: 1e-4 });
+  const beta = (shape) => ({
+    parameters: ["p"],
+    bounds: { p: [0, 1] },
+    logDensity: ([p]) => (shape - 1) * Math.log(p * (1 - p)),
+  });
+  assertMeans(sample(beta(0.2), { seed: 1 }), { p: 0.5 });
+  for (const shape of [0.02, 0.001])
+    assertRefuses(() => sample(beta(shape), { seed: 1 }), "not-applicable", /"p" lies nearer to its bound/);
+});
+
+test("a quantity without a mean is pointed out", () => {
+  const { warnings } = sample({ ...normal, derived: ([a, b]) => ({ ratio: a / b, rare: a > 2.5 }) }, { seed: 1 });
+  assert.match(warnings.join(), /^The tails are so heavy for "ratio" \(Pareto shape [.\d]+\) that/);
+});

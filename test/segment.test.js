@@ -90,6 +90,27 @@ test("a clean image keeps lines of one pixel, and says when it has too few regio
   );
 });
 
+test("regions that differ in spread alone, or are small and faint, are found", () => {
+  const disc = (radius) => (x, y) => Number(Math.hypot(x - 60, y - 70) < radius);
+  const cases = [
+    [disc(40), [128, 128], [8, 30]],
+    [disc(14), [100, 135], [30, 30]],
+    [(x, y) => (x > 120) + 2 * (y > 120), [90, 90, 160, 160], [5, 20, 5, 20]],
+  ];
+  for (const [labelAt, means, spreads] of cases) {
+    const random = uniforms(3);
+    const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+    const truth = new Uint8Array(240 * 240).map((_, at) => labelAt(at % 240, Math.floor(at / 240)));
+    const values = Float64Array.from(truth, (label) => means[label] + spreads[label] * normal());
+    const { labelling } = segment({ width: 240, height: 240, channels: 1, values }, { labels: means.length });
+    for (const label of means.keys()) {
+      const own = labelling.filter((_, at) => truth[at] === label).sort();
+      const count = (labels) => labels.filter((each) => each === own[own.length >> 1]).length;
+      assert.ok(count(own) > 0.85 * Math.max(own.length, count(labelling)), `region ${label} of ${means}`);
+    }
+  }
+});
+
 const { truth, image } = scene(96, 64, COLOURS, 10);
 const data = Buffer.from(
   new Uint8ClampedArray(4 * truth.length).map((_, at) => (at % 4 === 3 ? 255 : image.values[at - (at >> 2)])),
@@ -123,6 +144,7 @@ test("sixteen bits, transparency and PGM are read as they are", async () => {
     (await read(PNG.sync.write({ width: 2, height: 1, data: Buffer.from([0, 0, 0, 0, 0, 0, 0, 51]) }))).values,
     [255, 204],
   );
+  assertClose((await read(Buffer.concat([PNG.sync.write(deep, settings), Buffer.from("more")]))).values, [3, 4095]);
   assertClose((await read(Buffer.from("P5\n# a comment\n2 1\n255\n\n\x07"))).values, [10, 7]);
 });
 

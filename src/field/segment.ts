@@ -7,6 +7,7 @@ import { withArena } from "../kernels/arena.js";
 import { expectWork } from "../kernels/bands.js";
 import { doubles } from "../linalg/arithmetic.js";
 import { firstGuess, type Mosaic, noiseOf } from "./guess.js";
+import { withMisfits } from "./misfits.js";
 import { neighboursOf } from "./model.js";
 import { type Region, regionsOf } from "./regions.js";
 import { type Bonds, boundaryEnergy, relabelInto } from "./windows.js";
@@ -40,6 +41,10 @@ const [MOST_REGIONS, MOST_CHANNELS] = [64, 16];
 /** The rounds at one size of block end when one gains less than this for each block. */
 const LEAST_GAIN = 1e-3;
 const MOST_ROUNDS = 100;
+/** How often labels that are left over look for regions that were missed. */
+const MOST_SEARCHES = 3;
+/** A region with less than this part of an even share may be a speck of noise. */
+const SPECK = 0.01;
 
 /**
  * Splits an image into regions, each with a normal law of its own, under a Potts prior on the labels. After a first
@@ -63,39 +68,45 @@ export function segment(image: Image, options: SegmentOptions): Segmentation {
     arena.require(4 * image.values.length, "Segmenting this image");
     const pixels = arena.array(Float32Array, image.values.length);
     pixels.view().set(image.values);
-    let mosaic = firstGuess(image, wanted, noise);
-    let regions = inOrder(mosaic, regionsOf(image, mosaic, wanted, floor));
-    for (let round = 0, energies: number[] = []; ; round++) {
-      const before = energies.at(-1) ?? totalOf(regions) + boundaryEnergy(mosaic, image, bonds);
-      relabelInto(mosaic, image, pixels, regions, bonds, round, options);
-      regions = inOrder(mosaic, regionsOf(image, mosaic, regions.length, floor));
-      const boundary = boundaryEnergy(mosaic, image, bonds);
-      const energy = totalOf(regions) + boundary;
-      const converged = energies.push(energy) > 1 && before - energy < LEAST_GAIN * mosaic.labels.length;
-      if (!converged && energies.length < MOST_ROUNDS) continue;
-      if (mosaic.scale > 1) {
+    const settledFrom = (start: Mosaic) => {
+      let mosaic = start;
+      let regions = inOrder(mosaic, regionsOf(image, mosaic, wanted, floor));
+      for (let round = 0, energies: number[] = []; ; round++) {
+        const before = energies.at(-1) ?? Infinity;
+        relabelInto(mosaic, image, pixels, regions, bonds, round, options);
+        regions = inOrder(mosaic, regionsOf(image, mosaic, regions.length, floor));
+        const boundary = boundaryEnergy(mosaic, image, bonds);
+        const energy = totalOf(regions) + boundary;
+        energies.push(energy);
+        const converged = before - energy < LEAST_GAIN * mosaic.labels.length;
+        if (!converged && energies.length < MOST_ROUNDS) continue;
+        if (mosaic.scale === 1)
+          return { labelling: mosaic.labels, regions, energy, boundaryEnergy: boundary, energies, converged };
         [mosaic, energies] = [halved(mosaic, image), []];
-        continue;
       }
-      const notes = [
-        ...(regions.length < wanted
-          ? [`The image bears only ${counted(regions.length, "region")} at this \`smoothness\`.`]
-          : []),
-        ...(converged ? [] : [`The energy was still falling after ${MOST_ROUNDS} rounds.`]),
-      ];
-      const found = regions.map(({ pixels, mean, covariance }) => ({ pixels, mean, covariance }));
-      return {
-        width,
-        height,
-        labelling: mosaic.labels,
-        regions: found,
-        energy,
-        boundaryEnergy: boundary,
-        energies,
-        converged,
-        notes,
+    };
+    let best = settledFrom(firstGuess(image, wanted, noise));
+    for (let search = 0; search < MOST_SEARCHES; search++) {
+      const isLarge = best.regions.map((region) => region.pixels * wanted >= SPECK * width * height);
+      if (isLarge.filter(Boolean).length === wanted) break;
+      // Small regions give their labels up only if no other is left over.
+      const mosaic = {
+        scale: 1,
+        labels: best.regions.length < wanted ? best.labelling : keeping(best.labelling, isLarge),
       };
+      const kept = inOrder(mosaic, regionsOf(image, mosaic, wanted, floor));
+      const labels = withMisfits(image, mosaic.labels, kept, floor, wanted - kept.length);
+      const next = labels && settledFrom({ scale: 1, labels });
+      const margin = next && next.regions.length > best.regions.length ? 0 : LEAST_GAIN * width * height;
+      if (!next || next.energy >= best.energy - margin) break;
+      best = next;
     }
+    const notes = [
+      best.regions.length < wanted && `Found only ${counted(best.regions.length, "region")} at this \`smoothness\`.`,
+      !best.converged && `The energy was still falling after ${MOST_ROUNDS} rounds.`,
+    ].filter((note) => typeof note === "string");
+    const regions = best.regions.map(({ pixels, mean, covariance }) => ({ pixels, mean, covariance }));
+    return { width, height, ...best, regions, notes };
   });
 }
 
@@ -137,6 +148,15 @@ function inOrder({ labels }: Mosaic, found: (Region | undefined)[]): Region[] {
   if (places.some((place, label) => place !== label))
     for (let at = 0; at < labels.length; at++) labels[at] = places[labels[at]];
   return regions;
+}
+
+/** Each pixel of a label that is not kept takes that of the pixel before. */
+function keeping(labels: Uint8Array, isKept: boolean[]): Uint8Array {
+  let last = isKept.indexOf(true);
+  return labels.map((label) => {
+    if (isKept[label]) last = label;
+    return last;
+  });
 }
 
 function totalOf(regions: Region[]): number {

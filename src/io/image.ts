@@ -5,6 +5,9 @@ import { damaged, decoding } from "./reading.js";
 import { type Chunks, endingOf, type Source } from "./source.js";
 import { separatorFor } from "./write-csv.js";
 
+/** The last chunk. Some editors leave bytes after it. */
+const PNG_END = "\0\0\0\0IEND\xae\x42\x60\x82";
+
 /** Four values a pixel: red, green, blue and opacity. */
 export interface Pixels {
   width: number;
@@ -66,12 +69,13 @@ export async function writeLabels(
 
 async function readPng(bytes: Uint8Array) {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (file.toString("latin1", 12, 16) !== "IHDR" || !file.includes("IEND", 33))
-    throw damaged("PNG", "it lacks its start or its end");
+  const end = file.indexOf(PNG_END, 33, "latin1");
+  if (file.toString("latin1", 12, 16) !== "IHDR" || end < 0) throw damaged("PNG", "it lacks its start or its end");
   const [width, height, depth] = [file.readUInt32BE(16), file.readUInt32BE(20), file[24]];
   requirePixels(width, height);
   const { PNG } = await import("pngjs");
-  const pixels = await decoding("PNG", () => PNG.sync.read(file, { skipRescale: depth === 16 }));
+  const whole = file.subarray(0, end + PNG_END.length);
+  const pixels = await decoding("PNG", () => PNG.sync.read(whole, { skipRescale: depth === 16 }));
   return imageOf(pixels, depth === 16 ? 65_535 : 255);
 }
 

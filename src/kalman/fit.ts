@@ -39,6 +39,11 @@ const [GUESSES, TRIAL_PASSES] = [4, 30];
 /** The climb ends when steps gain less than this in log-likelihood. */
 const LEAST_GAIN = 1e-8;
 const FIRST_ROUND = 8;
+/** A variance of the user's start is raised a hundredfold up to this many times, and kept so for this much gain. */
+const [MOST_LIFTS, SURE_GAIN] = [30, 1e-4];
+const NOISES = ["processNoise", "observationNoise"] as const;
+
+type Variance = { key: (typeof NOISES)[number]; at: number };
 
 /**
  * A linear model of the observations, by maximum likelihood.  The likelihood never falls on the way.
@@ -86,13 +91,28 @@ function requireEnough({ values }: SeenNumbers, model: FullModel, learn: Learnab
 }
 
 /** Rounds of quasi-Newton steps. The first are short, since coordinates suit only the model that they were laid around. */
-function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: number, watched: Watched): Climb {
+function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: number, options: FitOptions): Climb {
+  const isForeign = options.init !== undefined;
   let iterations = 0;
   const visit = (model: FullModel) => {
-    progress(watched, "fitting", iterations++);
-    return { model, ...momentsOf(systemOf(model), seen, watched) };
+    progress(options, "fitting", iterations++);
+    return { model, ...momentsOf(systemOf(model), seen, options) };
   };
-  let [best, converged] = [visit(start), false];
+  const variances = NOISES.filter((key) => learn.includes(key)).flatMap((key) =>
+    start[key].flatMap((row, at) => (row[at] > 0 ? { key, at } : [])),
+  );
+  // Steps are in proportion to a variance, so they cannot lift one that is too small by orders of magnitude.
+  const lifted = (from: ReturnType<typeof visit>, chosen: Variance[]) => {
+    let top = from;
+    for (let lifts = 0, { model } = from; lifts < MOST_LIFTS && iterations < most; lifts++) {
+      model = hundredfold(model, chosen);
+      const last = unlessRefused(() => visit(model));
+      if (!last || !(last.logLikelihood > top.logLikelihood - SURE_GAIN)) break;
+      if (last.logLikelihood > top.logLikelihood + SURE_GAIN) top = last;
+    }
+    return top;
+  };
+  let [best, converged] = [isForeign ? lifted(visit(start), variances) : visit(start), false];
   for (let round = 0; !converged && iterations < most; round++) {
     const { size, modelAt, gradientAt } = coordinatesAround(best.model, best.moments, learn);
     const height = (x: Float64Array, found: typeof best) => ({
@@ -109,8 +129,20 @@ function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: nu
     );
     converged = summit.converged && summit.point.value - best.logLikelihood < 100 * tolerance;
     best = summit.point;
+    if (!converged || !isForeign) continue;
+    for (const variance of variances) best = lifted(best, [variance]);
+    converged = best === summit.point && iterations < most;
   }
   return { model: best.model, logLikelihood: best.logLikelihood, iterations, converged };
+}
+
+/** With the chosen variances a hundred times as large, and the same correlations. */
+function hundredfold(model: FullModel, chosen: Variance[]): FullModel {
+  const noises = NOISES.map((key) => {
+    const factors = model[key].map((_, at) => (chosen.some((each) => each.key === key && each.at === at) ? 10 : 1));
+    return [key, model[key].map((row, i) => row.map((value, j) => value * factors[i] * factors[j]))];
+  });
+  return { ...model, ...Object.fromEntries(noises) };
 }
 
 /** A step may land on a model that overflows. */

@@ -15,10 +15,9 @@ export function checkGradient(walk: Walk, indices: readonly number[]): void {
   const noise = ROUNDING * Math.max(1, Math.abs(walk.logDensity));
   const point = state.slice();
   const moved = (at: number, value: number) => {
+    point.set(state);
     point[at] = value;
-    const logDensity = walk.evaluate(point);
-    point[at] = state[at];
-    return logDensity;
+    return walk.evaluate(point);
   };
   for (const at of indices) {
     const [x, claimed] = [state[at], gradient[at]];

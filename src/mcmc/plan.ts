@@ -30,6 +30,8 @@ export interface Plan<State> {
   problem: Problem<State>;
   seed: number;
   warmup: number;
+  /** The parameters that a step moves on the scale without bounds. */
+  continuous: readonly number[];
   /** Whether the chains start apart. */
   isScattered: boolean;
   /** A chain at its start. What it does depends on the seed and its number alone. */
@@ -55,7 +57,7 @@ export function planOf<State>(target: Target<State>, options: WalkOptions<State>
     const walk = new Walk(problem, start, generator(seed, chain, STEPS), warmup);
     return { walk, stepper: sampler.init(walk) };
   };
-  return { problem, seed, warmup, isScattered, begin };
+  return { problem, seed, warmup, continuous, isScattered, begin };
 }
 
 function samplerFor({ target, names }: Problem, options: WalkOptions): Sampler {

@@ -12,6 +12,7 @@ import {
 import { MOST_R_HAT, remedyFor } from "./diagnostics/verdict.js";
 import { type Plan, planOf, WALK_KEYS, type WalkOptions } from "./plan.js";
 import { type LengthOptions, type Lengths, lengthsOf, type Recording, record } from "./recording.js";
+import { requireRoom } from "./space.js";
 import type { Target } from "./target.js";
 import type { Tuning } from "./walk.js";
 
@@ -92,7 +93,7 @@ export function prepared<State>(call: string, target: Target<State>, options: Sa
 }
 
 export function gathered<State>(
-  { problem, seed, warmup, isScattered }: Plan<State>,
+  { problem, seed, warmup, continuous, isScattered }: Plan<State>,
   { draws: length, thin, chains }: Lengths,
   recordings: Recording<State>[],
   { quantiles, lags, onProgress, allowUnmixed }: SampleOptions<State>,
@@ -104,6 +105,7 @@ export function gathered<State>(
       recordings.map(({ values }) => values.subarray(at * length, (at + 1) * length)),
     ]),
   );
+  for (const at of continuous) requireRoom(problem, at, draws.get(problem.names[at]) as Float64Array[]);
   const tuning = recordings.map((recording) => recording.tuning);
   const isHamiltonian = recordings.every(({ energy }) => !Number.isNaN(energy[length - 1]));
   const divergent = isHamiltonian ? recordings.map((recording) => recording.divergent) : undefined;
@@ -123,7 +125,7 @@ export function gathered<State>(
     !isScattered && chains > 1 && "Every chain began at one point, which can hide a mode. Make start a function.",
     fault && `In the warm-up, trial points where the model gave NaN were rejected, first ${fault}.`,
     tuning.flat().some(({ hasEdges }) => hasEdges) &&
-      "NUTS kept running into zero density, so slice steps were added. Giving bounds would be faster.",
+      "NUTS kept running into zero density, so slice steps were added. If a parameter lacks its bounds, give them.",
     cutOff > 0 && `${counted(cutOff, "trajectory", "trajectories")} reached \`maxDepth\`, which slows the chains.`,
   ].filter((note) => typeof note === "string");
   const samples = {

@@ -1,15 +1,12 @@
 import { InputError } from "../core/errors.js";
 import { quote } from "../core/words.js";
-import { badModel, describeState, indicesOf } from "./target.js";
+import { badModel, describeState, FARTHEST, indicesOf, type Problem } from "./target.js";
 import type { Sampler, Walk } from "./walk.js";
 
 export interface BlockOptions {
   /** The parameters that the step moves; by default all. */
   on?: string | readonly string[];
 }
-
-/** No proper density has its mass out here, and squares are about to overflow. */
-const FARTHEST = 1e150;
 
 /** The `moves` of a step that takes the parameters `on` to be continuous. */
 export function continuousOn(on: BlockOptions["on"]): NonNullable<Sampler["moves"]> {
@@ -23,15 +20,34 @@ export function continuousOn(on: BlockOptions["on"]): NonNullable<Sampler["moves
 /** A value within bounds as one on the whole line: by a logarithm for one bound, and by a logit for two. */
 export function freed(x: number, lower: number, upper: number): number {
   if (lower === -Infinity) return upper === Infinity ? x : Math.log(upper - x);
-  return Math.log(x - lower) - (upper === Infinity ? 0 : Math.log(upper - x));
+  if (upper === Infinity) return Math.log(x - lower);
+  const share = (2 * x - (lower + upper)) / (upper - lower);
+  return Math.abs(share) < 0.5 ? 2 * Math.atanh(share) : Math.log(x - lower) - Math.log(upper - x);
 }
 
-/** The inverse of `freed`. It measures from the nearer bound, to keep the digits there. */
+/** The inverse of `freed`. It measures from the nearest of the bounds and their middle, to keep the digits there. */
 export function bounded(u: number, lower: number, upper: number): number {
   if (lower === -Infinity) return upper === Infinity ? u : upper - Math.exp(u);
   if (upper === Infinity) return lower + Math.exp(u);
+  if (Math.abs(u) < 1) return (lower + upper + (upper - lower) * Math.tanh(u / 2)) / 2;
   const gap = (upper - lower) / (1 + Math.exp(Math.abs(u)));
   return u < 0 ? lower + gap : upper - gap;
+}
+
+/** With this share of the draws in the last digits before a bound, far more of the mass lies beyond them. */
+const MOST_CROWDED = 0.02;
+
+/** Refuses a target whose mass lies nearer to a bound than doubles can tell, as the chains would agree on the rest. */
+export function requireRoom({ names, lower, upper }: Problem<unknown>, at: number, chains: Float64Array[]): void {
+  for (const bound of [lower[at], upper[at]].filter(Number.isFinite)) {
+    const reach = Math.max(100 * Number.EPSILON * Math.abs(bound), 1e-250);
+    let crowded = 0;
+    for (const chain of chains) for (const value of chain) crowded += Number(Math.abs(value - bound) < reach);
+    if (crowded <= MOST_CROWDED * chains.length * chains[0].length) continue;
+    const problem = `Much of the mass of ${quote(names[at])} lies nearer to its bound ${bound} than a number's digits can tell.`;
+    const mend = "Write the model in the logarithm of its distance from there, or give a prior that keeps it away.";
+    throw new InputError("not-applicable", problem, mend);
+  }
 }
 
 /** Some of a walk's parameters, freed of their bounds, with the density that they have there. */
@@ -45,6 +61,7 @@ export class Space {
   private readonly indices: Int32Array;
   /** The places, among `indices`, of the parameters that have a bound. */
   private readonly limited: Int32Array;
+  private readonly lent: Float64Array;
   private followed = -1;
 
   constructor(
@@ -60,6 +77,7 @@ export class Space {
     this.size = indices.length;
     this.position = new Float64Array(this.size);
     this.trial = new Float64Array(names.length);
+    this.lent = new Float64Array(names.length);
     if (walk.logDensity !== walk.evaluate(walk.copyOfState())) {
       const problem = `logDensity gives two different values at ${describeState(walk.problem, walk.state)}.`;
       throw badModel(problem, "Make it depend on its argument alone.");
@@ -84,15 +102,15 @@ export class Space {
   }
 
   logDensityAt(u: Float64Array): number {
-    return this.place(u) ? this.logJacobian() + this.walk.logDensityAt(this.trial) : -Infinity;
+    return this.place(u) ? this.logJacobian() + this.walk.logDensityAt(this.copyOfTrial()) : -Infinity;
   }
 
   /** Sets `gradient` at `u`, and returns the log density. Either may be NaN: the caller judges whether that is a fault. */
   gradientInto(gradient: Float64Array, u: Float64Array): number {
     const { walk, indices, limited, trial } = this;
-    const logDensity = this.place(u) ? this.logJacobian() + walk.evaluate(trial) : -Infinity;
+    const logDensity = this.place(u) ? this.logJacobian() + walk.evaluate(this.copyOfTrial()) : -Infinity;
     if (!Number.isFinite(logDensity)) return logDensity;
-    const given = walk.gradientAt(trial);
+    const given = walk.gradientAt(this.copyOfTrial());
     for (let place = 0; place < indices.length; place++) gradient[place] = given[indices[place]];
     const { lower, upper } = walk.problem;
     for (let k = 0; k < limited.length; k++) {
@@ -122,6 +140,13 @@ export class Space {
     this.logDensity = logDensity;
     walk.moveTo(walk.state, logDensity - this.logJacobian());
     this.followed = walk.changes;
+  }
+
+  /** The user's functions may write to their argument. */
+  private copyOfTrial(): Float64Array {
+    const { lent, trial } = this;
+    for (let at = 0; at < trial.length; at++) lent[at] = trial[at];
+    return lent;
   }
 
   /** Sets `trial`, and tells whether it lies strictly within the bounds, which rounding or overflow can spoil. */

@@ -44,6 +44,8 @@ const FUNCTIONS = ["logDensity", "gradient", "derived", "propose", "logProposal"
 const KEYS = [...FUNCTIONS, "parameters", "bounds", "start", "conditionals", "sampler"];
 /** A message shows this many coordinates of a point. */
 const SHOWN = 12;
+/** No proper density has its mass out here, and squares are about to overflow. */
+export const FARTHEST = 1e150;
 
 export function problemOf<State>(target: Target<State>): Problem<State> {
   if (typeof target !== "object" || target === null)
@@ -64,7 +66,8 @@ export function problemOf<State>(target: Target<State>): Problem<State> {
   for (const [name, range] of Object.entries(target.bounds ?? {})) {
     if (!Array.isArray(range) || range.length !== 2 || !(range[0] < range[1]) || !range.every(isNumber))
       throw badModel(`The bounds of ${quote(name)} are not a range.`, "Give [lower, upper], such as [0, Infinity].");
-    for (const at of indicesOf(names, name, "bounds")) [lower[at], upper[at]] = range;
+    const ends = range.map((end) => (Math.abs(end) < FARTHEST ? end : end * Infinity));
+    for (const at of indicesOf(names, name, "bounds")) [lower[at], upper[at]] = ends;
   }
   return { target, names, lower, upper };
 }

@@ -39,6 +39,8 @@ export interface Figures {
   /** How many independent draws the chains are worth: for the centre, and for the worse of the 5% and 95% quantiles. */
   essBulk: Float64Array;
   essTail: Float64Array;
+  /** Of the heavier tail: at most 0 for a normal law, above 0.5 if there is no variance, and near 1 if there is no mean. */
+  tailShape: Float64Array;
   /** From lag 0, within the chains. */
   autocorrelation: number[][];
   /** For each parameter, each chain's mean. */
@@ -100,6 +102,7 @@ export function diagnose(draws: Draws, options: DiagnoseOptions = {}): Diagnosis
     rHat: each(({ rHat }) => rHat),
     essBulk: each(({ essBulk }) => essBulk),
     essTail: each(({ essTail }) => essTail),
+    tailShape: each(({ tailShape }) => tailShape),
     autocorrelation: summaries.map(({ autocorrelation }) => autocorrelation),
     chainMeans: summaries.map(({ chainMeans }) => chainMeans),
     chains,

@@ -38,11 +38,26 @@ export function summaryOf(chains: readonly Float64Array[], { quantiles, lags, sc
     rHat: Math.max(rHatOf(scores), rHatOf(spreads) || 0),
     essBulk: effectiveSize(scores),
     essTail: Math.min(...TAILS.map((p) => sizes.get(p) as number)),
+    tailShape: Math.max(tailShapeOf(sorted, 1), tailShapeOf(sorted, -1)),
     quantiles: quantiles.map((p) => quantile(sorted, p)),
     quantileErrors: quantiles.map((p) => quantileError(sorted, p, sizes.get(p) as number)),
     autocorrelation: Array.from({ length: lags + 1 }, (_, lag) => (own > 0 ? autocovariance(lag) / own : Number.NaN)),
     chainMeans: chains.map(mean),
   };
+}
+
+/** The shape of a generalised Pareto law for one tail, by weighted moments (Hosking and Wallis 1987). 0 if it has ties. */
+function tailShapeOf(sorted: Float64Array, side: 1 | -1): number {
+  const count = Math.floor(3 * Math.sqrt(sorted.length));
+  if (count > sorted.length / 5) return 0;
+  const inward = (rank: number) => side * sorted[side > 0 ? sorted.length - 1 - rank : rank];
+  if (inward(count) === inward(count >> 1)) return 0;
+  let [plain, weighted] = [0, 0];
+  for (let rank = 0; rank < count; rank++) {
+    plain += inward(rank) - inward(count);
+    weighted += ((inward(rank) - inward(count)) * rank) / (count - 1);
+  }
+  return 2 - plain / (plain - 2 * weighted);
 }
 
 function atMost(values: Float64Array, level: number): Float64Array {

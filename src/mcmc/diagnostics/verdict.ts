@@ -20,6 +20,8 @@ const LEAST_SIZE = 100;
 const MOST_DIVERGENT = 0.01;
 /** Betancourt (2016), Diagnosing suboptimal cotangent disintegrations. */
 const LEAST_BFMI = 0.3;
+/** Past this Pareto shape, a mean converges too slowly to be of use (Vehtari and others 2024). */
+const HEAVY_TAIL = 0.7;
 
 export function verdictOf(figures: Figures): Verdict {
   const { parameters, rHat, essBulk, essTail, sd, chains, drawsPerChain, divergences, bfmi } = figures;
@@ -52,6 +54,12 @@ export function verdictOf(figures: Figures): Verdict {
   const tooFew = scant.filter((at) => size(at) < LEAST_SIZE);
   if (tooFew.length > 0) problems.push(`${worth(tooFew)} At least ${LEAST_SIZE} are needed.`);
   else if (scant.length > 0) warnings.push(`${worth(scant)} With under ${AMPLE_SIZE}, the errors are rough.`);
+
+  const heavy = varying.filter((at) => figures.tailShape[at] > HEAVY_TAIL);
+  if (heavy.length > 0 && problems.length === 0) {
+    const which = named(heavy, (at) => `Pareto shape ${figures.tailShape[at].toFixed(2)}`);
+    warnings.push(`The tails are so heavy for ${which} that the mean and sd may not exist. Read the quantiles.`);
+  }
 
   if (divergences) {
     const text = `${grouped(divergences)} of ${counted(chains * drawsPerChain, "draw")} diverged: the steps are too long for some part of the target`;
