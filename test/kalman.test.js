@@ -326,3 +326,12 @@ test("a fit reaches the same maximum from variances that are off by many orders 
   for (const other of [[1e9], [1e-9], [1, { processNoise: 1e-12 }], [1, { observationNoise: 1e-12 }]])
     assertClose(fitted(...other), usual, 1e-3);
 });
+
+test("columns of a trend are fitted alone, and the whole model has the likelihood that is reported", () => {
+  const random = uniforms(5);
+  const rows = range(40).map((step) => [step + 4 * random(), step % 7 ? 1e4 * (step ** 2 + 9 * random()) : Number.NaN]);
+  const whole = fit(rows, { structure: "trend" });
+  const second = fit(flip(rows)[1], { structure: "trend" });
+  assertClose(filter(whole, rows).logLikelihood, whole.logLikelihood, 1e-10);
+  assert.deepEqual(whole.processNoise[3], [0, 0, ...second.processNoise[1]]);
+});

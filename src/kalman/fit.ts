@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.js";
-import { asObserved, type Observations, type SeenNumbers } from "../core/observations.js";
+import { asObserved, type Observations, type SeenNumbers, stepCount } from "../core/observations.js";
 import { checkKeys, oneOf, wholeNumber } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
 import { counted } from "../core/words.js";
@@ -46,7 +46,7 @@ const NOISES = ["processNoise", "observationNoise"] as const;
 type Variance = { key: (typeof NOISES)[number]; at: number };
 
 /**
- * A linear model of the observations, by maximum likelihood.  The likelihood never falls on the way.
+ * A linear model of the observations, by maximum likelihood. The likelihood never falls on the way.
  *
  * @example
  * const init = { initialMean: 0, initialCovariance: 0, transition: 0, processNoise: 0, observation: 1, observationNoise: 1 };
@@ -62,7 +62,8 @@ export function fit(observations: Observations, options: FitOptions = {}): Fitte
   requireEnough(seen, starts[0], learnt);
   const trials = starts.length > 1 ? starts.map((start) => climb(start, seen, learnt, TRIAL_PASSES, options)) : [];
   const start = trials.sort((a, b) => b.logLikelihood - a.logLikelihood)[0]?.model ?? starts[0];
-  const { model, ...outcome } = climb(start, seen, learnt, most, options);
+  const isApart = (options.init ?? options.states) === undefined && learnt.every((key) => key.endsWith("Noise"));
+  const { model, ...outcome } = (isApart ? climbByColumn : climb)(start, seen, learnt, most, options);
   const notes = outcome.converged
     ? []
     : [
@@ -88,6 +89,25 @@ function requireEnough({ values }: SeenNumbers, model: FullModel, learn: Learnab
   if (count > wanted) return;
   const problem = `The model has ${counted(wanted, "number")} to learn, from only ${counted(count, "observed value")}.`;
   throw new InputError("not-applicable", problem, "Give more data, or a smaller model.");
+}
+
+/** A structure's columns share nothing, so each is fitted alone: together, a step would cost the cube of their number. */
+function climbByColumn(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: number, options: FitOptions) {
+  const model = structuredClone(start);
+  const whole: Climb = { model, logLikelihood: 0, iterations: 0, converged: true };
+  for (let column = 0; column < seen.width; column++) {
+    const values = Float64Array.from({ length: stepCount(seen) }, (_, step) => seen.values[step * seen.width + column]);
+    const alone = { ...seen, values, width: 1, columns: seen.columns?.slice(column, column + 1) };
+    const own = climb(structuralStart(alone, options.structure ?? "level"), alone, learn, most, options);
+    for (const key of NOISES) {
+      const first = column * own.model[key].length;
+      for (const [at, row] of own.model[key].entries()) model[key][first + at].splice(first, row.length, ...row);
+    }
+    whole.logLikelihood += own.logLikelihood;
+    whole.iterations = Math.max(whole.iterations, own.iterations);
+    whole.converged &&= own.converged;
+  }
+  return whole;
 }
 
 /** Rounds of quasi-Newton steps. The first are short, since coordinates suit only the model that they were laid around. */
