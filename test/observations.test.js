@@ -29,6 +29,11 @@ test("files as people save them give the clean file's values", async () => {
   assert.deepEqual((await read("x\r\r\n3.5\r\r\n1.5\r\r\n2.5\r\r\n")).values, [3.5, 1.5, 2.5]);
 });
 
+test("a row of totals is no step", async () => {
+  const { values, notes } = await read("year,x\n2001,3\n2002,4\nTotal,7\n", { column: "x" });
+  assert.deepEqual([values, notes], [[3, 4], ["Passed over the total in line 4."]]);
+});
+
 test("an id splits sequences, also where their rows interleave", async () => {
   const seen = await read("who,day,x\n01,1,5\n1,1,6\n01,2,7\n1,2,8\n1,3,9\n", { id: "who", index: "day" });
   assert.deepEqual(
@@ -65,6 +70,7 @@ test("what is hardly an observation is refused, naming the option", async () => 
     ["coin\nheads\nHeads\n", {}, /letter case/],
     ["id,x\n1,2\n,3\n", { id: "id" }, /line 3.*no id/],
     ["x\n", {}, /no rows/],
+    ["year,x\n1,\n2,\n", { column: "x" }, /Every observation is missing/],
   ];
   for (const [text, options, message] of refused) await assert.rejects(read(text, options), message);
 });

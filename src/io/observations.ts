@@ -162,6 +162,8 @@ function missingNote(seen: Observed): string[] {
   const isAbsent = seen.kind === "symbols" ? seen.symbols.map((symbol) => symbol === null) : undefined;
   let count = 0;
   for (let at = 0; at < values.length; at++) if (isAbsent ? isAbsent[values[at]] : Number.isNaN(values[at])) count++;
+  if (count === values.length)
+    throw new InputError("bad-file", "Every observation is missing.", "Name a column that holds values with `column`.");
   return count > 0 ? [`Took ${counted(count, "value")} as missing.`] : [];
 }
 

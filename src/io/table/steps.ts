@@ -2,7 +2,7 @@ import { InputError } from "../../core/errors.js";
 import type { SeenNumbers } from "../../core/observations.js";
 import type { Records } from "../records.js";
 import type { Row } from "../text.js";
-import { labelIn } from "./cells.js";
+import { isNumeric, isTotal, labelIn } from "./cells.js";
 
 export interface StepColumns {
   observed: number[];
@@ -23,7 +23,7 @@ export function readSteps(
   const ids = new Map<string, number>();
   const stamps: string[] = [];
   let steps = 0;
-  for (const row of observed.length === table.names.length ? withEmptyRows(table) : table.rows()) {
+  for (const row of observed.length === table.names.length ? withEmptyRows(table) : withoutTotal(table, observed)) {
     if (steps === lines.length) [lines, owners, values] = [doubled(lines), doubled(owners), doubled(values)];
     for (let at = 0; at < width; at++) values[steps * width + at] = read(row, observed[at]);
     if (index !== undefined) stamps.push(row.cells[index]);
@@ -65,6 +65,19 @@ export function* withEmptyRows(table: Records): Generator<Row> {
     before = row.line;
     yield row;
   }
+}
+
+/** A last row that starts with "Total" and holds numbers is no step. */
+function* withoutTotal(table: Records, observed: number[]): Generator<Row> {
+  let held: Row | undefined;
+  for (const row of table.rows()) {
+    if (held) yield held;
+    held = row;
+  }
+  if (!held) return;
+  const isSum = isTotal(held.cells[0]) && !observed.includes(0) && observed.every((at) => isNumeric(held.cells[at]));
+  if (isSum) table.notes.push(`Passed over the total in line ${held.line}.`);
+  else yield held;
 }
 
 /** As when a program has doubled the line ends. */
