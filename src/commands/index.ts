@@ -4,7 +4,6 @@ import type { Command } from "./command.js";
 export const families = new Map([
   ["text", "n-gram models of words or characters"],
   ["credit", "rating migration: generators, matrices for part of a year, default tables"],
-  ["poisson", "Poisson processes: counts, simulated arrivals, rates and tests"],
   ["hmm", "hidden Markov models: fit, decode, smooth, tag"],
   ["kalman", "linear dynamical systems: filter, smooth, fit"],
   ["mdp", "decision processes: solve, evaluate, learn"],
