@@ -4,6 +4,7 @@ import { END } from "./world.js";
 
 /** The spread of a state's advantages is taken over about this many visits. */
 const SPREAD_VISITS = 1000;
+const FADING = 0.02;
 
 /** `worth` holds the preferences. Advantages are divided by their usual size, so that no setting depends on the rewards' unit. */
 export abstract class Softmax extends Agent {
@@ -47,11 +48,14 @@ export abstract class Softmax extends Agent {
     for (let choice = first; choice < end; choice++) mean += chances[choice] * worth[choice];
     const pull =
       (advantage === 0 ? 0 : advantage / Math.sqrt(squares[state])) - this.exploration * (worth[chosen] - mean);
-    const step = (this.tuning.rate ?? Math.min(0.05, 5 / Math.sqrt(visits))) * pull;
+    const rate = this.tuning.rate ?? Math.min(0.05, 5 / Math.sqrt(visits));
+    const step = rate * pull;
+    // The gradient cannot revive a choice that is no longer made, so all preferences also fade a little.
+    const fading = FADING * rate * this.exploration;
     worth[chosen] += step;
     let most = -Infinity;
     for (let choice = first; choice < end; choice++) {
-      worth[choice] -= step * chances[choice];
+      worth[choice] -= step * chances[choice] + fading * worth[choice];
       if (worth[choice] > most) most = worth[choice];
     }
     let total = 0;
