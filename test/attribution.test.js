@@ -225,7 +225,7 @@ test("bad or doubtful input is refused", async () => {
     ["path,won\na > b,1\n", {}, /`conversions`.*`conversion`/],
     ["path,won\na > b,1\n", { conversions: "wins" }, /The columns are "path" and "won"/],
     ["path,count,won\na > b,5,1\n", { conversions: "won" }, /`total`.*`weight`/],
-    ["path,all,won\na > b,5,6\n", { conversions: "won", total: "all" }, /row 1.*losses is -1/],
+    ["path,all,won\na > b,5,6\n", { conversions: "won", total: "all" }, /row 1.*more conversions \(6\)/],
     ["path,won\nEmail > b,1\nemail > b,1\n", { conversions: "won" }, /"Email".*`labels/],
     ["user,time,channel\n1,1,a\n1,1,b\n1,2,buy\n", { conversion: "buy" }, /same time.*`ties: file-order`/],
   ];
@@ -243,4 +243,23 @@ test("the command prints and writes what the library finds", () => {
   });
   assert.equal(ergodic([...args, "-o", "out.csv"], { cwd }).status, 0);
   assert.match(readFileSync(join(cwd, "out.csv"), "utf8"), /^channel,removal_effect,.*\n'=ad,0.5,/);
+});
+
+test("the same journeys, as tutorials and joins write them, get the same credit", async () => {
+  const counts = { conversions: "won", value: "worth" };
+  const credit = async (text, options) => figures(attribute(await read(text, options)));
+  const expected = await credit("path,won,worth\na > b,1,5\na,0,0\nb > c > a,1,7\n", counts);
+  const wide = "user,touch1,touch2,touch3,won,lost,worth\n1,a,b,,1,0,5\n2,a,,,0,1,0\n3,b,c,a,1,0,7\n";
+  const framed =
+    "path,won,worth\nStart > a > b > Conversion,1,5\nStart > a > Null,0,0\nStart > b > c > a > Conversion,1,7\n";
+  for (const [text, options] of [
+    [wide, counts],
+    [wide, { ...counts, losses: "lost", layout: "wide" }],
+    [framed, counts],
+    [framed, { conversion: "Conversion", value: "worth" }],
+    ["user,time,channel,won,worth\n1,1,a,1,5\n1,2,b,1,5\n2,1,a,0,\n3,1,b,1,7\n3,2,c,1,7\n3,3,a,1,7\n", counts],
+  ])
+    assert.deepEqual(await credit(text, options), expected, text);
+  assert.deepEqual((await credit("path,won,worth\na > start > b,1,1\n", counts)).names, ["a", "b", "start"]);
+  await assert.rejects(read("path,won,n\na > b,3,2\n", { conversions: "won", total: "n" }), /more conversions \(3\)/);
 });

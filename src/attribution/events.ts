@@ -8,6 +8,7 @@ import { isLog, type Log } from "../estimate/log.js";
 import { asLog, type Observations } from "../estimate/observations.js";
 import { tiedStates } from "../estimate/shaping.js";
 import { JourneyBuilder, type Journeys } from "./journeys.js";
+import { framesOf, outcomesOnce } from "./marks.js";
 
 /** Stands in for the channel of a row that has none, which may still record a conversion. */
 export const NO_CHANNEL = "(a row without a channel)";
@@ -55,13 +56,18 @@ export function journeysOf(data: Observations, options: EventOptions): Journeys 
   const log = isLog(data) ? data : logOfRows(data as object[], options);
   const { states, values, ends, times, weights } = log;
   const marked = (option: "conversion" | "loss") => select(states, options[option] ?? [], option);
-  const others = [...marked("conversion"), ...marked("loss"), findState(states, NO_CHANNEL)].filter((at) => at >= 0);
+  const blank = findState(states, NO_CHANNEL);
+  const named = [...marked("conversion"), ...marked("loss"), blank].filter((at) => at >= 0);
+  const { frames, notes } = framesOf(log, named);
+  const others = [...named, ...frames];
   const [isWin, isLoss, isOther] = [marked("conversion"), marked("loss"), others].map((each) =>
     maskOf(states.size, each),
   );
-  const [counts, worth] = [options.conversions, options.value].map((key) =>
+  const columns = [options.conversions, options.value].map((key) =>
     key === undefined ? undefined : amountsOf(columnOf(data, log, key)),
   );
+  const once = columns[0] && outcomesOnce(log, columns[0], columns[1]);
+  const [counts, worth] = once ? [once.counts, once.worth] : columns;
   const winsAt = (event: number) => (counts ? counts[event] : isWin[values[event]]);
   const builder = new JourneyBuilder();
   const left = { duplicates: 0, values: 0, blanks: 0 };
@@ -78,7 +84,7 @@ export function journeysOf(data: Observations, options: EventOptions): Journeys 
       else if (winsAt(event) !== 0) {
         wins += winsAt(event);
         value += worth?.[event] ?? 0;
-      } else if (isOther[state] && !isLoss[state]) left.blanks++;
+      } else if (state === blank) left.blanks++;
       else if (worth?.[event]) left.values++;
       isLost ||= isLoss[state] === 1;
       if (isOther[state]) continue;
@@ -107,6 +113,8 @@ export function journeysOf(data: Observations, options: EventOptions): Journeys 
   }
   return builder.finish(states, others, [
     ...(log.notes ?? []).filter((note) => !note.startsWith("Uneven times")),
+    ...notes,
+    ...(once ? ["Each id has the same conversions on all its rows, so they count once, after its last touch."] : []),
     ...(left.duplicates > 0 ? [`Left out ${counted(left.duplicates, "row")} just like another.`] : []),
     ...(left.blanks > 0 ? [`Left out ${counted(left.blanks, "row")} with no channel and no conversion.`] : []),
     ...(left.values > 0 ? [`Left out the value on ${counted(left.values, "row")} without a conversion.`] : []),

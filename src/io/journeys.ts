@@ -1,5 +1,6 @@
 import { amountsOf, journeysOf, NO_CHANNEL } from "../attribution/events.js";
 import { JourneyBuilder, type Journeys } from "../attribution/journeys.js";
+import { framesOf } from "../attribution/marks.js";
 import { placed } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { findState, type Selection } from "../core/labels.js";
@@ -11,7 +12,7 @@ import type { Source } from "./source.js";
 
 export const JOURNEY_LOG_KEYS = [
   ...(["path", "separator", "id", "time", "weight", "timeout", "missing", "labels", "ties", "incomplete"] as const),
-  ...(["dates", "sheet", "decimal", "encoding"] as const),
+  ...(["layout", "periods", "dates", "sheet", "decimal", "encoding"] as const),
 ];
 
 /** Columns are named as for `readLog`. */
@@ -44,6 +45,13 @@ export async function readJourneys(sources: Source | readonly Source[], options:
   checkKeys("readJourneys", options, [...own, ...JOURNEY_LOG_KEYS]);
   const { channel, conversions, conversion, losses, total, loss, value, ...rest } = options;
   const isCounted = (losses ?? total) !== undefined;
+  if (isCounted && rest.layout === "long") {
+    throw new InputError(
+      "bad-option",
+      "In a log with a row a touch, the losses are not counted in a column.",
+      "Leave out `losses` and `total`.",
+    );
+  }
   if (isCounted && (conversions === undefined || (losses !== undefined && total !== undefined))) {
     throw new InputError(
       "bad-option",
@@ -53,7 +61,7 @@ export async function readJourneys(sources: Source | readonly Source[], options:
   }
   const reading: LogOptions = {
     ...rest,
-    ...(isCounted && { layout: "paths", weight: rest.weight ?? "none" }),
+    ...(isCounted && { layout: rest.layout ?? (rest.periods ? "wide" : "paths"), weight: rest.weight ?? "none" }),
     state: channel,
     ties: "file-order",
     blank: NO_CHANNEL,
@@ -63,7 +71,7 @@ export async function readJourneys(sources: Source | readonly Source[], options:
   const all = [sources].flat();
   try {
     const log = await readLogWith(all, reading, ["conversions"]);
-    if (log.layout === "paths" && conversions !== undefined && conversion === undefined)
+    if (log.layout !== "long" && conversions !== undefined && conversion === undefined)
       return countedPaths(log, options);
     const [counts, worth] = [conversions && "conversions", value && "value"] as (string | undefined)[];
     return journeysOf(withValuesOnce(log), { conversion, conversions: counts, loss, value: worth, ties: rest.ties });
@@ -92,14 +100,23 @@ function countedPaths(log: ReadLog, options: JourneyOptions): Journeys {
     throw new InputError("ambiguous", "Beside `conversions`, the column of counts can be read in two ways.", mend);
   }
   const areMarks = !losses && !total && conversions.every((count) => count === 0 || count === 1);
-  const blank = findState(states, NO_CHANNEL);
+  const { frames, notes } = framesOf(log, []);
+  const others = [findState(states, NO_CHANNEL), ...frames];
   const builder = new JourneyBuilder();
   for (let event = 0; event < values.length; event++) {
-    if (values[event] !== blank) builder.touch(values[event]);
+    if (!others.includes(values[event])) builder.touch(values[event]);
     if (rows[event] === rows[event + 1]) continue;
     const [won, weight] = [conversions[event], weights?.[event] ?? 1];
     const lost = losses?.[event] ?? (total?.[event] ?? (areMarks ? 1 : won)) - won;
     try {
+      if (total && lost < 0) {
+        const problem = `A path has more conversions (${won}) than journeys in all (${total[event]}).`;
+        throw new InputError(
+          "bad-number",
+          problem,
+          "If the column counts those who did not convert, name it with `losses`.",
+        );
+      }
       builder.end(weight * won, weight * lost, worth && weight * worth[event]);
     } catch (error) {
       throw placed(error, { row: rows[event] + 1 });
@@ -107,5 +124,5 @@ function countedPaths(log: ReadLog, options: JourneyOptions): Journeys {
   }
   const marks =
     areMarks && conversions.includes(0) ? ["Took each row for one journey, which converts or is lost."] : [];
-  return builder.finish(states, [blank], [...log.notes, ...marks]);
+  return builder.finish(states, others, [...log.notes, ...notes, ...marks]);
 }
