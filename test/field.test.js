@@ -174,3 +174,9 @@ test("bad fields are refused with the cause", () => {
   assertRefuses(() => ising({ grid: { width: 1e5, height: 1e5 } }), "too-large", /16,000,000/);
   assertRefuses(() => energy(ising({ grid }), [-1, 1]), "bad-shape", /from 0 to 1/);
 });
+
+test("a list of each site's neighbours counts each bond once", () => {
+  const lists = { "once.csv": "from,to\na,b\nc,b\n", "both.csv": "from,to\na,b\nb,a\nb,c\nc,b\n" };
+  const cwd = folderWith(lists);
+  for (const name of Object.keys(lists)) assert.equal(ergodicJson(["field", "minimize", name], { cwd }).energy, -2);
+});

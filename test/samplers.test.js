@@ -262,3 +262,7 @@ test("a quantity without a mean is pointed out", () => {
   const { warnings } = sample({ ...normal, derived: ([a, b]) => ({ ratio: a / b, rare: a > 2.5 }) }, { seed: 1 });
   assert.match(warnings.join(), /^The tails are so heavy for "ratio" \(Pareto shape [.\d]+\) that/);
 });
+
+test("a derived value that is no number is named as it is", () => {
+  assertRefuses(() => sample({ ...normal, derived: () => ({ c: Math.log(-1) }) }), "bad-number", /"c":NaN/);
+});

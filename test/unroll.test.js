@@ -4,7 +4,7 @@ import { toRows } from "ergodic";
 import { jointProbability, unroll } from "ergodic/hmm";
 import { writeNetwork } from "ergodic/io";
 import fc from "fast-check";
-import { assertClose, assertRefuses, ergodicJson, seeded, uniforms } from "./support.js";
+import { assertClose, assertRefuses, ergodic, ergodicJson, seeded, uniforms } from "./support.js";
 
 const range = (count) => [...Array(count).keys()];
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -86,4 +86,9 @@ test("the command takes two states for one time as either", () => {
     "2=2",
   ]);
   assertClose(result, { path: ["0", "2", "2"], pathProbability: 0.6, logProbability: Math.log(0.5) });
+});
+
+test("a path too unlikely for a double keeps its logarithm", () => {
+  const { stdout } = ergodic(["unroll", "0.6 0.4; 0.4 0.6", "--from", "0", "--steps", "2000"]);
+  assert.match(stdout, /its probability +e to the power -1021\.65/);
 });

@@ -37,15 +37,14 @@ export default command({
     return unroll(model, { from: startFrom(model.states, from) as string, steps: steps as number, seen: states, as });
   },
   describe(result, _inputs, _options, draw) {
-    const { states, marginals, path, pathProbability, logProbability, seenTimes } = result;
-    const chance =
-      logProbability > -700 ? share(Math.exp(logProbability)) : ["e to the power ", amount(logProbability)];
+    const { states, marginals, path, pathLogProbability, logProbability, seenTimes } = result;
+    const chance = (log: number) => (log > -700 ? [share(Math.exp(log))] : ["e to the power ", amount(log)]);
     return [
       draw && unrollingFigure(result),
       facts({
         "likeliest path": path.slice(0, LONGEST_PATH).join(" > ") + (path.length > LONGEST_PATH ? " > …" : ""),
-        "its probability": [share(pathProbability), seenTimes.length > 0 && ", given what was seen"],
-        "probability of what was seen": seenTimes.length > 0 && chance,
+        "its probability": [...chance(pathLogProbability), seenTimes.length > 0 && ", given what was seen"],
+        "probability of what was seen": seenTimes.length > 0 && chance(logProbability),
       }),
       section("The state at each time", [matrix({ size: marginals.rows }, states, marginals)]),
       draw?.seriesFigure([...path.keys()], states, marginals, {

@@ -1,14 +1,15 @@
+import { bothWays } from "../chain/edge-list.js";
 import type { Edge } from "../chain/edges.js";
 import { type Links, linksFromEdges } from "../chain/links.js";
 import { labelled } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { badValue, checkKeys, numberFrom, wholeNumber } from "../core/options.js";
-import { counted, grouped, quote } from "../core/words.js";
+import { counted, grouped } from "../core/words.js";
 import { withArena } from "../kernels/arena.js";
 import { kernels } from "../kernels/engine.js";
 import { doubles } from "../linalg/arithmetic.js";
-import { entryAt, forEachEntry, forEachInRow, type Sparse, sparseFromRows } from "../linalg/matrix.js";
+import { forEachInRow, type Sparse, sparseFromRows, toSparse } from "../linalg/matrix.js";
 import { networkOf, roomForArcs } from "./network.js";
 
 /**
@@ -30,7 +31,7 @@ export interface Field {
 /** Give a grid or a graph. */
 export interface Lattice {
   grid?: { width: number; height: number; neighbours?: 4 | 8 };
-  /** Each edge joins its two sites both ways, and its value multiplies `coupling`. */
+  /** Each edge joins its two sites both ways, and its value multiplies `coupling`. If all are listed both ways, they count once. */
   graph?: Links | Iterable<Edge>;
   /** By default 1. If it is negative, neighbours prefer to differ. */
   coupling?: number;
@@ -163,18 +164,10 @@ function latticeOf({ grid, graph, coupling = 1 }: Lattice, factor: number): Pick
 }
 
 function onGraph(graph: Links | Iterable<Edge>, weight: number): Pick<Field, "sites" | "bonds"> {
-  const { states: sites, links } = "links" in graph ? graph : linksFromEdges(graph, { undirected: true });
-  forEachEntry(links, (from, to, value) => {
-    if (Math.abs(entryAt(links, to, from) - value) <= 1e-12 * value) return;
-    const problem = `The edge from ${quote(labelOf(sites, from))} to ${quote(labelOf(sites, to))} has no equal one back.`;
-    throw new InputError("not-applicable", problem, "Read the graph with `undirected`.");
-  });
+  const { states: sites, links: given } = "links" in graph ? graph : linksFromEdges(graph);
+  const links = toSparse(bothWays({ states: sites, matrix: given, layout: "rows" }).matrix);
   const bonds = sparseFromRows(doubles, sites.size, sites.size, links.values.length, (site, put) =>
-    forEachInRow(
-      links,
-      site,
-      (other) => other !== site && put(other, weight * entryAt(links, Math.min(site, other), Math.max(site, other))),
-    ),
+    forEachInRow(links, site, (other, value) => other !== site && put(other, weight * value)),
   );
   return { sites, bonds };
 }

@@ -38,6 +38,7 @@ export interface Unrolled {
   /** The likeliest path that agrees with what was seen, and its probability given that. */
   path: string[];
   pathProbability: number;
+  pathLogProbability: number;
   /** Of what was seen. */
   logProbability: number;
   seenTimes: number[];
@@ -99,6 +100,7 @@ export function unroll(model: Model<Scalar>, options: UnrollOptions): Unrolled {
     marginals: posterior,
     path: labelsOf(states, best.path),
     pathProbability: Math.min(1, Math.exp(best.logProbability - logLikelihood)),
+    pathLogProbability: Math.min(0, best.logProbability - logLikelihood),
     logProbability: Math.min(0, logLikelihood),
     seenTimes,
   };

@@ -119,7 +119,10 @@ export function shown(value: unknown): string {
   if (typeof value === "string") return quote(value);
   if (typeof value !== "object" || value === null) return String(value);
   try {
-    const text = JSON.stringify(value, (_, part) => (isList(part) || part instanceof Set ? Array.from(part) : part));
+    const text = JSON.stringify(value, (_, part) => {
+      if (isList(part) || part instanceof Set) return Array.from(part);
+      return isNumber(part) && !Number.isFinite(part) ? String(part) : part;
+    }).replace(/"(NaN|-?Infinity)"/g, "$1");
     return text.length > 200 ? `${text.slice(0, 200)}…` : text;
   } catch {
     return "(an object)";

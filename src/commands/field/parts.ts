@@ -31,8 +31,7 @@ export const fieldInput: Input<Field> = {
     const [width, height] = /^(\d+)[x×](\d+)$/i.exec(argument)?.slice(1).map(Number) ?? [];
     if (width === undefined && neighbours !== undefined)
       throw badValue(neighbours, "neighbours", "it only with a grid");
-    const graph =
-      width === undefined ? await readLinks(await open(argument), { ...reading, undirected: true }) : undefined;
+    const graph = width === undefined ? await readLinks(await open(argument), reading) : undefined;
     const lattice: Lattice = graph
       ? { graph: graph.links }
       : { grid: { width, height, neighbours: neighboursOf(neighbours) } };
