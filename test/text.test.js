@@ -225,3 +225,8 @@ test("the commands agree with the library, and print no control character", () =
   assert.equal(ergodic(args, { cwd }).stdout, `${expected.trimEnd().replaceAll("\u001b", "\\u001b")}\n`);
   assert.ok(expected.includes("\u001b"));
 });
+
+test("a typed apostrophe finds the word that a book curls", () => {
+  const model = trainText("I don’t know\nI do", { ngram: 2 });
+  assert.equal(scoreText(model, "I don't know").perplexity, scoreText(model, "I don’t know").perplexity);
+});

@@ -99,6 +99,10 @@ const lookupsOf = cached(({ vocabulary }: TextModel) => {
 export function tokenizerOf(model: TextModel, onUnknown?: (token: string) => void): Tokenizer {
   const { index, lexicon } = lookupsOf(model);
   return new Tokenizer(model, lexicon, index, (token) => {
+    // Books curl the apostrophes that keyboards type straight.
+    const twin = token.replace(/(?<=.)['’]/g, (mark) => (mark === "'" ? "’" : "'"));
+    const number = twin === token ? -1 : index.get(twin, 0, twin.length);
+    if (number >= 0) return number;
     onUnknown?.(token);
     return UNKNOWN;
   });
