@@ -263,3 +263,13 @@ test("the same journeys, as tutorials and joins write them, get the same credit"
   assert.deepEqual((await credit("path,won,worth\na > start > b,1,1\n", counts)).names, ["a", "b", "start"]);
   await assert.rejects(read("path,won,n\na > b,3,2\n", { conversions: "won", total: "n" }), /more conversions \(3\)/);
 });
+
+test("a conversion without a value is counted in the notes", async () => {
+  for (const text of [
+    "path,won,worth\na > b,1,\nb,1,4\na,0,\n",
+    "id,time,channel,won,worth\n1,1,a,0,\n1,2,b,1,\n2,1,b,1,4\n",
+  ]) {
+    const { notes } = await read(text, { conversions: "won", value: "worth" });
+    assert.match(notes.join(" "), /as 0 on 1 row with a conversion/);
+  }
+});

@@ -8,7 +8,7 @@ import { isLog, type Log } from "../estimate/log.js";
 import { asLog, type Observations } from "../estimate/observations.js";
 import { tiedStates } from "../estimate/shaping.js";
 import { JourneyBuilder, type Journeys } from "./journeys.js";
-import { framesOf, outcomesOnce } from "./marks.js";
+import { framesOf, outcomesOnce, unvaluedNotes } from "./marks.js";
 
 /** Stands in for the channel of a row that has none, which may still record a conversion. */
 export const NO_CHANNEL = "(a row without a channel)";
@@ -114,6 +114,7 @@ export function journeysOf(data: Observations, options: EventOptions): Journeys 
   return builder.finish(states, others, [
     ...(log.notes ?? []).filter((note) => !note.startsWith("Uneven times")),
     ...notes,
+    ...unvaluedNotes(log, options.value === undefined ? undefined : columnOf(data, log, options.value), winsAt),
     ...(once ? ["Each id has the same conversions on all its rows, so they count once, after its last touch."] : []),
     ...(left.duplicates > 0 ? [`Left out ${counted(left.duplicates, "row")} just like another.`] : []),
     ...(left.blanks > 0 ? [`Left out ${counted(left.blanks, "row")} with no channel and no conversion.`] : []),

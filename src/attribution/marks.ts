@@ -1,6 +1,7 @@
 // What a log of journeys says beside its channels, in the ways that spreadsheets and tutorials write it.
 import { labelOf, labelsOf } from "../core/labels.js";
-import { listed, quote } from "../core/words.js";
+import { counted, listed, quote } from "../core/words.js";
+import type { Column } from "../estimate/columns.js";
 import type { Log } from "../estimate/log.js";
 
 const START = /^\(?start\)?$/i;
@@ -36,4 +37,12 @@ export function outcomesOnce({ ends, ids }: Log, counts: Float64Array, worth?: F
   if (!repeats(counts) || !counts.some((count, event) => count !== 0 && goesOn[event])) return undefined;
   const once = (column: Float64Array) => column.map((each, event) => (goesOn[event] ? 0 : each));
   return { counts: once(counts), worth: worth && repeats(worth) ? once(worth) : worth };
+}
+
+/** Counts the rows that convert with an empty value, which is taken as 0. */
+export function unvaluedNotes({ rows }: Log, values: Column | undefined, winsAt: (event: number) => number): string[] {
+  if (!(values instanceof Float64Array)) return [];
+  const isLast = (event: number) => !rows || rows[event] !== rows[event + 1];
+  const { length } = values.filter((value, event) => Number.isNaN(value) && winsAt(event) > 0 && isLast(event));
+  return length > 0 ? [`Took the value as 0 on ${counted(length, "row")} with a conversion and no value.`] : [];
 }

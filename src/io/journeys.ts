@@ -1,6 +1,6 @@
 import { amountsOf, journeysOf, NO_CHANNEL } from "../attribution/events.js";
 import { JourneyBuilder, type Journeys } from "../attribution/journeys.js";
-import { framesOf } from "../attribution/marks.js";
+import { framesOf, unvaluedNotes } from "../attribution/marks.js";
 import { placed } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { findState, type Selection } from "../core/labels.js";
@@ -124,5 +124,10 @@ function countedPaths(log: ReadLog, options: JourneyOptions): Journeys {
   }
   const marks =
     areMarks && conversions.includes(0) ? ["Took each row for one journey, which converts or is lost."] : [];
-  return builder.finish(states, others, [...log.notes, ...notes, ...marks]);
+  return builder.finish(states, others, [
+    ...log.notes,
+    ...notes,
+    ...marks,
+    ...unvaluedNotes(log, numbers.value, (event) => conversions[event]),
+  ]);
 }
