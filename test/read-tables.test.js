@@ -261,3 +261,50 @@ test("a long file is read across the pieces that it is decoded in", async () => 
   assert.ok(chain.moves.indices.every((to, from) => to === (from + 1) % size));
   await assertUnread(`from,to\r\n${lines.join("")}a,b,c`, new RegExp(`line ${3 * size + 2}:`));
 });
+
+test("whole numbers under normalize are counts, also where each row sums to 100", async () => {
+  for (const last of [80, 81]) {
+    const text = `,a,b\na,90,10\nb,20,${last}\n`;
+    const { chain, notes } = await read(text, { normalize: true });
+    assert.deepEqual(toRows(chain.counts).flat(), [90, 10, 20, last]);
+    assert.doesNotMatch(notes.join(), /as per cent/);
+  }
+  assert.equal((await read(",a,b\na,90,10\nb,20,80\n")).chain.counts, undefined);
+  for (const row of ["90%,10%", "89.5,10.5"])
+    assert.equal((await read(`,a,b\na,${row}\nb,${row}\n`, { normalize: true })).chain.counts, undefined);
+});
+
+test("a column of rates may carry its unit", async () => {
+  for (const name of ["rate (per hour)", "Rate/h", "rate [1/d]", "failure_rate_per_year"]) {
+    for (const options of [{}, { weight: name }]) {
+      const { chain } = await read(`from,to,${name}\na,b,0.1\nb,a,2\n`, options);
+      assert.equal(chain.time, "continuous");
+      assert.deepEqual(toRows(chain.moves).flat(), [0, 0.1, 2, 0]);
+    }
+  }
+  await assertUnread("from,to,lambda\na,b,0.1\nb,a,2\n", /add `continuous` if they are rates/);
+});
+
+test("the rates of two periods do not add up", async () => {
+  await assertUnread("season,from,to,rate\nwet,a,b,1\nwet,b,a,2\ndry,a,b,3\n", /line 4.*"wet" and another in "dry"/);
+  const { chain } = await read("year,cause,from,to,rate\n1,wear,a,b,1\n1,shock,a,b,2\n2,repair,b,a,4\n");
+  assert.deepEqual(toRows(chain.moves).flat(), [0, 3, 4, 0]);
+  await assertUnread("season,from,a,b\nwet,a,1,0\nwet,b,0,1\ndry,a,1,0\ndry,b,0,1\n", /a matrix for each period/);
+});
+
+test("an agency's column of issuers is no state, and its ends have several spellings", async () => {
+  const rows = [
+    [0.9, 0.05, 0, 0.05],
+    [0.02, 0.88, 0.04, 0.06],
+    [0, 0, 1, 0],
+    [0, 0, 0, 1],
+  ];
+  for (const [text, normalize] of [
+    [",Issuers,A,B,Def,N.R.\nA,200,90,5,0,5\nB,300,2,88,4,6\n", false],
+    [",A,B,Def,N.R.,No. of obligors\nA,.9,.05,0,.05,200\nB,.02,.88,.04,.06,300\n", true],
+    [",N,A,B,Def,N.R.\nA,200,180,10,0,10\nB,300,6,264,12,18\n", true],
+  ])
+    assertChain((await read(text, { normalize })).chain, rows, ["A", "B", "Def", "N.R."]);
+  const { chain } = await read(",A,B,N\nA,30,10,10\nB,10,20,20\n", { normalize: true });
+  assert.deepEqual(chain.states.names, ["A", "B", "N"]);
+});

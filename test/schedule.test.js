@@ -378,3 +378,14 @@ test("the commands take a schedule where the file or a flag says so, and a plain
   });
   assertClose(json("evolve", "seasons.json", "--from", "a", "--steps", "1").distribution, [0, 1]);
 });
+
+test("a row of dashes is no period", async () => {
+  const bytes = Buffer.from("age,alive->dead\n-,-\n70,0.1\n71,0.2\n");
+  assert.deepEqual((await readSchedule({ name: "ages.csv", bytes })).schedule.periods, ["70", "71"]);
+});
+
+test("a column of ages to the right of the outcomes is no outcome", () => {
+  const file = join(folderWith({ "costs.csv": "state,cost,age\nwell,100,70\nill,200,71\n" }), "costs.csv");
+  const { outcomes, total } = ergodicJson(["cohort", "examples/ageing.csv", file, "--from", "well"]);
+  assertClose({ outcomes, total }, { outcomes: ["cost"], total: [100 + 0.05 * 200] });
+});

@@ -24,7 +24,7 @@ export function evidenceOf(
 }
 
 /** Zeros and ones alone are the links of a graph. */
-function areTallies(matrix: Matrix<Scalar>): boolean {
+export function areTallies(matrix: Matrix<Scalar>): boolean {
   const { values } = rounded(matrix);
   return values.every(Number.isInteger) && values.some((value) => value > 1);
 }

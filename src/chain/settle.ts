@@ -6,8 +6,9 @@ import { counted, listed, quote } from "../core/words.js";
 import { arithmeticOf, type Scalar } from "../linalg/arithmetic.js";
 import { entryAt, type Matrix, rounded, rowStart } from "../linalg/matrix.js";
 import { compact, transpose } from "../linalg/rearrange.js";
+import { isAgencyEnd } from "./credit/names.js";
 import { checkEntries, type Draft } from "./draft.js";
-import { evidenceOf } from "./evidence.js";
+import { areTallies, evidenceOf } from "./evidence.js";
 import type { Chain } from "./model.js";
 import { badSum, bestFit, type Direction, type Fit, sumsOf } from "./sums.js";
 import { splitDiagonal } from "./tidy.js";
@@ -38,8 +39,7 @@ export interface Settled<N extends Scalar = number> {
   notes: string[];
 }
 
-/** The columns that rating agencies print without a row. */
-const AGENCY_ENDS = /^(d|default|nr|wr|withdrawn)$/i;
+const COUNTS_OF_100 = "Took the whole numbers for counts. If they are per cent, leave out `normalize`.";
 
 /** A row this near to 1 is as near as dividing would bring it. */
 const NEAR_ONE = 4 * ROUNDOFF;
@@ -70,7 +70,7 @@ export function settle<N extends Scalar>(draft: Draft<N>, rules: Rules & Ends): 
     if (kind !== "weight" && !rules.normalize) checkDeadEnds(draft, deadEnds as Int32Array, rules);
     notes.push(`Took ${some(states, deadEnds)} as absorbing, having no way out.`);
   }
-  const evidence = evidenceOf(draft, matrix, Boolean(rules.normalize) && fit.target === 1, stopped);
+  const evidence = evidenceOf(draft, matrix, Boolean(rules.normalize), stopped);
   divideRows(matrix, draft, fit.sums);
   const { moves, diagonal: stay } = splitDiagonal(matrix, stopped);
   const { restart } = draft;
@@ -90,6 +90,11 @@ function fitProbabilities(draft: Draft<Scalar>, matrix: Matrix, rules: Rules, no
     // The columns of a tree's adjacency matrix sum to 1 as well, but for the root's.
     if (fit.missed === 0 && !(rules.normalize && fit.by !== directions[0] && fit.sums.includes(0))) {
       const lines = counted(fit.rounded, fit.by.slice(0, -1));
+      // Per cent need no `normalize`, and a study may well follow 100 from each state.
+      if (fit.target === 100 && rules.normalize && (draft.areCounts ?? areTallies(matrix))) {
+        notes.push(COUNTS_OF_100);
+        return fit;
+      }
       if (fit.target === 100) notes.push("Read the numbers as per cent.");
       if (fit.rounded > 0) notes.push(`Rescaled ${lines} that missed ${fit.target} by rounding alone.`);
       return fit;
@@ -133,7 +138,7 @@ function checkDeadEnds({ states, layout }: Draft<Scalar>, deadEnds: Int32Array, 
     maskOf(states.size, select(states, ends[option] ?? [], option)),
   );
   const slips = deadEnds.filter(
-    (state) => !named.some((mask) => mask[state]) && !(layout !== "edges" && AGENCY_ENDS.test(labelOf(states, state))),
+    (state) => !named.some((mask) => mask[state]) && !(layout !== "edges" && isAgencyEnd(labelOf(states, state))),
   );
   if (slips.length === 0) return;
   const problem = `There is no way out of ${some(states, slips)}: the probabilities sum to 0, not 1.`;

@@ -1,5 +1,5 @@
 import type { ObservedDefault } from "../chain/credit/defaults.js";
-import { isDefaultName } from "../chain/credit/ratings.js";
+import { isDefaultName } from "../chain/credit/names.js";
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
 import { columnsAre, columnsLike, readRecords, type TableOptions } from "./records.js";

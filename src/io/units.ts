@@ -58,7 +58,7 @@ export function formsOf(kind: Quantity["kind"]): string {
 /** The unit in a column's name, as in `AHT (s)`, `service_minutes` or `calls per hour`, and the rest of the name. */
 export function splitUnit(name: string): { rest: string; unit?: Unit } {
   const [, rest, word] =
-    /^(.+?)(?:[\s_.-]+(?:per|in)[\s_.-]+|[\s_./([-]+)([a-z]+)[)\]]?$/i.exec(name.normalize("NFKC")) ?? [];
+    /^(.+?)(?:[\s_.,([-]+(?:(?:per|in)[\s_.-]+|1\/)|[\s_./([-]+)([a-z]+)[)\]]?$/i.exec(name.normalize("NFKC")) ?? [];
   const unit = word ? unitNamed(word) : undefined;
   return unit ? { rest, unit } : { rest: name };
 }

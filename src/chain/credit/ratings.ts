@@ -7,23 +7,16 @@ import { rescaled, rowSums } from "../../linalg/matrix.js";
 import { submatrix } from "../../linalg/rearrange.js";
 import { asChain, type Model } from "../build.js";
 import { type Chain, chainOfMatrix, inDoubles, requireDiscrete, transitionMatrix } from "../model.js";
-
-// The two ends of a table of ratings, as the agencies spell them.
-const DEFAULT = /^(d|sd|d\/sd|sd\/d|def|default|defaulted)$/i;
-const WITHDRAWN = /^(n\.?r\.?|wr|wd|withdrawn|not rated|unrated)$/i;
+import { isDefaultName, isWithdrawnName } from "./names.js";
 
 export interface WithdrawnOptions {
   /** The states of a rating that was withdrawn. By default, those called NR, WR, WD, Withdrawn, Not rated or Unrated. */
   unrated?: Selection;
 }
 
-export function isDefaultName(name: string): boolean {
-  return DEFAULT.test(name);
-}
-
 export function withdrawnStates({ states }: Chain, unrated?: Selection): Int32Array {
   return unrated === undefined
-    ? indicesWhere(states.size, (state) => WITHDRAWN.test(labelOf(states, state)))
+    ? indicesWhere(states.size, (state) => isWithdrawnName(labelOf(states, state)))
     : select(states, unrated, "unrated");
 }
 

@@ -5,11 +5,13 @@ import { quote } from "../../core/words.js";
 import type { Amounts, Outcome } from "../../schedule/cohort.js";
 import { columnsLike, readRecords, type TableOptions } from "../records.js";
 import type { Source } from "../source.js";
-import { isDash, isNumeric, labelIn } from "../table/cells.js";
-import { ARROW, PERIOD_NAME } from "./tables.js";
+import { isDash, isNumeric, labelIn, PERIOD_NAME } from "../table/cells.js";
+import { ARROW } from "./tables.js";
 
 type Growing = { states: Map<string, number>; moves: NonNullable<Amounts["moves"]>[number][] };
 
+/** Among the outcomes, "time" or "day" may be one, but these may not. */
+const NO_OUTCOME = /^(period|cycle|age(group|band)?|season|date|wave|stage|phase)$/;
 const CURRENCY = /^(-?)[$£€¥]\s*|\s*[$£€¥]$/;
 
 /**
@@ -20,7 +22,8 @@ export async function readOutcomes(source: Source, states: Labels, options: Tabl
   const table = await readRecords(source, options);
   const { names, file, notes } = table;
   const rows = [...table.rows()];
-  const [period] = columnsLike(names, PERIOD_NAME).filter((at) => at < 2 && columnsLike(names, /^states?$/).length > 0);
+  const isPeriod = (at: number) => at < 2 || columnsLike(names, NO_OUTCOME).includes(at);
+  const [period] = columnsLike(names, /^states?$/).length > 0 ? columnsLike(names, PERIOD_NAME).filter(isPeriod) : [];
   const [label = period === 0 ? 1 : 0] = columnsLike(names, /^states?$/);
   const bare = (cell: string) => cell.replace(CURRENCY, "$1");
   const columns = [...names.keys()].filter(

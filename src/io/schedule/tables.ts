@@ -15,6 +15,7 @@ import {
   isNumeric,
   isText,
   isTotal,
+  PERIOD_NAME,
   ragged,
   simplified,
   skipped,
@@ -43,8 +44,6 @@ export interface CutOptions extends Pick<FileOptions, "decimal"> {
   isMeant: boolean;
 }
 
-export const PERIOD_NAME =
-  /^(period|step|cycle|age(group|band)?|year|quarter|month|week|weekday|day|hour|season|date|time|t|wave|stage|phase)$/;
 /** A transition, as a column's name or a row's. */
 export const ARROW = /^(.*?)\s*(?:->|=>|→|>|\sto\s|_to_)\s*(.+)$/;
 
@@ -74,6 +73,7 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
     line > header.line &&
     cells.join() !== names.join() &&
     !isTotal(cells[0]) &&
+    !cells.every((cell) => cell === "" || isDash(cell)) &&
     (usedWidth(cells) > 1 || !isText(cells[0]));
   const sample = head.filter(isRecord);
   const others = [...names.keys()].filter((at) => at !== period && at !== length);

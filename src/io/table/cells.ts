@@ -29,6 +29,10 @@ const TWO_NUMBERS = /\d\s+(?!\d{3}(?!\d))\d/;
 const TOTAL =
   /^((row|column|grand)[ _]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|all|σ|∑|итого|всего|合计|总计|合計|總計|합계)[:.]?$/i;
 
+/** The names of a column of periods, as `simplified` leaves them. */
+export const PERIOD_NAME =
+  /^(period|step|cycle|age(group|band)?|year|quarter|month|week|weekday|day|hour|season|date|time|t|wave|stage|phase)$/;
+
 /** A table of values, such as a sheet. */
 export function gridTable(grid: readonly (readonly unknown[])[], firstLine = 1): Table {
   const rows = grid.map((values, at) => ({ cells: values.map(cellText), line: firstLine + at, marked: false }));

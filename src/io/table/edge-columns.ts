@@ -4,7 +4,8 @@ import { InputError } from "../../core/errors.js";
 import { listed, quote } from "../../core/words.js";
 import type { Reading } from "../reading.js";
 import type { Row } from "../text.js";
-import { isComment, isNumeric, isText, simplified, skipped, unmarked, usedWidth } from "./cells.js";
+import { splitUnit } from "../units.js";
+import { isComment, isNumeric, isText, PERIOD_NAME, simplified, skipped, unmarked, usedWidth } from "./cells.js";
 
 export interface EdgeHeader {
   row: Row;
@@ -23,6 +24,8 @@ export interface EdgeColumns {
   /** -1 if all edges weigh 1. */
   value: number;
   kind: Kind;
+  /** A column of periods beside rates. */
+  period?: number;
   width: number;
   /** A line that starts with `#` is an edge, since targets are spelt so too. */
   hasMarkedLabels: boolean;
@@ -42,6 +45,12 @@ const kindOf = (name: string) =>
       .replace(/^prob(abilities)?$/, "probability")
       .replace(/s$/, ""),
   );
+
+/** A name such as `rate (per hour)` or `failure_rate_per_year`. */
+function isRateWithUnit(name: string): boolean {
+  const { rest, unit } = splitUnit(name);
+  return unit !== undefined && /(^|[\s_.-])rates?$/i.test(rest);
+}
 
 /** The row that names the two ends of an edge. It may be a comment, as in SNAP's files. */
 export function findEdgeHeader(head: Row[], separator?: string): EdgeHeader | undefined {
@@ -91,14 +100,18 @@ export function edgeColumns(head: Row[], header: EdgeHeader | undefined, { weigh
   else if (!findEdgeHeader([first], undefined) && !first.marked) {
     notes.push(`Read each line as an edge from ${quote(names[from])} to ${quote(names[to])}.`);
   }
-  const kind = kindOf(names[value] ?? "") ?? "weight";
-  return { after, header, from, to, value, kind, width: names.length, hasMarkedLabels, notes };
+  const hasUnit = isRateWithUnit(names[value] ?? "");
+  if (hasUnit) notes.push(`Read ${quote(names[value])} as rates, so every time is in that unit.`);
+  const kind = kindOf(names[value] ?? "") ?? (hasUnit ? "rate" : "weight");
+  const period = kind === "rate" ? others.find((at) => PERIOD_NAME.test(simplified(names[at]))) : undefined;
+  return { after, header, from, to, value, kind, period, width: names.length, hasMarkedLabels, notes };
 }
 
 function valueColumn(names: string[], others: number[], sample: Row[], header: EdgeHeader | undefined): number {
   const where = { line: (header?.row ?? sample[0]).line };
   const some = (columns: number[]) => listed(columns.map((at) => (header ? quote(names[at]) : names[at])));
-  const known = others.filter((at) => kindOf(names[at]));
+  const plain = others.filter((at) => kindOf(names[at]));
+  const known = plain.length > 0 ? plain : others.filter((at) => isRateWithUnit(names[at]));
   if (known.length > 1) {
     throw new InputError("ambiguous", `The columns ${some(known)} each hold values.`, "Name one with `weight`.", where);
   }
@@ -110,7 +123,7 @@ function valueColumn(names: string[], others: number[], sample: Row[], header: E
   if (numeric.length === 0) return -1;
   const problem = `There are numbers in column ${some(numeric)}, and no column is called probability, rate, weight or count.`;
   const mend =
-    "Rename the one that holds the values, or name it with `weight`. With `weight: none` each edge weighs 1.";
+    "Rename the one that holds the values, or name it with `weight`, and add `continuous` if they are rates. With `weight: none` each edge weighs 1.";
   throw new InputError("ambiguous", problem, mend, where);
 }
 

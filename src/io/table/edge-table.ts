@@ -17,8 +17,10 @@ export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColum
   // An edge is added only when the next one shows that it is not the last, which may be a row of totals.
   let [first, last]: (Row | undefined)[] = [];
   let [count, comments, total, meetings] = [0, 0, 0, 0];
+  const periods = new Map<string, string>();
   const add = ({ cells, line }: Row) => {
     try {
+      if (columns.period !== undefined) requireOnePeriod(periods, cells[from], cells[to], cells[columns.period]);
       if (value >= 0 && cells[value] === "") throw missingValue();
       total += list.add(cells[from], cells[to], value < 0 ? 1 : spell(cells[value]));
     } catch (error) {
@@ -83,6 +85,17 @@ function checkWidth(row: Row, { from, to, value, width }: EdgeColumns): void {
   const { length } = row.cells;
   if (length === width) return;
   if (length <= Math.max(from, to, value) || usedWidth(row.cells) > width) throw ragged(row, width);
+}
+
+/** Counts add up over periods, but the sum of two periods' rates holds in neither. */
+function requireOnePeriod(periods: Map<string, string>, from: string, to: string, period = ""): void {
+  const edge = JSON.stringify([from, to]);
+  const earlier = periods.get(edge) ?? period;
+  periods.set(edge, earlier);
+  if (earlier === period) return;
+  const problem = `The move to ${quote(to)} has a rate in the period ${quote(earlier)} and another in ${quote(period)}.`;
+  const mend = "Keep one period, or make a schedule of steps from each with the command discretize.";
+  throw new InputError("ambiguous", problem, `${mend} If the rates are to add up, remove the column of periods.`);
 }
 
 function missingValue(): InputError {

@@ -13,7 +13,9 @@ import {
   isNumeric,
   isText,
   labelIn,
+  PERIOD_NAME,
   ragged,
+  simplified,
   skipped,
   type Table,
   usedWidth,
@@ -37,7 +39,11 @@ export function readMatrixTable<N extends Scalar>(table: Table, frame: Frame, re
   const { rows, columns } = withoutTotals(entries, all.rows, all.columns, notes);
   if (!frame.isMatched) nameByPlace(rows, columns, notes);
   checkHeadings(columns, "columns");
-  checkHeadings(rows, "rows");
+  checkHeadings(
+    rows,
+    "rows",
+    frame.header?.some((name) => PERIOD_NAME.test(simplified(name))),
+  );
 
   const labels = [...new Set([...rows, ...columns].map(({ label }) => label))];
   const { names, places, notes: merges } = mergeTwins(labels, reading.twins);
@@ -149,11 +155,16 @@ function nameByPlace(rows: Heading[], columns: Heading[], notes: string[]): void
   }
 }
 
-function checkHeadings(headings: Heading[], what: "rows" | "columns"): void {
+function checkHeadings(headings: Heading[], what: "rows" | "columns", hasPeriods = false): void {
   const seen = new Set<string>();
   for (const { at, label, line } of headings) {
     const where = what === "rows" ? { line } : { line, column: at + 1 };
     if (label === "") throw new InputError("bad-label", `One of the ${what} has no label.`, "Name its state.", where);
+    if (seen.has(label) && hasPeriods) {
+      const problem = `Two rows are called ${quote(label)}, so the file may hold a matrix for each period.`;
+      const mend = "Keep one period, or make one chain of them with the command flatten.";
+      throw new InputError("bad-label", problem, mend, where);
+    }
     if (seen.has(label)) throw repeatedLabel(label, what).at(where);
     seen.add(label);
   }

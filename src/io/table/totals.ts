@@ -1,4 +1,5 @@
 import type { EntryList } from "../../chain/entry-list.js";
+import { quote } from "../../core/words.js";
 import type { Scalar } from "../../linalg/arithmetic.js";
 import { isTotal } from "./cells.js";
 
@@ -11,6 +12,9 @@ export interface Heading {
 
 /** Totals of rounded cells may be off by this share. */
 const SLACK = 0.03;
+
+const SIZE =
+  /^(n|#|(no\.?|num(ber)?|#)([ _]of)?[ _].+|number|(.+[ _])?(count|size)|(issuer|obligor|issue|firm|patient)s)$/i;
 
 /**
  * The rows and columns that are states. A state may be called "All" or "Total" too, so a row and a column of such a name
@@ -33,7 +37,28 @@ export function withoutTotals(entries: EntryList<Scalar>, rows: Heading[], colum
     : [rowSumsUp || /total/i.test(row?.label ?? ""), columnSumsUp || /total/i.test(column?.label ?? "")];
   if (dropsRow) notes.push("Dropped the row of totals.");
   if (dropsColumn) notes.push("Dropped the column of totals.");
-  return { rows: dropsRow ? otherRows : rows, columns: dropsColumn ? otherColumns : columns };
+  const kept = { rows: dropsRow ? otherRows : rows, columns: dropsColumn ? otherColumns : columns };
+  const sizes = sizeColumn(entries, kept.rows, kept.columns);
+  if (sizes) notes.push(`Dropped the column ${quote(sizes.label)}, as the size of each row.`);
+  return { ...kept, columns: kept.columns.filter((each) => each !== sizes) };
+}
+
+/** A column such as "Issuers" has no row, and beside it each row is whole: it sums to 1, to 100 or to that size. */
+function sizeColumn(entries: EntryList<Scalar>, rows: Heading[], columns: Heading[]): Heading | undefined {
+  const found = columns.find(({ label }) => SIZE.test(label) && !rows.some((row) => row.label === label));
+  if (!found) return undefined;
+  const states = new Set(columns.map(({ at }) => at));
+  const [stated, summed] = [0, 1].map(() => new Float64Array(rows[rows.length - 1]?.at + 1 || 0));
+  for (let at = 0; at < entries.count; at++) {
+    const [column, value] = [entries.columns[at], entries.field.toNumber(entries.values[at])];
+    if (states.has(column)) (column === found.at ? stated : summed)[entries.rows[at]] += value;
+  }
+  const sumTo = (whole: (row: number) => number, slack: number) =>
+    rows.every(({ at }) => summed[at] + stated[at] === 0 || Math.abs(summed[at] - whole(at)) <= slack * whole(at));
+  const areSizes = rows.every(({ at }) => Number.isInteger(stated[at])) && rows.some(({ at }) => stated[at] > 3);
+  return areSizes && (sumTo(() => 1, SLACK) || sumTo(() => 100, SLACK) || sumTo((row) => stated[row], 0))
+    ? found
+    : undefined;
 }
 
 /** Whether each entry of `total`, one of the `side`, is the sum of the others in its line across. */
