@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { chain, damp, evolve, exactChain, hit, reward, rowOf } from "ergodic";
 import fc from "fast-check";
 import { apart, sideBySide, trueExponential, trueReward, trueSideBySide, walk, worstRatio } from "./exponentials.js";
-import { assertClose, assertRefuses, seeded } from "./support.js";
+import { assertClose, assertRefuses, ergodic, folderWith, seeded } from "./support.js";
 import { approximately, stiffRates } from "./truth.js";
 
 const rates = (rows) => chain(rows, { continuous: true });
@@ -175,4 +175,11 @@ test("in steps, a reward over the first few is the sum over them, in doubles and
     assertClose(reward(exact, { rewards, discount, within: 5 }).value.map(approximately), truth);
   }
   assertClose(reward(chain(rows), { rewards: [1, 1, 1], within: 1e12, average: true }).value, [1, 1, 1], 1e-6);
+});
+
+test("the report of a long chain shows the start that was asked about", () => {
+  const edges = Array.from({ length: 40 }, (_, at) => `s${at},s${at + 1},2\n`);
+  const cwd = folderWith({ "line.csv": `from,to,rate\n${edges.join("")}` });
+  assert.match(ergodic(["hit", "line.csv", "--from", "s36"], { cwd }).stdout, /^s36 +1 +2 +1$/m);
+  assert.match(ergodic(["reward", "line.csv", "s39=3", "--from", "s36"], { cwd }).stdout, /reward\ns36 +1\.5\n\n/);
 });

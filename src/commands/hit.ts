@@ -1,15 +1,18 @@
 import { explain } from "../chain/explain.js";
 import { hit } from "../chain/hit.js";
 import type { Chain } from "../chain/model.js";
+import { select } from "../core/labels.js";
 import { listed } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
 import { toNumber } from "../linalg/arithmetic.js";
-import { amounts, note, shares, table } from "../report/blocks.js";
+import { amounts, note, shares } from "../report/blocks.js";
+import { MOST_ROWS } from "../report/grid.js";
 import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { fromOption, list, number, solveOptions, startFrom } from "./option.js";
 import { lawOptions, lawSections } from "./passage-law.js";
 import { withSchedules } from "./schedule/hook.js";
+import { startsTable } from "./sections.js";
 import { spanWords, stepAccuracy } from "./step-report.js";
 import { explainOptions, workedDocument, workedSection } from "./worked.js";
 
@@ -41,7 +44,7 @@ const plain = command({
     names: ["probability", "everProbability", "meanTime", "law.cumulative", "law.quantiles", "law.never"],
     options: law && { horizon: law.times?.at(-1) ?? law.probability.length - 1 },
   }),
-  describe(result, { model }, { to, avoid, within }, draw) {
+  describe(result, { model }, { to, avoid, within, from }, draw) {
     const { states, probability, everProbability, meanTime, timeVariance } = result;
     const unit = model.time === "discrete" ? "steps" : "time";
     const exact = !(timeVariance instanceof Float64Array);
@@ -52,6 +55,10 @@ const plain = command({
       [`mean ${unit}`]: amounts(meanTime),
       [exact ? "variance" : "standard deviation"]: amounts(exact ? timeVariance : timeVariance.map(Math.sqrt)),
     };
+    // A long table would be cut before the start that was asked about.
+    const start = states.size > MOST_ROWS ? startFrom(states, from) : undefined;
+    const starts =
+      start === undefined ? undefined : select(states, start instanceof Map ? [...start.keys()] : start, "from");
     return [
       workedSection(result),
       note(
@@ -59,7 +66,7 @@ const plain = command({
         avoid && ` while avoiding ${listed(avoid)}`,
         ":",
       ),
-      table(states, columns, { head: "from" }),
+      startsTable(states, columns, starts),
       stepAccuracy(result, "of each probability and mean"),
       draw &&
         probability.some((chance) => toNumber(chance) < 1) &&

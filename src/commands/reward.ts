@@ -1,10 +1,12 @@
 import { reward } from "../chain/reward.js";
+import { select } from "../core/labels.js";
 import { listed } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
-import { amount, amounts, note, table } from "../report/blocks.js";
+import { amount, amounts, note } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { exactNumber, flag, list, number, solveOptions } from "./option.js";
+import { startsTable } from "./sections.js";
 import { spanWords, stepAccuracy } from "./step-report.js";
 import { valuesInput } from "./values-input.js";
 
@@ -27,11 +29,15 @@ export default command({
     discount: exactNumber("what a reward one step, or one unit of time, later is worth", "G"),
     within: number("collect only in the first so many steps, or for rates until this time", "T"),
     average: flag("the reward per step or unit of time: in the long run, or over --within"),
+    from: list("show the report for this start or label alone", "STATE"),
     ...solveOptions,
   },
-  run: ({ model, rewards }, options) => reward(model, { ...options, rewards }),
+  run({ model, rewards }, { from = [], ...options }) {
+    select(model.states, from, "from");
+    return reward(model, { ...options, rewards });
+  },
   figures: ["value"],
-  describe(result, { model }, { to, discount, within }, draw) {
+  describe(result, { model }, { to, discount, within, from }, draw) {
     const step = model.time === "discrete" ? "step" : "unit of time";
     const until = to
       ? ` before reaching ${listed(to)}`
@@ -51,7 +57,12 @@ export default command({
             ", from each start:",
           ),
       draw?.barsFigure(result.states, result.value, { title: "Expected reward, from each state", x: "reward" }),
-      table(result.states, { reward: amounts(result.value) }, { head: "from", rankBy: "reward" }),
+      startsTable(
+        result.states,
+        { reward: amounts(result.value) },
+        from && select(model.states, from, "from"),
+        "reward",
+      ),
       stepAccuracy(result, isLongRun ? "of the largest reward" : "of each value, counting costs as gains"),
     ];
   },

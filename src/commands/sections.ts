@@ -1,13 +1,27 @@
-import type { Labels } from "../core/labels.js";
+import { type Labels, subset } from "../core/labels.js";
 import { arithmeticOf, type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import type { Proof } from "../linalg/solver/system.js";
-import { type Block, bound, note, section, shares, table } from "../report/blocks.js";
+import { type Block, bound, type Column, note, section, shares, table } from "../report/blocks.js";
 
 /** `measure` says what the bound is on, as in "in all". */
 export function accuracy({ errorBound, method }: Proof, measure: string): Block {
   return errorBound === 0
     ? note(`Exact, by ${method}.`)
     : note("Proved error: at most ", bound(errorBound), ` ${measure}, by ${method}.`);
+}
+
+/** A table with a row for each start, or for those `chosen` alone. */
+export function startsTable(
+  states: Labels,
+  columns: Record<string, Column>,
+  chosen: Int32Array | undefined,
+  rankBy?: string,
+): Block {
+  if (!chosen) return table(states, columns, { head: "from", rankBy });
+  const cut = Object.entries(columns).map(
+    ([name, { style, values }]) => [name, { style, values: Array.from(chosen, (state) => values[state]) }] as const,
+  );
+  return table(subset(states, chosen), cut, { head: "from", rankBy });
 }
 
 /** The total probability of each named set of states, if the model has any. */

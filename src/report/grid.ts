@@ -13,7 +13,7 @@ export interface Grid {
   omitted?: string;
 }
 
-const MOST_ROWS = 30;
+export const MOST_ROWS = 30;
 export const MOST_COLUMNS = 12;
 
 export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, mostRows?: number): Grid {
