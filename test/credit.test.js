@@ -205,3 +205,8 @@ test("counts give the table intervals, in its file too", () => {
   // 53 of 955 issuers rated B defaulted, for which Wilson's interval is 0.043 to 0.072.
   assertClose(rows[5].slice(2, 5).map(Number), [53 / 955, 0.043, 0.072], 0, 0.005);
 });
+
+test("saving a generator still says that no true one exists", () => {
+  const file = join(folderWith(), "rates.csv");
+  assert.match(ergodic(["credit", "generator", "examples/ratings.csv", "-o", file]).stdout, /No true generator exists/);
+});

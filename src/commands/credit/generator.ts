@@ -34,7 +34,8 @@ export default command({
       ]),
     ];
   },
-  output: ownChainOutput,
+  // The file does not say how far its rates are from the matrix, so the report stays whole.
+  output: { ...ownChainOutput, brief: undefined },
 });
 
 export function fitBlocks({ exists, isUnique, reason, distance, frobeniusDistance, worst }: FoundGenerator): Blocks {
