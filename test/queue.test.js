@@ -241,10 +241,12 @@ test("staffing finds what trying every number of servers finds", () => {
         );
       };
       const fewest = upTo(limit.capacity ?? 400).find(meets);
-      if (fewest === undefined) assertRefuses(() => staff({ ...model, ...wanted }), "not-applicable");
+      const isIdle = (wanted.maxAbandon && !abandon) || (wanted.maxBlocking && !("room" in limit || limit.capacity));
+      if (isIdle) assertRefuses(() => staff({ ...model, ...wanted }), "bad-option", /is no goal/);
+      else if (fewest === undefined) assertRefuses(() => staff({ ...model, ...wanted }), "not-applicable");
       else assert.equal(staff({ ...model, ...wanted }).servers, fewest);
     }),
-    seeded(120),
+    seeded(200),
   );
 });
 
@@ -336,4 +338,17 @@ test("tables of periods and of stations read as people keep them", () => {
     flow: [2, 2],
     meanTimeInNetwork: 3,
   });
+});
+
+test("a goal that the model cannot miss is refused", () => {
+  const calls = { arrival: 200, service: 20 };
+  assertRefuses(() => staff({ ...calls, maxBlocking: 0.01 }), "bad-option", /`room: 0`/);
+  assertRefuses(() => staff({ ...calls, maxAbandon: 0.01 }), "bad-option", /`patience`/);
+  // Erlang B's table: 10 erlangs at 1% need 18 lines.
+  assert.equal(staff({ ...calls, room: 0, maxBlocking: 0.01 }).servers, 18);
+});
+
+test("a time in place of a rate, and per cent without a sign, are shown their spelling", () => {
+  assert.match(ergodic(["queue", "--arrival", "10/h", "--service", "4min"]).stderr, /1\/4min/);
+  assert.match(ergodic(["queue", "staff", "--arrival", "2", "--service", "1", "--level", "80"]).stderr, /80%/);
 });

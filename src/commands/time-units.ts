@@ -32,7 +32,8 @@ export function quantity(kind: Quantity["kind"], help: string): Option<Quantity>
     placeholder: kind.toUpperCase(),
     parse([given], name) {
       const read = readQuantity(given, kind);
-      if (!read) throw badValue(given, name, formsOf(kind));
+      const isTime = kind === "rate" && readQuantity(given, "time");
+      if (!read) throw badValue(given, name, isTime ? `a rate: one in that time is 1/${given}` : formsOf(kind));
       return read;
     },
   };
@@ -44,11 +45,15 @@ export function proportion(help: string): Option<number> {
     help,
     placeholder: "SHARE",
     parse([given], name) {
+      let share: number;
       try {
-        return readAmount(given).value;
+        share = readAmount(given).value;
       } catch {
         throw badValue(given, name, "a share such as 0.8 or 80%");
       }
+      if (share >= 1 && share < 100 && !given.includes("%"))
+        throw badValue(share, name, `a share below 1, or per cent with its sign: ${given}%`);
+      return share;
     },
   };
 }

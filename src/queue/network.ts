@@ -3,7 +3,8 @@ import { labelled } from "../chain/names.js";
 import { outlookOf } from "../chain/outlook.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf, maskOf, type State, selectOne } from "../core/labels.js";
-import { badValue, checkKeys, numberFrom } from "../core/options.js";
+import { badValue, checkKeys } from "../core/options.js";
+import { quote } from "../core/words.js";
 import { doubles, type Scalar, toNumber } from "../linalg/arithmetic.js";
 import { collect } from "../linalg/rearrange.js";
 import { withSolver } from "../linalg/solver/solve.js";
@@ -106,9 +107,11 @@ type Route = [to: number, chance: number];
 /** The last leads outside, which is one more state after the stations. */
 function routesOf({ routes = {} }: NetworkStation, stations: Labels): Route[] {
   const pairs = routes instanceof Map ? [...routes] : Object.entries(routes);
-  const inside = pairs.map(
-    ([to, chance]): Route => [selectOne(stations, to, "A route"), numberFrom(chance, "routes", 0, 1)],
-  );
+  const inside = pairs.map(([to, chance]): Route => {
+    if (Number.isFinite(chance) && chance >= 0 && chance <= 1) return [selectOne(stations, to, "A route"), chance];
+    const problem = `The chance of going on to ${quote(String(to))} is ${chance}.`;
+    throw new InputError("bad-number", problem, "Give a number from 0 to 1.");
+  });
   const total = doubles.sum(inside.map(([, chance]) => chance));
   if (total <= 1 + ROUNDING) return [...inside, [stations.size, total < 1 - ROUNDING ? 1 - total : 0]];
   const problem = `The chances of the routes sum to ${Number(total.toPrecision(13))}, which is more than 1.`;

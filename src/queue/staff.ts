@@ -140,6 +140,14 @@ function search(options: StaffOptions) {
     const problem = "With a `variation` other than 1, there is no exact formula for several servers.";
     throw new InputError("not-applicable", problem, "Staff without it, and check the answer by simulation.");
   }
+  if (options.maxBlocking !== undefined && room === undefined && capacity === Infinity) {
+    const problem = "Nobody is turned away from a queue without a limit, so `maxBlocking` is no goal.";
+    throw new InputError("bad-option", problem, "Give `room` or `capacity`. With `room: 0` nobody waits (Erlang B).");
+  }
+  if (options.maxAbandon !== undefined && station.abandon === 0) {
+    const problem = "These customers wait for ever, so `maxAbandon` is no goal.";
+    throw new InputError("bad-option", problem, "Give the mean time before one gives up as `patience`.");
+  }
   const measure = (servers: number, negligible?: number) => {
     const staffed = { ...station, servers, capacity: Math.min(capacity, servers + (room ?? Infinity)) };
     return theoryOf(staffed, within, negligible).measures;
