@@ -197,3 +197,18 @@ test("logs of arrivals read as people keep them", () => {
     assert.match(stderr, pattern);
   }
 });
+
+test("runs that each start the clock over are not pooled", () => {
+  const cwd = folderWith({
+    "night.csv": "time\n23:10\n23:40\n00:15\n00:50\n",
+    "paths.csv": "path,time\n0,1\n0,2.5\n0,7\n1,0.5\n1,6\n",
+  });
+  for (const [file, cause] of [
+    ["night.csv", /several days/],
+    ["paths.csv", /holds 2 paths/],
+  ]) {
+    const { status, stderr } = ergodic(["poisson", "fit", file], { cwd });
+    assert.equal(status, 2);
+    assert.match(stderr, cause);
+  }
+});

@@ -1,6 +1,6 @@
 import { atPlace } from "../chain/draft.js";
 import { InputError, type Place } from "../core/errors.js";
-import { quote } from "../core/words.js";
+import { counted, quote } from "../core/words.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import type { RateTable } from "../poisson/intensity.js";
 import type { CountData } from "../poisson/window.js";
@@ -8,7 +8,7 @@ import type { DateOrder } from "./log/options.js";
 import { ambiguousDates, areNumbers, firstDoubt, readingsOf, splitClock, unreadableTime } from "./log/times.js";
 import { columnsAre, columnsLike, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
-import { isTotal } from "./table/cells.js";
+import { isNumeric, isTotal } from "./table/cells.js";
 import type { Row } from "./text.js";
 import { openTable, ROLES } from "./traffic-table.js";
 import { type Clock, splitUnit, type Unit } from "./units.js";
@@ -34,6 +34,7 @@ export type ArrivalData = { unit?: Unit; dated?: boolean; notes: string[] } & (
 const TIMES =
   /^(arrival|event|start|call)?(time|times|timestamp|datetime|date|day|t|at)$|^arriv(al|als|ed)$|(ed|arrived)at$/;
 const COUNTS = /^(counts?|events|n|failures|claims|accidents|cases|incidents)$/;
+const DAY = 86_400;
 
 /** A row for each event, with its time, or a row for each period, with its count. */
 export async function readArrivals(source: Source, options: ArrivalOptions): Promise<ArrivalData> {
@@ -81,9 +82,25 @@ export async function readArrivals(source: Source, options: ArrivalOptions): Pro
       { file },
     );
   }
-  if (times.some((time, at) => time < times[at - 1]) && times.some((time, at) => time > times[at - 1]))
+  if (times.some((time, at) => time < times[at - 1]) && times.some((time, at) => time > times[at - 1])) {
+    requireOneRun(table, "dated" in read && read.dated === true && times.every((time) => time >= 0 && time <= DAY));
     notes.push("The rows are not in order of time. Each was read as the time of an event, and not as a gap.");
+  }
   return { ...read, unit: splitUnit(names[columns[0]]).unit, notes };
+}
+
+/** Where the clock starts over, pooling the rows would multiply the rate by the number of runs. */
+function requireOneRun(table: Records, areTimesOfDay: boolean): void {
+  const { names, file } = table;
+  if (areTimesOfDay) {
+    const problem = "The times of day run backward, so the events may be of several days.";
+    throw new InputError("ambiguous", problem, "Add their dates, or sort the rows if all are of one day.", { file });
+  }
+  const paths = new Set(names[0] === "path" ? Array.from(table.rows(), ({ cells }) => cells[0]) : []);
+  if (paths.size > 1 && [...paths].every(isNumeric)) {
+    const problem = `The file holds ${counted(paths.size, "path")}, each with a clock of its own.`;
+    throw new InputError("ambiguous", problem, "Keep one, or remove the column path to pool them.", { file });
+  }
 }
 
 function countsIn(table: Records, column: number, options: ArrivalOptions): ArrivalData {
