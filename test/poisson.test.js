@@ -212,3 +212,12 @@ test("runs that each start the clock over are not pooled", () => {
     assert.match(stderr, cause);
   }
 });
+
+test("a day of shifts may pass midnight", () => {
+  const cwd = folderWith({
+    "night.csv": "start,end,calls per hour\n06:00,22:00,5\n22:00,02:00,1\n02:00,06:00,0.5\n",
+    "day.csv": "start,end,calls per hour\n00:00,18:00,1\n18:00,00:00,2\n",
+  });
+  assertClose(ergodicJson(["poisson", "night.csv", "--cycle", "--start", "1h", "--time", "6h"], { cwd }).mean, 8);
+  assertClose(ergodicJson(["poisson", "day.csv"], { cwd }).mean, 30);
+});

@@ -1,6 +1,7 @@
 import { atPlace } from "../chain/draft.js";
 import { InputError, type Place } from "../core/errors.js";
 import { counted, quote } from "../core/words.js";
+import { ONE } from "../exact/fraction.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import type { RateTable } from "../poisson/intensity.js";
 import type { CountData } from "../poisson/window.js";
@@ -241,6 +242,18 @@ export async function readRates(
     to === undefined
       ? [...starts.slice(1), 2 * starts[rows.length - 1] - starts[rows.length - 2]]
       : rows.map((row) => read(row, to, "time"));
+  if (
+    to !== undefined &&
+    rows.every(({ cells }) => [first, to].every((at) => /^\d\d?:\d\d(:\d\d)?$/.test(cells[at])))
+  ) {
+    // A day of shifts passes midnight once.
+    const day = toNumber(clock.convert({ kind: "time", value: ONE, unit: "d" }, "a day"));
+    const night = ends.findIndex((end, at) => end < starts[at]);
+    if (night >= 0 && ends[rows.length - 1] <= starts[0]) {
+      for (let at = night; at < rows.length; at++) ends[at] += day;
+      for (let at = night + 1; at < rows.length; at++) starts[at] += day;
+    }
+  }
   const broken = ends.findIndex(
     (end, at) => !(end > starts[at]) || Math.abs(end - starts[at + 1]) > 1e-9 * (end - starts[at]),
   );
