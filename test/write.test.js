@@ -99,7 +99,7 @@ test("a stored file of format 1 opens whole", async () => {
   assertClose((await read(written(opened, "json"))).chain.states.sets, new Map([["goal", [1]]]));
   const faults = [
     ["ergodic/1", "ergodic/2", /"ergodic\/2".*Update/],
-    ['"chain"', '"hmm"', /kind is "hmm"/],
+    ['"chain"', '"linear"', /kind is "linear"/],
     ["[1, 1]", "[1, 2]", /"transition"/],
     ['"1/2"', '"1/4"', /row "a".*0.75/],
     ["0.75]", "0.5]", /"restart"/],
