@@ -2,7 +2,7 @@ import { cached } from "../core/cache.js";
 import { type Components, oneComponent, strongComponents } from "../graph/components.js";
 import type { Graph, Partition } from "../graph/graph.js";
 import { arithmeticOf, type Scalar } from "./arithmetic.js";
-import { entryAt, forEachInRow, type Matrix, toSparse } from "./matrix.js";
+import { entryAt, type Matrix, rowStart, toSparse } from "./matrix.js";
 
 /** The graph with an edge for each nonzero entry. */
 export const graphOf = cached((matrix: Matrix<Scalar>): Graph => {
@@ -36,9 +36,13 @@ export function marksAhead(
   marks: Uint8Array,
 ): number {
   let found = 0;
-  const meet = (next: number) => {
-    found |= marks[next];
-  };
-  for (let at = starts[group]; at < starts[group + 1]; at++) forEachInRow(matrix, members[at], meet);
+  const indices = matrix.kind === "sparse" ? matrix.indices : undefined;
+  const { sign } = arithmeticOf(matrix.values);
+  for (let at = starts[group]; at < starts[group + 1]; at++) {
+    const first = rowStart(matrix, members[at]);
+    const last = rowStart(matrix, members[at] + 1);
+    if (indices) for (let move = first; move < last; move++) found |= marks[indices[move]];
+    else for (let move = first; move < last; move++) if (sign(matrix.values[move]) !== 0) found |= marks[move - first];
+  }
   return found;
 }

@@ -1,6 +1,6 @@
 import { lazy } from "../../core/cache.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
-import { evenBands, runBands, threadCount } from "../../kernels/bands.js";
+import { evenBands, expectWork, runBands, threadCount } from "../../kernels/bands.js";
 import type { Doubles, Integers } from "../../kernels/span.js";
 import type { Matrix } from "../matrix.js";
 import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "../resident.js";
@@ -40,6 +40,8 @@ export interface Residual {
 }
 
 export function loadOperator(arena: Arena, matrix: Matrix): Operator {
+    // Workers start while the pins and the plan are chosen.
+  expectWork(20 * matrix.values.length);
   const rows = lazy(() => loadMatrix(arena, matrix));
   const products = lazy((): Products => {
     const moves = matrix.kind === "dense" ? rows() : loadMatrix(arena, matrix);
