@@ -22,8 +22,8 @@ describe("the first example of every command writes a self-contained report with
   for (const [, name] of ergodic(["--help"]).stdout.matchAll(/^ {2}(?!help |studio )(\w+) \[options\]/gm)) {
     test(name, async () => {
       const [, example] = /^ {2}ergodic (.*)$/m.exec((await run(name, "--help")).stdout);
-      await run(...example.split(" "), "--report", `${name}.html`);
-      const html = readFileSync(join(cwd, `${name}.html`), "utf8");
+      await run(...example.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", "")), "--report", `${name}.html`);
+      const html = readFileSync(join(cwd, `${name}.html`), "utf8").replace(/base64,[^"]*/g, "");
       assert.match(html, /<figure>.*<svg /);
       assert.doesNotMatch(html, /<script|src=|url\(|@import|href="(?!data:)|NaN|undefined|examples\//);
     });

@@ -68,7 +68,7 @@ function oddBlocks(result: Scores, noun: string, draw?: Pictures): Blocks {
   };
   return [
     section("The oddest", [
-      profile(oddness, noun, "oddness", draw),
+      profile(sequences, oddness, noun, "oddness", draw),
       table(sequences, columns, { head: noun, rankBy: "oddness", most: MOST_SHOWN }),
       note(
         `Oddness is by how many standard deviations a ${noun} is less likely than the model expects. `,
@@ -100,7 +100,7 @@ function oddsBlocks(
   return [
     section("The first model against the second", [
       note(`The first is likelier for ${share((odds) => odds > 0)}, and the second for ${share((odds) => odds < 0)}.`),
-      profile(logOdds, noun, "log odds", draw),
+      profile(sequences, logOdds, noun, "log odds", draw),
       table(sequences, columns, { head: noun, rankBy: "log odds", most: MOST_SHOWN }),
     ]),
     section("Stretches that favour the first beyond chance", [
@@ -109,9 +109,16 @@ function oddsBlocks(
   ];
 }
 
-/** Windows in their order. Of more than can be drawn, each point is the highest of its neighbours. */
-function profile(values: Float64Array, noun: string, y: string, draw?: Pictures): Blocks[number] {
-  if (!draw || noun !== "window" || values.length < 2) return undefined;
+/** Sequences as bars, or windows in their order. Of more than can be drawn, each point is the highest of its neighbours. */
+function profile(
+  sequences: Scores["sequences"],
+  values: Float64Array,
+  noun: string,
+  y: string,
+  draw?: Pictures,
+): Blocks[number] {
+  if (!draw || noun !== "window" || values.length < 2)
+    return draw?.barsFigure(sequences, values, { title: `By ${noun}`, x: y });
   const span = Math.ceil(values.length / MOST_POINTS);
   const x = Array.from({ length: Math.ceil(values.length / span) }, (_, at) => at * span + 1);
   const highest = x.map((first) => values.subarray(first - 1, first - 1 + span).reduce((a, b) => Math.max(a, b)));

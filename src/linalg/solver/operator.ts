@@ -40,7 +40,7 @@ export interface Residual {
 }
 
 export function loadOperator(arena: Arena, matrix: Matrix): Operator {
-    // Workers start while the pins and the plan are chosen.
+  // Workers start while the pins and the plan are chosen.
   expectWork(20 * matrix.values.length);
   const rows = lazy(() => loadMatrix(arena, matrix));
   const products = lazy((): Products => {
