@@ -37,12 +37,14 @@ export function folded(label: string): string {
 
 /** Numbers distinct labels in order. Twins that are merged share a number, and the spelling of the first. */
 export function mergeTwins(labels: string[], twins: Twins): { names: string[]; places: Int32Array; notes: string[] } {
+  // A column of whole numbers with a gap in it is often saved as 2.0.
+  const keyOf = (label: string) => folded(label).replace(/(?<=^-?\d+)\.0$/, "");
   const places = new Int32Array(labels.length).map((_, at) => at);
-  if (twins === "keep" || labels.every((label) => folded(label) === label)) return { names: labels, places, notes: [] };
+  if (twins === "keep" || labels.every((label) => keyOf(label) === label)) return { names: labels, places, notes: [] };
   const [names, notes]: string[][] = [[], []];
   const placeOf = new Map<string, number>();
   for (const [at, label] of labels.entries()) {
-    const key = folded(label);
+    const key = keyOf(label);
     places[at] = placeOf.get(key) ?? names.length;
     if (places[at] === names.length) {
       placeOf.set(key, names.push(label) - 1);
@@ -52,7 +54,8 @@ export function mergeTwins(labels: string[], twins: Twins): { names: string[]; p
     notes[0] ??= `Merged labels that are spelt nearly alike, such as ${pair}.`;
     if (twins === "merge") continue;
     const mend = "Spell them alike, or give `labels: merge` to make them one state or `labels: keep` to keep both.";
-    throw new InputError("ambiguous", `${pair} differ only in letter case, width or a final full stop.`, mend);
+    const how = folded(names[places[at]]) === folded(label) ? "letter case, width or a final full stop" : "a final .0";
+    throw new InputError("ambiguous", `${pair} differ only in ${how}.`, mend);
   }
   return { names, places, notes };
 }

@@ -10,6 +10,7 @@ import { namedColumn, type Records } from "../records.js";
 import { isTotal, labelIn } from "../table/cells.js";
 import { withEmptyRows } from "../table/steps.js";
 import type { Row } from "../text.js";
+import { refuseMissingIds } from "./doubts.js";
 import type { Layout } from "./layout.js";
 import type { LogOptions } from "./options.js";
 import { splitter } from "./paths.js";
@@ -109,8 +110,8 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
         return layout.periods.columns.length;
       }
       const cells = split?.(row.cells[layout.path]) ?? [];
-      const parted = { ...row, cells };
-      for (let at = 0; at < cells.length; at++) addState(parted, at);
+      const single = { ...row, cells: [...row.cells] };
+      for (single.cells[layout.path] of cells) addState(single, layout.path);
       return cells.length;
     };
     for (const row of rowsOf(records, layout)) {
@@ -140,6 +141,7 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
 
   if (lines.length === 0)
     throw new InputError("bad-file", "The table has a header and no rows.", "Add a row for each event.");
+  if (first.kind === "long") refuseMissingIds(ids.names, options);
   const rowOf = first.kind === "long" ? undefined : new Int32Array(rows.finish());
   const fileOf = (row: number) => fileEnds.findIndex((end) => row < end);
   const areFilesApart = first.kind === "long" && !isTimed && ids.length === 0 && tables.length > 1;
@@ -164,16 +166,21 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
   };
 }
 
-/** In a single column, a blank line is a missing state. Below whole sequences, a last row may only add them up. */
+/** In a single column, a blank line is a missing state. Elsewhere, a last row may only add them up. */
 function* rowsOf(records: Records, layout: Layout): Generator<Row> {
-  if (layout.kind === "long") return yield* records.names.length === 1 ? withEmptyRows(records) : records.rows();
-  const holdsStates = layout.kind === "wide" && layout.periods.columns.includes(0) && !layout.periods.areMoves;
+  if (layout.kind === "long" && records.names.length === 1) return yield* withEmptyRows(records);
+  const holdsStates =
+    layout.kind === "long"
+      ? layout.state === 0
+      : layout.kind === "wide" && layout.periods.columns.includes(0) && !layout.periods.areMoves;
+  let isKnown = false;
   let last: Row | undefined;
   for (const row of records.rows()) {
     if (last) yield last;
+    isKnown = layout.kind === "long" && last?.cells[0] === row.cells[0];
     last = row;
   }
-  if (last && !holdsStates && isTotal(last.cells[0]))
+  if (last && !holdsStates && !isKnown && isTotal(last.cells[0]))
     records.notes.push(`Dropped the row of totals on line ${last.line}.`);
   else if (last) yield last;
 }

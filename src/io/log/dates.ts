@@ -7,8 +7,9 @@ const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
 /** The shapes that read one way only, with a space for whatever parts the fields, and their patterns in date-fns. */
 const PLAIN: [shape: RegExp, pattern: string][] = [
   [/^\d{4} \d\d? \d\d?$/, "yyyy M d"],
-  [/^\d{8}$/, "yyyyMMdd"],
-  [/^\d{6}$/, "yyyyMM"],
+  [/^\d{4}(0\d|1[0-2])\d\d$/, "yyyyMMdd"],
+  [/^\d{4}(0\d|1[0-2])$/, "yyyyMM"],
+  [/^\d\d(19|20)\d\d$/, "MMyyyy"],
   [/^\d{4} \d\d?$/, "yyyy M"],
   [/^\d\d? \d{4}$/, "M yyyy"],
   [/^\d{4} Q \d$/, "yyyy 'Q' Q"],
@@ -29,10 +30,12 @@ const PLAIN: [shape: RegExp, pattern: string][] = [
 
 const BY_ORDER: Record<DateOrder, [shape: RegExp, pattern: string][]> = {
   "day-first": [
+    [/^\d{8}$/, "ddMMyyyy"],
     [/^\d\d? \d\d? \d{4}$/, "d M yyyy"],
     [/^\d\d? \d\d? \d\d$/, "d M yy"],
   ],
   "month-first": [
+    [/^\d{8}$/, "MMddyyyy"],
     [/^\d\d? \d\d? \d{4}$/, "M d yyyy"],
     [/^\d\d? \d\d? \d\d$/, "M d yy"],
     [/^[A-Z]{3,} \d\d?$/, "MMMM d"],
@@ -41,6 +44,20 @@ const BY_ORDER: Record<DateOrder, [shape: RegExp, pattern: string][]> = {
     [/^\d\d \d\d? \d\d?$/, "yy M d"],
     [/^[A-Z]{3,} \d\d$/, "MMMM yy"],
   ],
+};
+
+/** The zones that RFC 5322 names, and Central Europe's. */
+const ZONES: Record<string, string> = {
+  EDT: "-04",
+  EST: "-05",
+  CDT: "-05",
+  CST: "-06",
+  MDT: "-06",
+  MST: "-07",
+  PDT: "-07",
+  PST: "-08",
+  CET: "+01",
+  CEST: "+02",
 };
 
 /** A year of two digits is from 1962 to 2061, and a date without one is in this leap year. */
@@ -59,6 +76,7 @@ export async function dateReader(): Promise<DateReader> {
   const dateOf = (written: string, order: DateOrder) => {
     const fields = written
       .replace(WEEKDAY, "")
+      .replace(/^\d{7}$/, "0$&")
       // A spreadsheet's Jan-24 is a month of 2024, while Jan 24 may be a day.
       .replace(/^([a-z]+)\s?[-'’/](\d\d)$/i, "$1 Y $2")
       .replace(/(?<=\d)(st|nd|rd|th)\b/gi, "")
@@ -72,7 +90,9 @@ export async function dateReader(): Promise<DateReader> {
     const pattern = [...PLAIN, ...BY_ORDER[order]].find(([shape]) => shape.test(text))?.[1];
     return pattern ? seconds(text, pattern, MIDDLE_YEAR) : Number.NaN;
   };
-  const clockOf = (hour: string, after: string) => {
+  const clockOf = (hour: string, written: string) => {
+    // JavaScript adds the zone's name in brackets.
+    const after = written.replace(/ \(.*\)$/, "").replace(/\b[A-Z]{3,4}$/, (name) => ZONES[name] ?? name);
     const [, half, zone] = /^\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?([-+]\d\d:?(?:\d\d)?)?(?: UTC)?$/i.exec(after) ?? [];
     if (!half && !zone && !/^\s*(Z|UTC|GMT)?$/i.test(after)) return Number.NaN;
     const text = `${hour}${half ? ` ${half}m` : ""} ${zone?.replace(":", "") ?? "Z"}`;

@@ -3,6 +3,7 @@ import { oneOf } from "../../core/options.js";
 import { counted, listed, quote } from "../../core/words.js";
 import { columnsAre, columnsLike, namedColumn } from "../records.js";
 import { isNumeric, simplified } from "../table/cells.js";
+import { datedColumns, refuseMissingIds, refuseStrayPeriod, refuseUnusedId } from "./doubts.js";
 import { type ColumnName, LAYOUTS, type LogOptions } from "./options.js";
 import { type Periods, periodsOf } from "./periods.js";
 
@@ -36,7 +37,7 @@ const NAMES = {
   id: [new RegExp(`^((${OWNERS})(id|no|number|key)?|id|uid|pid|用户|客户|编号)$`)],
   time: [
     /^((event|visit|created|updated|changed|occurred)?(timestamp|datetime|date|time|at|ts)|t|when|时间|日期|year|month|day|week|quarter|period|step|wave)$/,
-    /^(years|months|days|weeks|hour|seq|position)$|(date|time|timestamp)$/,
+    /^(years|months|days|weeks|hour|seq|position)$|^(time|timestamp|date|datetime|ts)(utc|local|ms|s|sec|seconds|micros|key)$|(date|time|timestamp)$/,
   ],
   state: [
     /^(state|状态)$/,
@@ -95,6 +96,12 @@ export async function layoutOf(head: Head, options: LogOptions): Promise<Layout>
       : sample.filter((cells) => HAS_ARROW.test(cells[at])).length > sample.length / 4;
   const finish = (layout: Omit<Layout, "notes">, usedWeight = weight) => {
     const whole = { ...layout, weight: usedWeight?.[0], by: by?.[0] } as Layout;
+    if (whole.kind === "long")
+      refuseMissingIds(
+        sample.flatMap((cells) => whole.id.map((at) => cells[at])),
+        options,
+        head.file,
+      );
     const unused = usedWeight
       ? []
       : like("weight").map((at) => `The column ${quote(names[at])} is not used: see \`weight\`.`);
@@ -116,15 +123,24 @@ export async function layoutOf(head: Head, options: LogOptions): Promise<Layout>
     const candidates = free().filter((at) => !like("id").includes(at) && !like("weight").includes(at));
     const periods = await periodsOf(head, candidates, options, wanted === "wide");
     if (periods) {
+      if (options.periods === undefined && !periods.areMoves) refuseStrayPeriod(head, candidates, periods.columns);
       for (const at of periods.columns) taken.add(at);
       const id = periods.areMoves ? [] : (given.id ?? take("id", like("id").slice(0, 1)));
       return finish({ kind: "wide", periods, id } as Layout, weight ?? (periods.areMoves ? take("weight") : undefined));
     }
   }
-  const [id, time] = [given.id ?? take("id"), given.time ?? take("time")];
+  const id = given.id ?? take("id");
+  const time =
+    given.time ??
+    take(
+      "time",
+      like("time").length > 0 || free().length < (given.state ? 1 : 2) ? like("time") : datedColumns(head, free(), id),
+    );
   const rest = free().filter((at) => names[at] !== "" || names.length === 1);
   const [state] = given.state ?? take("state", rest.length === 1 ? rest : like("state"));
   if (state === undefined) throw noColumn(head, "state");
+  if (!given.id && id.length === 0)
+    refuseUnusedId(head, free(), state, sample.length > 0 && sample.length < SAMPLE_ROWS);
   return finish({ kind: "long", id, time, state } as Layout);
 }
 

@@ -58,13 +58,25 @@ const COUNT = /(?<=[^\s>→])[\s:]+(\d+)$/;
 
 /** Among arrows with spaces around them, a label such as `>50` stays whole. */
 const SPACED_ARROW = /\s+[-=]?>(?:\s+|$)|[-=]?>(?=\s|\p{L})|→/u;
+/** A list as JSON, Python or a database writes it, and one of its items. */
+const LIST = /^[[{]([^>→]*)[\]}]$/;
+const ITEM = /\s*(?:"[^"]*"|'[^']*'|[^,]+)/g;
+/** As analytics tools shorten a run: Direct × 3. */
+const REPEATED = /^(.*\p{L}.*) × ([1-9]\d{0,3})\s*$/u;
 const MARKS = [/[-=]?>|→/, /\t/, /;/, /,/, /\|/, /\s+/];
 
 /** What cuts a path into its states: `separator`, or else the first kind of mark that the sample holds. */
 export function splitter(sample: string[], { separator, phrases }: LogOptions): (path: string) => string[] {
   if (separator === "none") return (path) => [...path.replace(/\s/g, "")];
+  if (separator === undefined && sample.some(Boolean) && sample.every((path) => path === "" || LIST.test(path)))
+    return (path) =>
+      (path.replace(LIST, "$1").match(ITEM) ?? []).map((item) => item.trim().replace(/^(["'])(.*)\1$/, "$2"));
   const holds = (mark: RegExp) => sample.some((path) => mark.test(path));
   const found = holds(/\s[-=]?>\s/) ? SPACED_ARROW : ((phrases ? MARKS.slice(0, -1) : MARKS).find(holds) ?? MARKS[0]);
   const mark = separator === undefined ? found : separator.trim() || /\s+/;
-  return (path) => path.split(mark);
+  const repeats = (state: string) => {
+    const [, name, times] = REPEATED.exec(state) ?? [];
+    return name ? new Array<string>(Number(times)).fill(name) : state;
+  };
+  return (path) => (path.includes("×") ? path.split(mark).flatMap(repeats) : path.split(mark));
 }

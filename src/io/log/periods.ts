@@ -3,11 +3,13 @@ import { badValue } from "../../core/options.js";
 import { quote } from "../../core/words.js";
 import { namedColumn } from "../records.js";
 import { findEdgeHeader } from "../table/edge-columns.js";
+import { wrapsAround } from "./doubts.js";
 import type { Head } from "./layout.js";
 import type { LogOptions } from "./options.js";
 import { periodFrame, readingsOf, splitClock } from "./times.js";
 
-const MAY_BE_DATE = /\d|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const MAY_BE_DATE = new RegExp(`\\d|^(${MONTHS.join("|")})`, "i");
 
 /** The columns of a wide table that each hold the state at one time. */
 export interface Periods {
@@ -47,8 +49,23 @@ export async function periodsOf(head: Head, free: number[], options: LogOptions,
       file,
     });
   }
+  if (groups.length === 1 && passesNewYear(groups[0].map((at) => names[at]))) return inOrder(groups[0]);
   if (groups.length === 1) return { columns: groups[0], times: groups[0].map((at) => names[at]) };
   return wide && chosen.length > 0 ? inOrder(chosen.filter((at) => names[at] !== "")) : undefined;
+}
+
+/** Months or quarters without a year, as in Nov, Dec, Jan. */
+function passesNewYear(names: string[]): boolean {
+  return [MONTHS, ["q1", "q2", "q3", "q4"]].some((cycle) => {
+    const places = names.map((name) => cycle.indexOf(name.toLowerCase().replace(/(?<=^[a-z]{3})[a-z]*\.?$/, "")));
+    return (
+      !places.includes(-1) &&
+      wrapsAround(
+        places.slice(1).map((place, at) => [places[at], place]),
+        cycle.length,
+      )
+    );
+  });
 }
 
 /** Where the two ends are alike but for a number, other columns between them are passed over. */

@@ -1,7 +1,7 @@
 import { placed } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
 import { checkKeys } from "../../core/options.js";
-import { logOfEvents } from "../../estimate/events.js";
+import { logOfEvents, type RawEvents } from "../../estimate/events.js";
 import type { Coded, Log } from "../../estimate/log.js";
 import { gathered } from "../../estimate/order.js";
 import { type FastaRecord, isFasta, readFasta } from "../fasta.js";
@@ -10,6 +10,7 @@ import type { Source } from "../source.js";
 import { toUtf8 } from "../text.js";
 import { logOfFasta } from "./bases.js";
 import { type Collected, collectEvents, requireAlike } from "./collector.js";
+import { wrapsAround } from "./doubts.js";
 import { LOG_KEYS, type LogOptions } from "./options.js";
 import { type LogTable, logTable } from "./table.js";
 import { ambiguousDates, eitherWay, firstDoubt, readingsOf, requireZones, unreadableTime } from "./times.js";
@@ -85,6 +86,7 @@ async function inOrder({ events, hours }: Collected, options: LogOptions): Promi
   if (!Array.isArray(readings)) throw unreadableTime(...hours.examples[readings]);
   const [log, ...others] = readings.map(({ values, dated }) => {
     const times = events.times?.map((seconds, event) => (values[hours.codes[event]] ?? Number.NaN) + seconds);
+    if (readings.length === 1 && dated && times) refuseWrapping({ ...events, times }, hours.labels.names ?? []);
     return logOfEvents({ ...events, times, dated }, options, "refuse");
   });
   if (others.length === 0) return log;
@@ -94,4 +96,29 @@ async function inOrder({ events, hours }: Collected, options: LogOptions): Promi
     );
   if (options.timed || !others.every(isSame)) throw ambiguousDates(readings, ...hours.examples[firstDoubt(readings)]);
   return { ...log, notes: eitherWay([log, ...others]) };
+}
+
+const CYCLES = [
+  { shape: /^\d\d?:/, seconds: 86_400, lacks: "date", end: "midnight" },
+  { shape: /^(\d\d?[- ])?[a-z]{3,}\.?( \d\d?)?$/i, seconds: 366 * 86_400, lacks: "year", end: "the new year" },
+];
+
+/** Sorting would put January before the December that the rows show it to follow. */
+function refuseWrapping({ times, ids }: RawEvents & { times: Float64Array }, hours: readonly string[]): void {
+  const cycle = CYCLES.find(({ shape }) => hours.every((hour) => shape.test(hour)));
+  function* steps(): Generator<[number, number]> {
+    const latest = new Map<number | undefined, number>();
+    for (const [event, time] of times.entries()) {
+      if (Number.isNaN(time)) continue;
+      yield [latest.get(ids?.codes[event]) ?? time, time];
+      latest.set(ids?.codes[event], time);
+    }
+  }
+  if (!cycle || !wrapsAround(steps(), cycle.seconds)) return;
+  const problem = `The times have no ${cycle.lacks}, and the rows seem to run on past ${cycle.end}.`;
+  throw new InputError(
+    "ambiguous",
+    problem,
+    `Add the ${cycle.lacks}, or give \`time: none\` to take the rows in their order.`,
+  );
 }

@@ -6,6 +6,8 @@ import { DATE_ORDERS, type DateOrder } from "./options.js";
 
 /** Dates that look like numbers: 202401, 20240131, 01.2024 and 2024.01. */
 const COMPACT = /^((19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?|(0?[1-9]|1[0-2])\.(19|20)\d\d|(19|20)\d\d\.(0?[1-9]|1[0-2]))$/;
+/** Those with the year last: 31012024 and 012024, perhaps without the first 0. */
+const YEAR_LAST = /^(([0-3]?\d[0-3]\d)|0[1-9]|1[0-2])(19[5-9]|20[0-5])\d$/;
 const NUMBER = /^(?!\d+\.\d\d?\.)[-+−]?(?:[\d.,'’]|\s(?=\d{3}(?!\d)))*\d[.,]?(e[-+]?\d+)?$/i;
 const NUMBERED = /^(\D*?)(\d+)(\D*)$/;
 
@@ -13,6 +15,7 @@ const NUMBERED = /^(\D*?)(\d+)(\D*)$/;
 export function areNumbers(sample: string[]): boolean {
   const cells = sample.filter(Boolean);
   if (cells.every((cell) => COMPACT.test(cell)) && cells.some((cell) => !/^\d{4}\.\d$/.test(cell))) return false;
+  if (cells.some((cell) => !cell.endsWith("000")) && cells.every((cell) => YEAR_LAST.test(cell))) return false;
   return cells.length === 0 || NUMBER.test(cells[0]);
 }
 
@@ -86,8 +89,8 @@ function yearForward(hour: string): string {
 /** A time without an offset, among others with one, could be in their zone or in UTC. */
 export function requireZones(cells: readonly string[], where: Place): void {
   const clocks = cells.filter((cell) => cell.includes(":"));
-  const shifted = clocks.find((cell) => /:.*[-+](?!00:?00|00$)\d\d/.test(cell));
-  const bare = shifted && clocks.find((cell) => !/:.*([-+]\d\d|Z|UTC|GMT)/i.test(cell));
+  const shifted = clocks.find((cell) => /:.*([-+](?!00:?00|00$)\d\d| ([ECMP][SD]T|CES?T)\b)/.test(cell));
+  const bare = shifted && clocks.find((cell) => !/:.*([-+]\d\d|Z|UTC|GMT|[ECMP][SD]T|CES?T)/i.test(cell));
   if (!bare) return;
   const problem = `${quote(shifted)} has an offset from UTC and ${quote(bare)} has none, so their order is not known.`;
   throw new InputError("ambiguous", problem, "Give every time its offset, or none.", where);
@@ -98,11 +101,11 @@ export function periodNumbers(labels: readonly string[]): Float64Array | undefin
   const frame = periodFrame(labels[0]);
   if (frame === undefined || frame.includes(":") || labels.some((label) => periodFrame(label) !== frame))
     return undefined;
-  return Float64Array.from(labels, (label) => Number(NUMBERED.exec(label)?.[2]));
+  return Float64Array.from(labels, (label) => Number(NUMBERED.exec(label)?.[2]) * (/^t\s?[-−]/i.test(label) ? -1 : 1));
 }
 
 export function periodFrame(label = ""): string | undefined {
-  return NUMBERED.test(label) ? label.toLowerCase().replace(/\d+/, "0") : undefined;
+  return NUMBERED.test(label) ? label.toLowerCase().replace(/[\s_]*\d+/, "0") : undefined;
 }
 
 export function unreadableTime(cell: string, where: Place): InputError {

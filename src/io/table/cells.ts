@@ -115,7 +115,9 @@ export function ragged({ cells, line }: Row, width: number): InputError {
   const count = cells.length < width ? cells.length : usedWidth(cells);
   const problem = `The row that starts with ${quote(cells[0])} has ${counted(count, "cell")}, and the table has ${width}.`;
   const mend =
-    count < width ? "Add what is missing." : "Remove the rest, or put quotes around a cell with a separator in it.";
+    count < width
+      ? "Add what is missing, or remove the line if it is only a remark."
+      : "Remove the rest, or put quotes around a cell with a separator in it.";
   return new InputError("bad-shape", problem, mend, { line });
 }
 
