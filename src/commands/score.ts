@@ -1,12 +1,14 @@
 import type { Chain } from "../chain/model.js";
+import { InputError } from "../core/errors.js";
 import { labelOf } from "../core/labels.js";
 import { counted } from "../core/words.js";
+import { shapedAs } from "../estimate/merge.js";
 import { type Scores, score } from "../estimate/score.js";
 import { readChain } from "../io/read.js";
 import { separatorFor, writeRecords } from "../io/write-csv.js";
 import { amount, amounts, type Blocks, count, counts, facts, note, section, table, texts } from "../report/blocks.js";
 import { command, type Input, optionFile, type Pictures } from "./command.js";
-import { logFile } from "./log-input.js";
+import { logFile, openAll } from "./log-input.js";
 import { flag, number } from "./option.js";
 import { rough } from "./test-report.js";
 
@@ -22,12 +24,32 @@ const modelFile: Input<Chain> = {
   },
 };
 
+/** The log, cut into visits and bands as the model's own was. */
+const alikeLog: typeof logFile = {
+  ...logFile,
+  async read(words, given, open, earlier) {
+    // Standard input can be opened only once.
+    const sources = await openAll(words, open);
+    const read = (isTimed: boolean) =>
+      logFile.read(
+        words,
+        shapedAs(earlier.model as Chain, given, isTimed),
+        async (word) => sources[words.indexOf(word)],
+        earlier,
+      );
+    return read(true).catch((error) => {
+      if (error instanceof InputError && error.problem.includes("needs times")) return read(false);
+      throw error;
+    });
+  },
+};
+
 export default command({
   summary: "how likely each sequence is: find the odd ones, or classify by log odds",
   examples: ["score examples/cpg-island.csv examples/made-up.fa --against examples/cpg-background.csv"],
   inputs: {
     model: modelFile,
-    log: logFile,
+    log: alikeLog,
     against: optionFile("against", "another model, for the log odds of the first against it", modelFile),
   },
   options: {

@@ -73,11 +73,16 @@ function lastState({ contexts, order }: Counts, row: number): number {
   return contexts[(row + 1) * order - 1];
 }
 
-function contextLabels({ states, order, contexts, matrix }: Counts): Labels {
+/** Above order 1, an observed state names the set of contexts that end in it. */
+function contextLabels(counts: Counts): Labels {
+  const { states, order, contexts, matrix } = counts;
   if (order === 1) return states;
   const spelt = (row: number) =>
     Array.from(contexts.subarray(row * order, (row + 1) * order), (at) => labelOf(states, at));
-  return labelled(Array.from({ length: matrix.rows }, (_, row) => spelt(row).join(" > ")));
+  const ending = Array.from({ length: states.size }, (): number[] => []);
+  for (let row = 0; row < matrix.rows; row++) ending[lastState(counts, row)].push(row);
+  const sets = new Map(ending.map((rows, state) => [labelOf(states, state), Int32Array.from(rows)]));
+  return { ...labelled(Array.from({ length: matrix.rows }, (_, row) => spelt(row).join(" > "))), sets };
 }
 
 /** The same entries, each in the column of the context that its move reaches. */

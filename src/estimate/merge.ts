@@ -6,6 +6,7 @@ import { placesOf } from "../linalg/rearrange.js";
 import { Counter, type Counts, forEachRun } from "./counts.js";
 import { countsOf } from "./estimate.js";
 import type { FitOptions } from "./fit.js";
+import type { ArrangeOptions } from "./shaping.js";
 import { framedStates, settleStates } from "./states.js";
 
 type Counting = Pick<Estimator, "order" | "lag" | "shaping">;
@@ -13,7 +14,7 @@ type Counting = Pick<Estimator, "order" | "lag" | "shaping">;
 /** Options that count new data as the first of `models` counted its own, where they do not say otherwise. */
 export function inherited<Options extends Omit<FitOptions, "id" | "time" | "state" | "weight" | "by">>(
   options: Options,
-  models: readonly Chain[],
+  models: readonly Pick<Chain, "estimator">[],
 ): Options {
   const { history: _, shaping = {}, ...estimator } = models[0]?.estimator ?? {};
   const { dated, step, timeout, ...rest } = shaping;
@@ -22,6 +23,16 @@ export function inherited<Options extends Omit<FitOptions, "id" | "time" | "stat
     ([key, value]) => value !== undefined && !(key === "bins" && rest.breaks),
   );
   return { ...estimator, ...rest, ...Object.fromEntries([...spans, ...given]) };
+}
+
+/** Options that cut new data into sequences and bands as `model` cut its own. Gaps need times. */
+export function shapedAs<Options extends ArrangeOptions>(
+  model: Pick<Chain, "estimator">,
+  options: Options,
+  isTimed: boolean,
+): Options {
+  const all = inherited(options, [model]);
+  return isTimed ? all : { ...all, step: options.step, timeout: options.timeout };
 }
 
 /** The sum of `counts` and those of the models, over all their states. They must have been counted alike. */

@@ -2,7 +2,7 @@ import { asChain, type Model } from "../chain/build.js";
 import { evolve } from "../chain/evolve.js";
 import { type Chain, inDoubles } from "../chain/model.js";
 import { InputError } from "../core/errors.js";
-import { type Labels, labelOf, labelsOf, type Selection, selectOne } from "../core/labels.js";
+import { findState, type Labels, labelOf, labelsOf, type Selection, selectOne } from "../core/labels.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { largest } from "../core/ranking.js";
@@ -52,7 +52,10 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
   const chain = inDoubles(asChain(model));
   const memory = memoryOf(chain, "A prediction");
   const { states, order, lag } = memory;
-  const past = [history ?? []].flat().map((state) => selectOne(states, state, "The history"));
+  const past = [history ?? []]
+    .flat()
+    .flatMap((state) => (findState(states, state) < 0 ? String(state).split(" > ") : state))
+    .map((state) => selectOne(states, state, "The history"));
   if (past.length === 0) throw new InputError("bad-option", "The history is empty.", "Give the present state.");
   const run = past.filter((_, at) => (past.length - 1 - at) % lag === 0);
   const recalled = memory.recall(run);

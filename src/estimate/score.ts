@@ -1,10 +1,11 @@
-import type { Model } from "../chain/build.js";
+import { asChain, type Model } from "../chain/build.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { checkKeys, numberFrom, wholeNumber } from "../core/options.js";
 import { counted, listed, quote } from "../core/words.js";
 import type { Scalar } from "../linalg/arithmetic.js";
-import type { Log } from "./log.js";
+import { isLog, type Log } from "./log.js";
+import { shapedAs } from "./merge.js";
 import { asLog, OBSERVATION_KEYS, type ObservationOptions, type Observations } from "./observations.js";
 import { type Stretch, StretchFinder } from "./stretches.js";
 import { surprises } from "./surprise.js";
@@ -57,7 +58,8 @@ export function score(model: Model<Scalar>, data: Observations, options: ScoreOp
   checkKeys("score", options, [...OBSERVATION_KEYS, "against", "window", "damping"]);
   const window = options.window === undefined ? Infinity : wholeNumber(options.window, "window", 1);
   const damping = numberFrom(options.damping ?? 1, "damping", 0, 1);
-  const log = asLog(data, options);
+  const isTimed = (options.time ?? "time") in Object((data as ArrayLike<unknown>)?.[0]);
+  const log = asLog(data, isLog(data) ? options : shapedAs(asChain(model), options, isTimed));
   const own = surprises(model, log, damping);
   const other = options.against && surprises(options.against, log, damping);
   const reach = Math.max(own.reach, other?.reach ?? 0);
