@@ -350,3 +350,23 @@ test("an unseen word is tagged by its ending, and held-out accuracy does not see
     tagged: 120,
   });
 });
+
+test("the floor does not bind on a regime that is far calmer than the others", () => {
+  const idle = drawn({ kind: "gaussian", means: [1000, 0], variances: [1e4, 1e-6] }, 1000);
+  const found = fit(idle, { states: [1, 2] });
+  assertClose([found.emission.variances, found.notes], [[[1e-6], [1e4]], []], 0.2);
+});
+
+test("neither an outlier, nor repeated values, nor a missing end misleads the choice of states", () => {
+  const series = [...drawn({ kind: "gaussian", means: [0, 4], variances: [1, 1] }, 400)];
+  const states = [1, 2, 3];
+  for (const select of ["bic", "held-out"]) {
+    const spiked = fit(series.with(100, 1000), { states, select });
+    assertClose(spiked.emission.means, [[0], [4], [1000]], 0, 0.3);
+    assert.match(spiked.notes[0], /outlier/);
+  }
+  const rounded = series.map((value) => Math.round(value));
+  assert.equal(fit(rounded, { states: [2, 5], emission: "gaussian" }).states.size, 2);
+  assert.equal(fit([...series, ...Array(200).fill(null)], { states: [1, 2], select: "held-out" }).states.size, 2);
+  assertRefuses(() => fit("abcdefghijkl", { states: 2 }), "bad-option", /no symbol comes twice/);
+});

@@ -1,19 +1,20 @@
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
-import { asObserved, type Observations, type Observed, stepCount, stretchOf } from "../core/observations.js";
+import { asObserved, type Observations, type Observed, stretchOf } from "../core/observations.js";
 import { badValue, checkKeys, numberBetween, oneOf, required, wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { counted, listed } from "../core/words.js";
 import { generator } from "../random/generator.js";
 import { baumWelch, type Climb, checkPrior, type Prior, type Schedule } from "./baum-welch.js";
-import { asMixture, isNumeric, widthOf } from "./emission.js";
+import { asMixture, fromMixture, isNumeric, widthOf } from "./emission.js";
 import { observedBy } from "./emitters/choose.js";
 import { VARIANCE_FLOOR } from "./emitters/emitter.js";
+import { widened } from "./emitters/moments.js";
 import { score } from "./infer.js";
 import { asHmm, type Hmm, type HmmParts, modelOf, type Parameters, trusted } from "./model.js";
 import { movesOf } from "./moves.js";
 import { inStableOrder } from "./order.js";
-import { MOST_STATES, overreach, type ShapeOptions, seenSteps, shapeOf } from "./shape.js";
+import { MOST_STATES, overreach, type ShapeOptions, seenSteps, shapeOf, stepsHolding } from "./shape.js";
 import { type Shape, startFor } from "./starts.js";
 
 export const FIXABLE = ["initial", "transition", "emission", "means", "variances", "weights"] as const;
@@ -106,7 +107,7 @@ export function fit(observations: Observations, options: FitOptions): Fit {
   const shape = shapeOf(seen, options);
   const training =
     criterion === "held-out" && sizes.length > 1
-      ? stretchOf(seen, 0, Math.ceil((1 - HELD_OUT) * stepCount(seen)))
+      ? stretchOf(seen, 0, stepsHolding(seen, Math.ceil((1 - HELD_OUT) * seenSteps(seen))))
       : undefined;
   const borne = sizes.filter((size) => !overreach(training ?? seen, { ...shape, size }));
   if (borne.length === 0) throw overreach(training ?? seen, { ...shape, size: sizes[0] });
@@ -117,10 +118,10 @@ export function fit(observations: Observations, options: FitOptions): Fit {
     const heldOut = training && heldOutScore(seen, training, { ...shape, size: borne[at] }, options, schedule);
     return { states: borne[at], logLikelihood, bic, ...(training && { heldOut }), converged };
   });
-  const loss = (at: number) => (training ? -(candidates[at].heldOut as number) : candidates[at].bic);
-  const [best] = [...fits.keys()].sort(
-    (a, b) => Number(fits[a].collapsed) - Number(fits[b].collapsed) || loss(a) - loss(b),
+  const losses = candidates.map(({ heldOut, bic, logLikelihood }, at) =>
+    heldOut === undefined ? bic + 2 * (logLikelihood - fairScore(fits[at], seen, seen)) : -heldOut,
   );
+  const best = losses.indexOf(Math.min(...losses));
   const leftOut = (some: number[], why: string) =>
     some.length > 0 ? [`Left out ${listed(some.map(String))} states: ${why}.`] : [];
   const notes = [
@@ -193,7 +194,7 @@ function fitOf(climb: Climb, states: Labels, seen: Observed, parameters: number,
       !isExact &&
       `Not converged after ${counted(iterations, "update")}: the last still gained ${gain || 0}. Raise \`iterations\`, or go on with \`init\`.`,
     climb.collapsed &&
-      "A state has shrunk onto a few values, or onto one that repeats, so the likelihood may flatter the model. Try fewer states, or a prior on the emission.",
+      "A state has shrunk onto a few values, or onto one that repeats, so the likelihood may flatter the model. If that is an outlier, or a code such as -999, mark it as missing. Otherwise try fewer states, or a prior on the emission.",
   ].filter((note) => note !== false);
   const [bic, aic] = [Math.log(seenSteps(seen) || 1), 2].map((cost) => cost * parameters - 2 * logLikelihood);
   return trusted({
@@ -236,6 +237,15 @@ function heldOutScore(
   schedule: Schedule,
 ): number {
   const gentle = { initial: HELD_OUT_PRIOR, transition: HELD_OUT_PRIOR, emission: HELD_OUT_PRIOR };
-  const model = fromScratch(training, shape, options, { ...schedule, prior: { ...gentle, ...schedule.prior } }).fit;
-  return score(model, seen).logLikelihood - model.logLikelihood;
+  const model = fromScratch(training, shape, options, { ...schedule, prior: { ...gentle, ...schedule.prior } });
+  return fairScore(model, training, seen) - fairScore(model, training, training);
+}
+
+/** The log-likelihood of `scored`, without what a state gains by shrinking onto an outlier or a value that repeats. */
+function fairScore({ fit, collapsed }: { fit: Fit; collapsed: boolean }, fitted: Observed, scored: Observed): number {
+  const { emission } = fit;
+  if (!collapsed || !isNumeric(emission) || fitted.kind !== "numbers")
+    return scored === fitted ? fit.logLikelihood : score(fit, scored).logLikelihood;
+  const fair = fromMixture(widened(asMixture(emission), fitted), emission.kind);
+  return score(trusted<Hmm>({ ...fit, emission: fair }), scored).logLikelihood;
 }

@@ -36,3 +36,23 @@ export const typicalChanges = cached((seen: SeenNumbers): number[] => {
     return Math.sqrt(profileOf(seen).variances[column]) || 1;
   });
 });
+
+/** So many changes in a row, each this far below the typical one, are no chance. Far smaller ones are rounding. */
+const [CALM_RUN, CALM, ROUNDING] = [4, 100, 1e-10];
+
+/** The scale of each column's variance floor: its typical change, or less if some stretch is far calmer, yet varies. */
+export const floorScales = cached((seen: SeenNumbers): number[] => {
+  const { values, width } = seen;
+  return typicalChanges(seen).map((typical, column) => {
+    let [scale, before, run, largest] = [typical, Number.NaN, 0, 0];
+    for (let at = column; at < values.length; at += width) {
+      const change = Math.abs(values[at] - before);
+      if (!Number.isNaN(values[at])) before = values[at];
+      if (!(change > ROUNDING * typical)) continue;
+      largest = run++ === 0 ? change : Math.max(largest, change);
+      if (CALM * largest >= scale) run = 0;
+      else if (run === CALM_RUN) [scale, run] = [CALM * largest, 0];
+    }
+    return scale;
+  });
+});

@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.js";
-import type { Observed, SeenNumbers } from "../core/observations.js";
+import { type Observed, type SeenNumbers, type SeenSymbols, stepCount, stretchOf } from "../core/observations.js";
 import { oneOf, wholeNumber } from "../core/options.js";
 import { counted, grouped, quote } from "../core/words.js";
 import { logFactorials } from "./emitters/numbers.js";
@@ -61,6 +61,8 @@ export function overreach(seen: Observed, { size, kind, isFull, components }: Sh
   const values = seen.kind === "numbers" ? profileOf(seen).counts.reduce((sum, count) => sum + count) : seenSteps(seen);
   if (needed > values)
     return refusal(`they have ${counted(values, "value")}, and the model at least ${grouped(needed)} parameters`);
+  if (seen.kind === "symbols" && size > 1 && seen.symbols.length >= values && isEachOnce(seen))
+    return refusal("no symbol comes twice, as in a column of dates or names");
   if (seen.kind === "symbols" || spreads === 0) return undefined;
   const rows = new Set<string>();
   for (let at = 0; at < seen.values.length && rows.size <= size * components; at += width) {
@@ -68,6 +70,22 @@ export function overreach(seen: Observed, { size, kind, isFull, components }: Sh
     if (!row.every(Number.isNaN)) rows.add(row.join());
   }
   return rows.size > size * components ? undefined : refusal(`they have only ${rows.size} different values`);
+}
+
+function isEachOnce({ values, symbols }: SeenSymbols): boolean {
+  const shown = values.filter((code) => symbols[code] !== null);
+  return new Set(shown).size === shown.length;
+}
+
+/** How many steps from the start hold `count` at which anything was seen. */
+export function stepsHolding(seen: Observed, count: number): number {
+  let [low, high] = [count, stepCount(seen)];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if (seenSteps(stretchOf(seen, 0, middle)) < count) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The steps at which anything was seen. */

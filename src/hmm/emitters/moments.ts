@@ -2,7 +2,7 @@ import type { SeenNumbers } from "../../core/observations.js";
 import { cholesky, inverseFrom } from "../../linalg/cholesky.js";
 import type { Dense } from "../../linalg/matrix.js";
 import { type Mixture, squareOf } from "../emission.js";
-import { profileOf, typicalChanges } from "../profile.js";
+import { floorScales, profileOf, typicalChanges } from "../profile.js";
 import { LEAST_WEIGHT, type Rules } from "./emitter.js";
 
 /** A component's weighted sums of 1, of `x - mean` and of its products. Taken about the mean, they do not cancel. */
@@ -71,7 +71,7 @@ export function refit(
   areCounts: boolean,
 ): { mixture: Mixture; collapsed: boolean } {
   const isFull = old.covariances !== undefined;
-  const floors = areCounts ? [] : typicalChanges(seen).map((change) => varianceFloor * change ** 2);
+  const floors = areCounts ? [] : floorScales(seen).map((scale) => varianceFloor * scale ** 2);
   let collapsed = false;
   const states = old.means.map((parts, state) =>
     parts.map((mean, part) => {
@@ -112,6 +112,17 @@ export function refit(
     : { variances: spreads.map((parts) => parts.map((rows) => rows.map(([each]) => each))) };
   const means = states.map((parts) => parts.map(({ mean }) => mean));
   return { mixture: { kind: "mixture", weights, means, ...spread }, collapsed };
+}
+
+/** The mixture with no density above that of an even spread over a typical change, so that a collapse gains nothing. */
+export function widened(mixture: Mixture, seen: SeenNumbers): Mixture {
+  const floors = typicalChanges(seen).map((change) => change ** 2 / (2 * Math.PI));
+  const { variances, covariances } = mixture;
+  const least = floors.map((floor, i) => floors.map((_, j) => (i === j ? floor : 0)));
+  const raised = (row: number[]) => row.map((variance, column) => Math.max(variance, floors[column]));
+  return covariances
+    ? { ...mixture, covariances: covariances.map((parts) => parts.map((each) => floored(each, least, floors))) }
+    : { ...mixture, variances: variances?.map((parts) => parts.map(raised)) };
 }
 
 /** Adds `count` imagined observations with the mean and the variances of all the data. */
