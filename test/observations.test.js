@@ -87,3 +87,31 @@ test("FASTA records are sequences, and an unknown base is missing", async () => 
   );
   assert.deepEqual((await read(">p\nNLX\n", {}, "protein.fa")).values, ["N", "L", null]);
 });
+
+test("a model's columns are matched by name, and by position only where no name says otherwise", async () => {
+  const known = { columns: ["x", "y"] };
+  const rows = "\n2.5,1.5\n0.5,3.5\n";
+  assert.deepEqual((await read(`y,x${rows}`, { known, column: ["y", "x"] })).values, [1.5, 2.5, 3.5, 0.5]);
+  await assert.rejects(read(`y,z${rows}`, { known }), /takes "x" and "y", and the table has "y" and "z"/);
+  assert.deepEqual((await read(`x,z${rows}`, { known })).notes, [`Took "x" and "z" for the model's "x" and "y".`]);
+});
+
+test("rows that stand newest first are refused", async () => {
+  const table = (name, times) =>
+    `${name},x\n${times
+      .split(" ")
+      .map((time, at) => `${time},${at % 2}.5\n`)
+      .join("")}`;
+  for (const times of ["2024-03-01 2024-02-29 2024-02-28", "01/03/2024 29/02/2024 28/02/2024", "2003 2002 2001"]) {
+    await assert.rejects(read(table("Date", times), { column: "x" }), /line 3, column "Date".*oldest first/);
+    const sorted = table("Date", times.split(" ").reverse().join(" "));
+    assert.deepEqual((await read(sorted, { column: "x" })).values, [0.5, 1.5, 0.5]);
+  }
+  assert.deepEqual((await read(table("depth", "2003 2002 2001"), { index: "depth" })).values, [0.5, 1.5, 0.5]);
+});
+
+test("no step is lost to a stray quotation mark or an absent header, and a code is missing in any spelling", async () => {
+  await assert.rejects(read('w,t\n",P\na,D\n",P\n', { column: "w" }), /line 2.*quotation mark/);
+  await assert.rejects(read("a,H\nb,T\nc,H\n", { column: 2 }), /no header/);
+  assert.deepEqual((await read("x\n1\n-999.0\n2\n", { missing: "-999" })).values, [1, NONE, 2]);
+});

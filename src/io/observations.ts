@@ -2,13 +2,14 @@ import { mergeTwins } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
 import { type Observed, type ObservedAs, positions, type SeenNumbers, type SeenSymbols } from "../core/observations.js";
 import { checkKeys, oneOf } from "../core/options.js";
-import { counted, quote } from "../core/words.js";
+import { counted, listed, quote } from "../core/words.js";
 import { isFasta, readFasta } from "./fasta.js";
 import { opened } from "./opening.js";
 import { columnsAre, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import { headOf, isNumeric, labelIn, simplified } from "./table/cells.js";
 import { refuseCounters, refuseForgottenId } from "./table/counters.js";
+import { refuseNewestFirst } from "./table/direction.js";
 import { readSteps, type StepColumns } from "./table/steps.js";
 import { type Row, toUtf8 } from "./text.js";
 
@@ -53,7 +54,7 @@ export function readObservations<Kind extends Observed["kind"]>(
     const notes: string[] = [];
     const observations = isFasta(whole.name, whole.bytes)
       ? lettersOf(await toUtf8(whole.bytes, options.encoding), options, notes)
-      : tableOf(await readRecords(whole, options, headerTest(options)), options, notes);
+      : await tableOf(await readRecords(whole, options, headerTest(options)), options, notes);
     return { observations: { ...observations, file: source.name } as ObservedAs<Kind>, notes };
   });
 }
@@ -65,7 +66,7 @@ function headerTest({ column, id }: ObservationOptions) {
   return wanted.length > 0 ? (names: string[]) => wanted.every((name) => names.includes(name)) : undefined;
 }
 
-function tableOf(table: Records, given: ObservationOptions, notes: string[]): Observed {
+async function tableOf(table: Records, given: ObservationOptions, notes: string[]): Promise<Observed> {
   const usual = given.id === undefined && table.names.find((name) => name === given.known?.id);
   if (usual) notes.push(`Took the column ${quote(usual)} to tell sequences apart, as when the model was fitted.`);
   const options = usual ? { ...given, id: usual } : given;
@@ -96,18 +97,31 @@ function tableOf(table: Records, given: ObservationOptions, notes: string[]): Ob
     const mend = "Name what was observed with `column`, and what tells sequences apart with `id`.";
     throw new InputError("ambiguous", problem, `${mend} ${columnsAre(table.names)}`);
   }
+  await refuseNewestFirst(table, id, index);
   const columns = { observed, id, index };
   const seen = kind === "symbols" ? symbolsOf(table, columns, spellings) : numbersOf(table, columns, spellings);
   notes.push(...table.notes, ...missingNote(seen));
-  if (seen.kind === "symbols") return settled(seen, table, options, notes);
-  if (!named && observed.length > 1) refuseCounters(seen);
-  return seen;
+  if (seen.kind === "numbers" && !named && observed.length > 1) refuseCounters(seen);
+  if (!named) notes.push(...matchedByPosition(seen.columns, options.known?.columns));
+  return seen.kind === "symbols" ? settled(seen, table, options, notes) : seen;
 }
 
 function namedColumns(table: Records, { column, known }: ObservationOptions): number[] | undefined {
-  if (column !== undefined) return [column].flat().map((name) => namedColumn(table, name, "column"));
+  const asked = column === undefined ? undefined : [column].flat().map((name) => namedColumn(table, name, "column"));
   const found = known?.columns?.map((name) => table.names.findIndex((each) => simplified(each) === simplified(name)));
-  return table.headerLine === undefined || found?.includes(-1) ? undefined : found;
+  const own = table.headerLine === undefined || found?.includes(-1) ? undefined : found;
+  // The model's own columns keep the model's order, in whichever they were named.
+  return !asked || (own?.length === asked.length && own.every((at) => asked.includes(at))) ? own : asked;
+}
+
+/** Columns with other names than the model's stand for those in order, unless a name says otherwise. */
+function matchedByPosition(taken?: readonly string[], known?: readonly string[]): string[] {
+  if (!taken || taken.length !== known?.length) return [];
+  const [mine, theirs] = [taken, known].map((names) => listed(names.map(quote)));
+  const places = taken.map((name) => known.findIndex((each) => simplified(each) === simplified(name)));
+  if (places.every((place, at) => place < 0 || place === at)) return [`Took ${mine} for the model's ${theirs}.`];
+  const problem = `The model takes ${theirs}, and the table has ${mine}.`;
+  throw new InputError("ambiguous", problem, "Name each with `column`, in the model's order.");
 }
 
 function isMissing(cell: string, spellings: Set<string>): boolean {
@@ -115,16 +129,25 @@ function isMissing(cell: string, spellings: Set<string>): boolean {
 }
 
 function numbersOf(table: Records, columns: StepColumns, spellings: Set<string>): SeenNumbers {
-  const read = (row: Row, column: number) =>
-    isMissing(row.cells[column], spellings) ? Number.NaN : table.number(row, column);
+  // A code such as -999 may be written -999.0.
+  const codes = [...spellings].filter(Boolean).map(Number);
+  const read = (row: Row, column: number) => {
+    const value = isMissing(row.cells[column], spellings) ? Number.NaN : table.number(row, column);
+    return codes.includes(value) ? Number.NaN : value;
+  };
   return { kind: "numbers", width: columns.observed.length, ...readSteps(table, columns, read) };
 }
 
 function symbolsOf(table: Records, columns: StepColumns, spellings: Set<string>): SeenSymbols {
   const codes = new Map<string, number>();
-  const steps = readSteps(table, columns, ({ cells }, column) => {
+  const steps = readSteps(table, columns, ({ cells, line }, column) => {
     const code = codes.get(cells[column]) ?? codes.size;
-    if (code === codes.size) codes.set(cells[column], code);
+    if (code < codes.size) return code;
+    if (cells[column].includes("\n")) {
+      const mend = 'Remove the stray quotation mark, or if it is a symbol write it as """".';
+      throw new InputError("bad-file", "A quotation mark joins this line to those after it.", mend, { line });
+    }
+    codes.set(cells[column], code);
     return code;
   });
   const symbols = Array.from(codes.keys(), (cell) => (spellings.has(cell) ? null : labelIn(cell)));
@@ -135,8 +158,10 @@ function symbolsOf(table: Records, columns: StepColumns, spellings: Set<string>)
 
 /** Refuses symbols that are likely slips, unless a model says which there are. */
 function settled(seen: SeenSymbols, table: Records, { known, labels, column }: ObservationOptions, notes: string[]) {
-  const [name] = table.names;
-  if (table.names.length === 1 && table.headerLine && column === undefined && known?.columns?.[0] !== name) {
+  const name = seen.columns?.[0];
+  const isConfirmed =
+    column === undefined ? table.names.length > 1 : !/^\d+$/.test(`${column}`) || `${column}` === name;
+  if (name !== undefined && !isConfirmed && known?.columns?.[0] !== name) {
     const problem = `The first line, ${quote(name)}, is a symbol, so the table seems to have no header.`;
     if (seen.symbols.includes(name) || known?.symbols?.includes(name))
       throw new InputError("ambiguous", problem, "Add a line that names the column, or confirm it with `column`.");
