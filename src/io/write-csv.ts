@@ -1,4 +1,5 @@
 import { type Chain, transitionMatrix } from "../chain/model.js";
+import { InputError } from "../core/errors.js";
 import { type Labels, labelOf, labelsOf } from "../core/labels.js";
 import { formatFraction } from "../exact/fraction.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
@@ -46,8 +47,10 @@ export function* writeRecords(
   for (const row of rows) yield `${Array.from(row, cell).join(separator)}\n`;
 }
 
-/** The separator that a file's name asks for. */
+/** The separator that a file's name asks for. Under the name of another format, no program would open the table. */
 export function separatorFor(file: string): "," | "\t" {
+  if (/^(xlsx?|parquet|json|jsonl|ndjson|np[yz]|mtx|fa|fasta|fna|conllu)$/.test(endingOf(file)))
+    throw new InputError("bad-option", "This table is written as text.", "End the name in .csv or .tsv.", { file });
   return endingOf(file) === "tsv" ? "\t" : ",";
 }
 
