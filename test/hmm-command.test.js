@@ -171,3 +171,44 @@ test("figures keep a long series' extremes, and escape labels", async () => {
     assert.ok(svg.includes("&#60;high&#62;") && !/<high>|NaN/.test(svg));
   }
 });
+
+test("among tabs a quotation mark is a word, and a table of tags needs its header", async () => {
+  const rows = '"\tPUNCT\nHi\tINTJ\n"\tPUNCT\n\n#\tSYM\n%\tSYM\n';
+  const { observations } = await readTagged(sourceOf("words.tsv", `word\ttag\n${rows}`));
+  const words = Array.from(observations.values, (code) => observations.symbols[code]);
+  assert.deepEqual(
+    [words, [...observations.ends]],
+    [
+      ['"', "Hi", '"', "#", "%"],
+      [3, 5],
+    ],
+  );
+  await assert.rejects(readTagged(sourceOf("words.tsv", rows), { column: 1, tag: 2 }), /no header/);
+  await assert.rejects(readTagged(sourceOf("words.csv", "id,word,tag\n1,a,X\n2,b,Y\n")), /tell sequences apart/);
+});
+
+test("what one command writes, the next reads", () => {
+  const cwd = folderWith({
+    "words.csv": "word,tag\nDogs,N\nbark,V\n\nCats,N\npurr,V\n",
+    "other.csv": "word,tag\nDogs,NNS\nbark,VBP\n",
+    "text.txt": "Cats bark\nDogs purr\n",
+    "pairs.csv": "a,b,tag\n0.5,1,x\n0.7,3,x\n0.1,2,x\n9.5,1,y\n9.1,4,y\n9.9,2,y\n",
+    "short.json": saved({ kind: "poisson", rates: [[1], [2]] }).replace("0.7", "0.5"),
+  });
+  const run = (line) => ergodicJson(line.split(" "), { cwd });
+  const refusal = (line) => ergodic(line.split(" "), { cwd }).stderr;
+  run("hmm train words.csv -o words.json");
+  run("hmm tag words.json text.txt -o tags.csv");
+  for (const file of ["text.txt", "tags.csv"]) {
+    const { path, ends } = run(`hmm decode words.json ${file}`);
+    assert.deepEqual([path.join(""), ends], ["NVNV", [2, 4]]);
+  }
+  const { accuracy, notes } = run("hmm tag words.json other.csv");
+  assert.equal(accuracy, undefined);
+  assert.match(notes[0], /"NNS" and "VBP" are not the model's/);
+  run("hmm train pairs.csv --column a --column b -o pairs.json");
+  run("hmm tag pairs.json pairs.csv -o tagged.csv");
+  assert.equal(run("hmm tag pairs.json tagged.csv").accuracy, 1);
+  assert.match(refusal("hmm smooth pairs.json pairs.csv -o posterior.xlsx"), /End the name in .csv or .tsv/);
+  assert.match(refusal("hmm score short.json pairs.csv"), /sum to 0.8, not 1. Make each row/);
+});

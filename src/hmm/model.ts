@@ -62,7 +62,9 @@ export function hmm(parts: HmmParts): Hmm {
   const names = given === undefined || Array.isArray(given) ? given : labelsOf(given as Labels);
   const hidden = isMatrix((transition as Chain)?.moves)
     ? inDoubles(transition as Chain)
-    : chain(required(transition, "transition", "the hidden chain") as Matrix, { states: names, by: "rows" });
+    : withSumsOfOne(() =>
+        chain(required(transition, "transition", "the hidden chain") as Matrix, { states: names, by: "rows" }),
+      );
   requireDiscrete(hidden, "A hidden Markov model");
   const { states } = hidden;
   const emission = checkEmission(parts.emission, states);
@@ -75,6 +77,16 @@ export function hmm(parts: HmmParts): Hmm {
     throw new InputError("bad-shape", '"columns" does not fit the emission.', `Give ${width} names, or leave it out.`);
   const own = { kind: "hmm", states, initial: start, transition: transitionMatrix(hidden), emission } as const;
   return trusted({ ...own, ...(columns && { columns: [...columns] }), ...(typeof id === "string" && { id }) });
+}
+
+/** Builds a hidden chain. Its error must not suggest `normalize`, which only chains take. */
+export function withSumsOfOne<Built>(build: () => Built): Built {
+  try {
+    return build();
+  } catch (error) {
+    if (!(error instanceof InputError && error.code === "bad-sum")) throw error;
+    throw new InputError(error.code, error.problem, 'Make each row of "transition" sum to 1.', error.where);
+  }
 }
 
 export function asHmm(model: Hmm | HmmParts): Hmm {

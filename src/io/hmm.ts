@@ -1,6 +1,6 @@
 import { settle } from "../chain/settle.js";
 import { InputError } from "../core/errors.js";
-import { asHmm, type Hmm, type HmmParts, hiddenChain, hmm } from "../hmm/model.js";
+import { asHmm, type Hmm, type HmmParts, hiddenChain, hmm, withSumsOfOne } from "../hmm/model.js";
 import { doubles } from "../linalg/arithmetic.js";
 import { readSaved } from "./json.js";
 import { badMember, readSavedModel } from "./saved.js";
@@ -13,7 +13,7 @@ export function readHmm(source: Source): Promise<Hmm> {
     const missing = ["initial", "transition", "emission"].find((key) => saved[key] === undefined);
     if (missing) throw badMember("A hidden Markov model", `it ${JSON.stringify(missing)}`);
     const states = saved.states ?? (saved.transition as unknown[])?.length;
-    const { chain } = settle(readSaved({ ...saved, states }, doubles), { by: "rows" });
+    const { chain } = withSumsOfOne(() => settle(readSaved({ ...saved, states }, doubles), { by: "rows" }));
     return hmm({ ...(saved as unknown as HmmParts), states: undefined, transition: chain });
   });
 }

@@ -3,8 +3,10 @@ import { asObserved, type Observed, type SeenSymbols } from "../core/observation
 import { counted, quote } from "../core/words.js";
 import { type ObservationOptions, readObservations } from "./observations.js";
 import { opened } from "./opening.js";
-import { columnsAre, columnsLike, namedColumn, readRecords } from "./records.js";
+import { columnsAre, columnsLike, namedColumn, type Records, readRecords } from "./records.js";
 import { endingOf, type Source } from "./source.js";
+import { simplified } from "./table/cells.js";
+import { refuseForgottenId } from "./table/counters.js";
 import { decode, toUtf8 } from "./text.js";
 
 export interface TaggedOptions extends ObservationOptions {
@@ -21,6 +23,9 @@ export interface Tagged {
 
 const CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"];
 const [TAG, WORD] = [/^(tags?|u?pos|label|state|regime)$/, /^(word|token|form)$/];
+
+/** Between tabs, a quotation mark alone is a word, and opens no cell. */
+const LONE_QUOTE = /(?<=^|\t)"(?=\t)|(?<=\t)"$/gm;
 
 /** A number, an abbreviation with stops, a clitic such as n't or 's, a word, or any other mark. */
 const TOKEN =
@@ -40,8 +45,13 @@ export function readTagged(source: Source, options: TaggedOptions = {}): Promise
     const start = new TextDecoder().decode(whole.bytes.subarray(0, 2 ** 14));
     const isConllu = ending === "conllu" || /^1(-\d+)?(\t[^\t]+){9}$/.test(/^[^#\r\n].*/m.exec(start)?.[0] ?? "");
     const isPlain = ending === "txt" && (options.column ?? options.tag) === undefined && !start.includes("\t");
-    if (!isConllu && !isPlain) return tableOf(whole, options);
-    const lines = decode(await toUtf8(whole.bytes, options.encoding)).split(/\r\n?|\n/);
+    const text = async () => decode(await toUtf8(whole.bytes, options.encoding));
+    if (!isConllu && !isPlain) {
+      if (!/^(tsv|txt|conll|tab)$/.test(ending)) return tableOf(whole, options);
+      const bytes = new TextEncoder().encode((await text()).replace(LONE_QUOTE, '""""'));
+      return tableOf({ ...whole, bytes }, { ...options, encoding: undefined });
+    }
+    const lines = (await text()).split(/\r\n?|\n/);
     return isConllu ? conlluOf(lines, source.name, options) : plainOf(lines, source.name);
   });
 }
@@ -50,6 +60,7 @@ async function tableOf(source: Source, { tag: asked, ...options }: TaggedOptions
   const table = await readRecords(source, options);
   const { names } = table;
   const [tag] = asked === undefined ? columnsLike(names, TAG) : [namedColumn(table, asked, "tag")];
+  requireHeader(table, tag ?? names.length - 1, asked);
   const id =
     options.id ??
     names.find((name) => name === options.known?.id) ??
@@ -68,9 +79,23 @@ async function tableOf(source: Source, { tag: asked, ...options }: TaggedOptions
   if (options.id === undefined && id !== undefined)
     notes.push(`Took the column ${quote(String(id))} to tell sequences apart.`);
   const ends = id === undefined ? endsAtGaps(observations) : observations.ends;
+  if (id === undefined && options.column === undefined && ends.length === 1) refuseForgottenId(rest);
   if (tag === undefined) return { observations: { ...observations, ends }, notes };
   const tags = await readObservations(source, { ...reading, column: names[tag], as: "symbols", known: undefined });
   return { observations: { ...observations, ends }, tags: { ...tags.observations, ends }, notes };
+}
+
+/** Without a header, the first word would be lost as one. */
+function requireHeader(table: Records, column: number, asked?: string | number): void {
+  const name = table.names[column];
+  if (table.names.length < 2 || table.headerLine === undefined || asked === name) return;
+  if (TAG.test(simplified(name)) || WORD.test(simplified(name))) return;
+  for (const { cells } of table.rows()) {
+    if (cells[column] !== name) continue;
+    const problem = `${quote(name)} is a tag, so the table seems to have no header.`;
+    const mend = "Add a first line that names the columns, such as word and tag.";
+    throw new InputError("ambiguous", problem, mend, { line: table.headerLine });
+  }
 }
 
 /** As in CoNLL, a blank line between rows ends a sentence. */

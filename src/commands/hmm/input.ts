@@ -26,7 +26,17 @@ export function readingFor(model: Hmm | undefined, kind?: unknown): Pick<Observa
   return { as: kindSeenBy(emission), known: { columns, id, symbols } };
 }
 
-export const seenFile: Input<Observed> = observationFile(({ model }) => readingFor(model as Hmm));
+const tableFile = observationFile(({ model }) => readingFor(model as Hmm));
+
+/** A model of words takes text as `hmm tag` does. */
+export const seenFile: Input<Observed> = {
+  ...tableFile,
+  async read(words, given, open, earlier) {
+    if ((earlier.model as Hmm).emission.kind !== "words") return tableFile.read(words, given, open, earlier);
+    const { value, notes } = await taggedFile.read(words, given, open, earlier);
+    return { value: value.observations, notes };
+  },
+};
 
 const taggedOptions = {
   tag: text("the column of the hidden states (default: upos, or one called tag, label or state)", "COLUMN"),

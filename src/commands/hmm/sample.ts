@@ -5,7 +5,7 @@ import { amounts, facts, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number } from "../option.js";
 import { hmmFile } from "./input.js";
-import { MOST_LISTED, pathLabels, stepLabels, WHOLE, writeSteps } from "./steps.js";
+import { MOST_LISTED, pathLabels, stepLabels, valueNames, WHOLE, writeSteps } from "./steps.js";
 
 export default command({
   summary: "random hidden paths, and what they show",
@@ -38,10 +38,13 @@ export default command({
   output: {
     help: "write the states and the observations to a .csv or .tsv file",
     write: ({ [WHOLE]: drawn }, file, { model }) =>
-      writeSteps(file, drawn, ["state", ...namesOf(model, drawn)], (step) => [
-        labelOf(drawn.states, drawn.path[step]),
-        ...cellsAt(drawn, step),
-      ]),
+      writeSteps(
+        file,
+        drawn,
+        ["state", ...namesOf(model, drawn)],
+        (step) => [labelOf(drawn.states, drawn.path[step]), ...cellsAt(drawn, step)],
+        model.id,
+      ),
     brief: ({ seed }) => ({ seed }),
   },
 });
@@ -53,5 +56,5 @@ function cellsAt({ sequences }: Sample, step: number): (string | number)[] {
 }
 
 function namesOf({ columns }: Hmm, drawn: Sample): readonly string[] {
-  return columns ?? cellsAt(drawn, 0).map((_, at, { length }) => (length > 1 ? `value${at + 1}` : "value"));
+  return columns ?? valueNames(cellsAt(drawn, 0).length);
 }

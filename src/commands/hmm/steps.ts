@@ -15,7 +15,7 @@ export const MOST_LISTED = 100_000;
 export const idOf = ({ ids }: Pick<Observed, "ids">, sequence: number) => ids?.[sequence] ?? String(sequence);
 
 /** The columns that say which step a row is: its sequence if there are several, and its index or its number from 0. */
-export function stepColumns(seen: Pick<Observed, "ends" | "ids" | "index">) {
+export function stepColumns(seen: Pick<Observed, "ends" | "ids" | "index">, idName = "id") {
   const { ends, index } = seen;
   const isSplit = ends.length > 1;
   function* cells(): Generator<string[]> {
@@ -27,7 +27,7 @@ export function stepColumns(seen: Pick<Observed, "ends" | "ids" | "index">) {
       }
     }
   }
-  return { names: [...(isSplit ? ["id"] : []), index?.name ?? "step"], cells };
+  return { names: [...(isSplit ? [idName] : []), index?.name ?? "step"], cells };
 }
 
 /** The steps as the heads of a report's rows. */
@@ -44,14 +44,19 @@ export function writeSteps(
   seen: Pick<Observed, "ends" | "ids" | "index">,
   names: readonly string[],
   rest: (step: number) => Iterable<Cell>,
+  idName?: string,
 ) {
-  const columns = stepColumns(seen);
+  const columns = stepColumns(seen, idName);
   function* rows() {
     let step = 0;
     for (const cells of columns.cells()) yield [...cells, ...rest(step++)];
   }
   return writeRecords([...columns.names, ...names], rows(), separatorFor(file));
 }
+
+/** The names of observed columns that have none. */
+export const valueNames = (length: number) =>
+  Array.from({ length }, (_, at) => (length > 1 ? `value${at + 1}` : "value"));
 
 /** Lazily, so that a long path is not held as text. */
 export function pathLabels({ states, path }: { states: Labels; path: Iterable<number> }): Iterable<string> {

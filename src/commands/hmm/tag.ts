@@ -1,13 +1,13 @@
-import { labelOf } from "../../core/labels.js";
+import { labelOf, labelsOf } from "../../core/labels.js";
 import { shownAt } from "../../core/observations.js";
 import { sequenceStart } from "../../core/sequences.js";
-import { counted } from "../../core/words.js";
+import { counted, listed, quote } from "../../core/words.js";
 import { type Accuracy, tag } from "../../hmm/tag.js";
 import { note } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { accuracyFacts, segmentTable } from "./findings.js";
 import { hmmFile, taggedFile } from "./input.js";
-import { pathLabels, WHOLE, writeSteps } from "./steps.js";
+import { pathLabels, valueNames, WHOLE, writeSteps } from "./steps.js";
 
 /** A report shows so many sentences, and of each so many words. */
 const [SHOWN_SENTENCES, SHOWN_WORDS] = [10, 200];
@@ -24,8 +24,17 @@ export default command({
   },
   options: {},
   run({ model, text: { observations, tags } }) {
-    const tagging = tag(model, observations, tags);
-    return { ...tagging, path: pathLabels(tagging), [WHOLE]: tagging };
+    const states = new Set(labelsOf(model.states));
+    const own = tags?.symbols.filter((name) => name !== null) ?? [];
+    const strange = own.filter((name) => !states.has(name));
+    const isOtherSet = 2 * strange.length > own.length;
+    const tagging = tag(model, observations, isOtherSet ? undefined : tags);
+    const notes = isOtherSet
+      ? [
+          `There is no accuracy, as the file's tags ${listed(strange.map(quote), 4)} are not the model's. Name another column with \`tag\`.`,
+        ]
+      : [];
+    return { ...tagging, path: pathLabels(tagging), notes, [WHOLE]: tagging };
   },
   describe({ [WHOLE]: tagging }, { text: { observations } }) {
     const { states, path, ends } = tagging;
@@ -49,10 +58,14 @@ export default command({
   },
   output: {
     help: "write each word and its tag to a .csv or .tsv file",
-    write: ({ states, [WHOLE]: { path } }, file, { text: { observations } }) =>
-      writeSteps(file, observations, [observations.columns?.join(", ") ?? "word", "tag"], (step) => [
-        shownAt(observations, step),
-        labelOf(states, path[step]),
-      ]),
+    write({ states, [WHOLE]: { path } }, file, { text: { observations: seen } }) {
+      const names = seen.columns ?? (seen.kind === "symbols" ? ["word"] : valueNames(seen.width));
+      const shown = (step: number) =>
+        seen.kind === "symbols"
+          ? [shownAt(seen, step)]
+          : seen.values.subarray(step * seen.width, (step + 1) * seen.width);
+      const row = (step: number) => [...shown(step), labelOf(states, path[step])];
+      return writeSteps(file, seen, [...names, "tag"], row, seen.id ?? "sentence");
+    },
   },
 });
