@@ -21,6 +21,8 @@ export interface LoggedStep {
   next?: State | null;
   /** Nothing could be earned after this step. A mere time limit is not an end. */
   done?: boolean;
+  /** The episode was cut short here, so the next row does not follow from this one. */
+  truncated?: boolean;
   /** For messages. */
   line?: number;
 }
@@ -34,7 +36,8 @@ export interface Logged extends Mdp {
   readonly notes: readonly string[];
 }
 
-const END = "(end)";
+/** The state that follows a step marked as done. */
+export const END = "(end)";
 
 /**
  * The process whose outcomes have the frequencies and the mean rewards of a log.
@@ -47,8 +50,9 @@ export function fromLog(steps: Iterable<LoggedStep>, options: { costs?: boolean;
   checkKeys("fromLog", options, ["costs", "labels"]);
   const [states, actions] = [new LabelList(), new LabelList()];
   const [moves, notes] = [movesOf(steps, states, actions), [] as string[]];
-  const left = new Uint8Array(states.names.length + 1);
-  for (const { state } of moves) left[state] = 1;
+  const { places } = states.finish(options.labels ?? "keep");
+  const left = new Uint8Array(places.length);
+  for (const { state } of moves) left[places[state]] = 1;
   const open = moves.filter(({ next, done }) => next < 0 && !done);
   if (open.length > 1 && open.some(({ done }) => done === undefined)) {
     const problem = `${counted(open.length, "episode")} stop after an action, and the log does not say whether they ended or were cut short.`;
@@ -64,7 +68,7 @@ export function fromLog(steps: Iterable<LoggedStep>, options: { costs?: boolean;
   const [list, ended] = [new OutcomeList(moves.length), new Set<number>()];
   for (const { state, action, next, reward, done } of moves) {
     // An end in a state where other steps go on is not that state.
-    const to = done && (next < 0 || left[next]) ? states.keyOf(END) : next;
+    const to = done && (next < 0 || left[places[next]]) ? states.keyOf(END) : next;
     if (to >= 0) list.add(state, action, to, 1, reward);
     if (done) ended.add(to);
   }
@@ -98,7 +102,7 @@ function movesOf(steps: Iterable<LoggedStep>, states: LabelList, actions: LabelL
       actions.keyOf(step.action),
       step.next === undefined || step.next === null ? -1 : states.keyOf(step.next),
     ];
-    const done = step.done === undefined ? undefined : Boolean(step.done);
+    const done = step.done === undefined && !step.truncated ? undefined : Boolean(step.done);
     const move = {
       state,
       action,
@@ -108,7 +112,7 @@ function movesOf(steps: Iterable<LoggedStep>, states: LabelList, actions: LabelL
       where: next < 0 ? where : undefined,
     };
     moves.push(move);
-    if (next < 0 && !done) waiting.set(step.episode, move);
+    if (next < 0 && !done && !step.truncated) waiting.set(step.episode, move);
   });
   return moves;
 }

@@ -10,21 +10,29 @@ const NAMES = {
   state: /^(state|s|from|fromstate|currentstate|observation|obs)$/,
   action: /^(action|a|decision|choice)$/,
   next: /^(next|nextstate|to|tostate|newstate|s'|s2|sprime|nextobservation|nextobs)$/,
-  probability: /^(probability|prob|p|chance)$/,
-  count: /^(count|weight)$/,
-  reward: /^(rewards?|r|payoff|profit)$/,
+  probability: /^((transition)?prob(ability|abilities)?|p|chance)$/,
+  count: /^(counts?|weight|frequency)$/,
+  reward: /^(rewards?|r|payoff|profit|revenue|income|utility)$/,
   cost: /^costs?$/,
   episode: /^(episode|episodeid|trajectory|id)$/,
   step: /^(step|t|time|timestep)$/,
   done: /^(done|terminal)$/,
   terminated: /^terminated$/,
+  truncated: /^truncated$/,
 };
+
+/** A unit after a name, as in `Cost ($)`. */
+const UNIT = /(?<=\S.*)[([][^()[\]]*[)\]]$/;
+/** The row numbers that pandas and R write. */
+const INDEX = /^(|index|unnamed: ?0|x|\.\.\.1)$/i;
 
 export type Role = keyof typeof NAMES;
 
 export interface DecisionTable extends Records {
   /** The column of each role, or -1. */
   columns: Record<Role, number>;
+  /** The columns that have no role, row numbers aside. */
+  others: number[];
   /** The label in a cell, which must not be empty. */
   label(row: Row, role: Role): string;
 }
@@ -37,12 +45,14 @@ export async function readDecisionTable(
   form: string,
 ): Promise<DecisionTable> {
   const { encoding, sheet, decimal } = options;
-  const isHeader = (names: string[]) => needed.every((role) => names.some((name) => NAMES[role].test(name)));
+  const isHeader = (names: string[]) =>
+    needed.every((role) => names.some((name) => NAMES[role].test(name.replace(UNIT, ""))));
   const table = await readRecords(source, { encoding, sheet, decimal }, isHeader);
   const { names, file, headerLine } = table;
   const where = { file, line: headerLine };
+  const bare = names.map((name) => name.replace(UNIT, ""));
   const found = Object.entries(NAMES).map(([role, pattern]) => {
-    const like = columnsLike(names, pattern);
+    const like = columnsLike(bare, pattern);
     const [column = -1, second] =
       like.length > 1 && names.includes(role) ? like.filter((at) => names[at] === role) : like;
     if (second === undefined) return [role, column];
@@ -58,7 +68,7 @@ export async function readDecisionTable(
   if (columns.reward >= 0 && columns.cost >= 0)
     throw new InputError(
       "ambiguous",
-      "The table has both rewards and costs.",
+      `The table has both rewards and costs, in ${quote(names[columns.reward])} and ${quote(names[columns.cost])}.`,
       "Give one column: the reward less the cost.",
       where,
     );
@@ -71,7 +81,28 @@ export async function readDecisionTable(
       column: names[columns[role]],
     });
   };
-  return { ...table, columns, label };
+  const used = new Set(Object.values(columns));
+  const others = [...names.keys()].filter((at) => !used.has(at) && !(at === 0 && INDEX.test(names[at])));
+  return { ...table, columns, others, label };
+}
+
+/** Whether nothing can be earned after a row, and whether it was merely cut short. `undefined` where the table does not say. */
+export function endIn(table: DecisionTable, row: Row): { done?: boolean; truncated?: boolean } {
+  const { columns } = table;
+  const truth = (column: number) => (column < 0 ? undefined : truthIn(table, row, column));
+  const truncated = truth(columns.truncated);
+  // Beside `truncated`, a column `done` marks both kinds of stop.
+  return { done: truth(columns.terminated) ?? (truncated ? false : truth(columns.done)), truncated };
+}
+
+function truthIn({ file, names }: DecisionTable, { cells, line }: Row, column: number): boolean {
+  if (/^(1([.,]0*)?|true|t|yes|y)$/i.test(cells[column])) return true;
+  if (/^(0([.,]0*)?|false|f|no|n|)$/i.test(cells[column])) return false;
+  throw new InputError("bad-number", `${quote(cells[column])} is neither true nor false.`, "Write 1 or 0.", {
+    file,
+    line,
+    column: names[column],
+  });
 }
 
 /** The reward or the cost in a row. An empty cell is 0, and `onEmpty` hears of it. */

@@ -2,19 +2,20 @@ import { placed } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
 import { indicesWhere } from "../../core/labels.js";
 import { checkKeys, oneOf } from "../../core/options.js";
-import { counted, quote } from "../../core/words.js";
+import { counted, listed, quote } from "../../core/words.js";
 import { type GridOptions, gridWorld } from "../../mdp/grid.js";
 import { LabelList } from "../../mdp/label-list.js";
-import { fromLog } from "../../mdp/log.js";
+import { END, fromLog } from "../../mdp/log.js";
 import { type Mdp, someStates } from "../../mdp/model.js";
 import { type MdpOptions, OutcomeList } from "../../mdp/outcome-list.js";
 import { opened, startOf } from "../opening.js";
 import { columnsAre, type TableOptions } from "../records.js";
 import { endingOf, type Source } from "../source.js";
-import { isTotal } from "../table/cells.js";
+import { isNumeric, isTotal } from "../table/cells.js";
 import { numberSpeller } from "../table/numbers.js";
-import { decode, toUtf8 } from "../text.js";
-import { type DecisionTable, earningIn, readDecisionTable } from "./columns.js";
+import { decode, type Row, toUtf8 } from "../text.js";
+import { type DecisionTable, earningIn, endIn, readDecisionTable } from "./columns.js";
+import { asOneStory, inOrder } from "./order.js";
 import { stepsIn } from "./steps.js";
 
 export interface ReadMdpOptions extends TableOptions, MdpOptions, GridOptions {
@@ -79,10 +80,43 @@ export function readMdp(source: Source, options: ReadMdpOptions = {}): Promise<{
       );
     if (isWeighed && columns.next < 0)
       throw new InputError("bad-shape", `The table has no column for next. ${columnsAre(names)}`, `Head it ${form}.`);
+    if (table.others.length > 0)
+      table.notes.push(
+        `Made no use of ${listed(
+          table.others.map((at) => quote(names[at])),
+          8,
+        )}.`,
+      );
     if (!log || isWeighed) return processIn(table, { ...options, costs }, twins);
-    const model = fromLog(stepsIn(table), { costs, labels: twins });
+    if (log === "auto" && columns.next >= 0) requireNoWeights(table);
+    let rows = await inOrder(table);
+    if (columns.next < 0 && columns.episode < 0) rows = asOneStory(table, [...rows]);
+    const model = fromLog(stepsIn(table, rows), { costs, labels: twins });
     return { model, notes: [...table.notes, ...model.notes] };
   });
+}
+
+/** A table whose probabilities go by an unknown name must not pass for a log, in which all rows count alike. */
+function requireNoWeights({ rows, others, names }: DecisionTable): void {
+  const [first] = rows();
+  const column = others.find((at) => first && isNumeric(first.cells[at]));
+  if (column === undefined) return;
+  const problem = `The column ${quote(names[column])} holds numbers, which may be probabilities or counts.`;
+  const mend = "Head it probability or count, or give `log` if each row is a step that happened.";
+  throw new InputError("ambiguous", problem, mend);
+}
+
+/** Tells the rows that are marked as done, and lead to a state in which more could happen. */
+function endsIn(table: DecisionTable): ((row: Row) => boolean) | undefined {
+  const { state, action, next, done, terminated } = table.columns;
+  if (done < 0 && terminated < 0) return undefined;
+  const busy = new Set<string>();
+  for (const row of table.rows()) {
+    const { cells } = row;
+    if (cells[action] !== "" && (cells[next] !== cells[state] || earningIn(table, row, () => {}) !== 0))
+      busy.add(cells[state]);
+  }
+  return (row) => endIn(table, row).done === true && (row.cells[next] === "" || busy.has(row.cells[next]));
 }
 
 function processIn(table: DecisionTable, options: ReadMdpOptions, twins: "keep" | "merge" | "refuse") {
@@ -94,7 +128,8 @@ function processIn(table: DecisionTable, options: ReadMdpOptions, twins: "keep" 
   // How a probability is written tells how far it may have been rounded.
   const spell = numberSpeller(chances, table.separator, options.decimal);
   const [list, states, actions] = [new OutcomeList(table.expected), new LabelList(), new LabelList()];
-  let empty = 0;
+  const isEnd = endsIn(table);
+  let [empty, ended] = [0, 0];
   const onEmpty = () => empty++;
   const paid = Math.max(columns.reward, columns.cost);
   let [before, state, action, reward] = [[] as string[], 0, 0, 0];
@@ -112,7 +147,9 @@ function processIn(table: DecisionTable, options: ReadMdpOptions, twins: "keep" 
     if (cells[columns.action] !== before[columns.action]) action = actions.keyOf(table.label(row, "action"));
     if (paid >= 0 && (cells[paid] !== before[paid] || cells[paid] === "")) reward = earningIn(table, row, onEmpty);
     before = cells;
-    const next = states.keyOf(table.label(row, "next"));
+    const isLast = isEnd?.(row);
+    if (isLast) ended++;
+    const next = states.keyOf(isLast ? END : table.label(row, "next"));
     try {
       list.add(state, action, next, column < 0 ? 1 : spell(row.cells[column]), reward, row.line);
     } catch (error) {
@@ -126,6 +163,8 @@ function processIn(table: DecisionTable, options: ReadMdpOptions, twins: "keep" 
     // A misspelt next state would otherwise end the process unnoticed.
     const ends = indicesWhere(model.states.size, (at) => model.choiceStarts[at] === model.choiceStarts[at + 1]);
     if (ends.length > 0) notes.push(`Took ${someStates(model, ends)} as terminal, having no action.`);
+    if (ended > 0)
+      notes.push(`Led ${counted(ended, "outcome")} marked as done to ${quote(END)}, not to a state that goes on.`);
     if (empty > 0) notes.push(`Took ${counted(empty, "empty cell")} of ${quote(names[paid])} as 0.`);
     return { model, notes: [...table.notes, ...placedStates.notes, ...placedActions.notes, ...notes] };
   } catch (error) {

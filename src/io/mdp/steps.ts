@@ -4,9 +4,9 @@ import type { Features } from "../../mdp/features.js";
 import type { LoggedStep } from "../../mdp/log.js";
 import type { TableOptions } from "../records.js";
 import type { Source } from "../source.js";
-import { isNumeric } from "../table/cells.js";
 import type { Row } from "../text.js";
-import { type DecisionTable, earningIn, type Role, readDecisionTable } from "./columns.js";
+import { type DecisionTable, earningIn, endIn, type Role, readDecisionTable } from "./columns.js";
+import { inOrder } from "./order.js";
 
 /**
  * The steps in a table with the columns `state` and `action`, and any of `episode`, `step`, `reward`, `next` and `done`.
@@ -20,15 +20,14 @@ export async function readSteps(
   options: TableOptions = {},
 ): Promise<{ steps: LoggedStep[]; notes: string[] }> {
   const table = await readDecisionTable(source, options, ["state", "action"], "state,action");
-  return { steps: [...stepsIn(table)], notes: table.notes };
+  return { steps: [...stepsIn(table, await inOrder(table))], notes: table.notes };
 }
 
-export function* stepsIn(table: DecisionTable): Generator<LoggedStep> {
+export function* stepsIn(table: DecisionTable, rows: Iterable<Row>): Generator<LoggedStep> {
   const { columns } = table;
   const optional = (row: Row, role: Role) => (row.cells[columns[role]] ? table.label(row, role) : undefined);
-  const done = columns.terminated >= 0 ? columns.terminated : columns.done;
   let empty = 0;
-  for (const row of columns.next < 0 ? inOrder(table) : table.rows()) {
+  for (const row of rows) {
     const action = optional(row, "action");
     yield {
       episode: optional(row, "episode"),
@@ -36,35 +35,11 @@ export function* stepsIn(table: DecisionTable): Generator<LoggedStep> {
       action,
       reward: earningIn(table, row, () => action !== undefined && empty++),
       next: optional(row, "next"),
-      done: done < 0 ? undefined : truthIn(table, row, done),
+      ...endIn(table, row),
       line: row.line,
     };
   }
   if (empty > 0) table.notes.push(`Took ${counted(empty, "empty reward")} as 0.`);
-}
-
-/** Where the next state is the next row's, the order of the rows matters. */
-function inOrder(table: DecisionTable): Iterable<Row> {
-  const { step, episode } = table.columns;
-  if (step < 0 || episode < 0) return table.rows();
-  const rows = [...table.rows()];
-  if (rows.every(({ cells }) => isNumeric(cells[step]) && !/\/|\..*\./.test(cells[step])))
-    return rows
-      .map((row) => ({ row, time: table.number(row, step) }))
-      .sort((a, b) => a.time - b.time)
-      .map(({ row }) => row);
-  table.notes.push(`Took the steps in the order of the rows, as ${quote(table.names[step])} does not hold numbers.`);
-  return rows;
-}
-
-function truthIn({ file, names }: DecisionTable, { cells, line }: Row, column: number): boolean {
-  if (/^(1([.,]0*)?|true|t|yes|y)$/i.test(cells[column])) return true;
-  if (/^(0([.,]0*)?|false|f|no|n|)$/i.test(cells[column])) return false;
-  throw new InputError("bad-number", `${quote(cells[column])} is neither true nor false.`, "Write 1 or 0.", {
-    file,
-    line,
-    column: names[column],
-  });
 }
 
 /**

@@ -1,0 +1,57 @@
+import { InputError } from "../../core/errors.js";
+import { quote } from "../../core/words.js";
+import { areNumbers, readingsOf, splitClock } from "../log/times.js";
+import type { Row } from "../text.js";
+import { type DecisionTable, endIn } from "./columns.js";
+
+/** The rows of a log in the order of their steps, which matters where the next state is the next row's. */
+export async function inOrder(table: DecisionTable): Promise<Iterable<Row>> {
+  const { step, episode, next } = table.columns;
+  if (step < 0 || next >= 0) return table.rows();
+  const rows = [...table.rows()];
+  const readings = await timesIn(table, rows);
+  // Without episodes, steps that repeat are those of one episode after another.
+  if (episode < 0 && readings.some((times) => new Set(times).size < times.length)) return rows;
+  const orders = readings.map((times) => [...rows.keys()].sort((a, b) => times[a] - times[b]));
+  const [order] = orders;
+  if (order && orders.every((other) => other.every((row, at) => row === order[at]))) return order.map((at) => rows[at]);
+  const name = quote(table.names[step]);
+  table.notes.push(`Took the steps in the order of the rows, as ${name} holds no numbers, or dates that read one way.`);
+  return rows;
+}
+
+/** Each way to read the column of steps. */
+async function timesIn(table: DecisionTable, rows: Row[]): Promise<number[][]> {
+  const { step } = table.columns;
+  const cells = rows.map((row) => row.cells[step]);
+  if (cells.includes("")) return [];
+  if (areNumbers(cells)) return [rows.map((row) => table.number(row, step))];
+  const clocks = cells.map(splitClock);
+  const hours = new Map([...new Set(clocks.map(({ hour }) => hour))].map((hour, at) => [hour, at]));
+  const readings = await readingsOf([...hours.keys()]);
+  if (typeof readings === "number") return [];
+  return readings.map(({ values }) => clocks.map(({ hour, seconds }) => values[hours.get(hour) as number] + seconds));
+}
+
+/** With no column for the next state or the episode, each row leads to the one below. Refuses a log that may be several stories. */
+export function asOneStory(table: DecisionTable, rows: Row[]): Row[] {
+  const { columns, names } = table;
+  for (const column of table.others) {
+    const { size } = new Set(rows.map(({ cells }) => cells[column]));
+    if (size < 2 || size > rows.length / 2) continue;
+    const problem = `Each row would lead to the next, but the column ${quote(names[column])} may tell several episodes apart.`;
+    throw new InputError("ambiguous", problem, "Head it episode if it does, and remove it if not.");
+  }
+  const steps = columns.step < 0 ? [] : rows.map(({ cells }) => cells[columns.step]);
+  const seen = new Set<string>();
+  for (const [at, step] of steps.entries()) {
+    if (seen.has(step) && step !== steps[at - 1]) {
+      const problem = `Step ${quote(step)} comes again, but no row before it ends an episode.`;
+      throw new InputError("ambiguous", problem, "Add a column episode, or next.", { line: rows[at].line });
+    }
+    seen.add(step);
+    const { done, truncated } = endIn(table, rows[at]);
+    if (done || truncated || rows[at].cells[columns.action] === "") seen.clear();
+  }
+  return rows;
+}

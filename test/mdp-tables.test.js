@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { labelsOf } from "ergodic";
+import { readMdp } from "ergodic/io";
+import { solve } from "ergodic/mdp";
+import { assertClose } from "./support.js";
+
+const read = (text, options) => readMdp({ name: "table.csv", bytes: new TextEncoder().encode(text) }, options);
+
+async function valuesOf(text, options) {
+  const { model } = await read(text, options);
+  const { value } = solve(model, { discount: 0.5 });
+  return Object.fromEntries(labelsOf(model.states).map((state, at) => [state, value[at]]));
+}
+
+test("an outcome marked as done ends the process, and keeps its state where that is an end already", async () => {
+  const head = "state,action,next,probability,reward,terminated\n";
+  assertClose((await valuesOf(`${head}a,go,a,0.5,1,False\na,go,a,0.5,1,True\n`)).a, 4 / 3);
+  const { model } = await read(`${head}a,go,b,1,1,True\nb,go,b,1,0,True\n`);
+  assertClose(solve(model, { to: "b" }).value, [1, 1]);
+});
+
+test("headers may carry units, and no column of amounts is dropped unseen", async () => {
+  assertClose((await valuesOf("State,Action,Next state,P(s'|s),Cost ($)\na,go,a,1,3\na,dear,a,1,4\n")).a, 6);
+  await assert.rejects(read("state,action,next,revenue,cost\na,go,a,10,3\n"), /both rewards and costs/);
+  assert.match((await read("state,action,next,reward,tax\na,go,a,10,3\n")).notes[0], /no use of "tax"/);
+});
+
+test("probabilities under an unknown name do not pass for a log", async () => {
+  const text = "state,action,next,likelihood,reward\na,go,a,0.9,10\na,go,b,0.1,0\n";
+  await assert.rejects(read(text, { log: "auto" }), /"likelihood" holds numbers/);
+  assertClose((await valuesOf(text, { log: true })).a, 20 / 3);
+  assertClose((await valuesOf(text.replace("likelihood", "transition_prob"), { log: "auto" })).a, 9 / 0.55);
+});
+
+test("3 and 3.0 are not taken for two states", async () => {
+  const text = "state,action,next,reward\n0,go,1.0,1\n1,go,0.0,1\n";
+  await assert.rejects(read(text), /"1" and "1.0" are one number/);
+  assertClose(Object.values(await valuesOf(text, { labels: "merge" })), [2, 2]);
+  const ending = "state,action,next,reward,done\n0,go,0.0,1,1\n";
+  assertClose((await valuesOf(ending, { labels: "merge", log: true }))[0], 1);
+});
+
+test("a log is put in the order of its numbers or dates, with or without episodes", async () => {
+  for (const times of [
+    [10, 9, 2],
+    ["2024-02-01", "2024-01-31", "2024-01-05"],
+    ["13/01/2024 10:05", "13/01/2024 10:01", "12/01/2024 23:00"],
+  ]) {
+    const text = `time,state,action,reward\n${times[0]},c,,\n${times[1]},b,go,2\n${times[2]},a,go,5\n`;
+    assertClose((await valuesOf(text, { log: true })).a, 6);
+  }
+});
+
+test("rows of different episodes are never joined", async () => {
+  const log = (text) => valuesOf(text, { log: true });
+  await assert.rejects(log("press,state,action,reward\n1,a,go,1\n2,x,go,5\n1,b,go,1\n2,y,go,5\n"), /"press" may tell/);
+  await assert.rejects(log("t,state,action,reward\n0,a,go,1\n1,b,go,1\n0,x,go,5\n1,y,go,5\n"), /line 4: Step "0"/);
+  const cut = "t,state,action,reward,done,truncated\n0,a,go,1,0,0\n1,a,go,1,1,1\n0,x,go,9,1,0\n";
+  assertClose((await log(cut)).a, 2);
+});
