@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { labelsOf } from "ergodic";
 import { readMdp } from "ergodic/io";
-import { solve } from "ergodic/mdp";
-import { assertClose } from "./support.js";
+import { evaluate, learn, solve } from "ergodic/mdp";
+import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith } from "./support.js";
 
 const read = (text, options) => readMdp({ name: "table.csv", bytes: new TextEncoder().encode(text) }, options);
 
@@ -58,4 +59,50 @@ test("rows of different episodes are never joined", async () => {
   await assert.rejects(log("t,state,action,reward\n0,a,go,1\n1,b,go,1\n0,x,go,5\n1,y,go,5\n"), /line 4: Step "0"/);
   const cut = "t,state,action,reward,done,truncated\n0,a,go,1,0,0\n1,a,go,1,1,1\n0,x,go,9,1,0\n";
   assertClose((await log(cut)).a, 2);
+});
+
+const CASH = [
+  ["on", "rest", "on", 1, 1],
+  ["on", "cash in", "off", 1, 5],
+];
+
+test("a policy that changes with the step is valued step by step", () => {
+  const schedule = [{ step: 3, state: "on", action: "cash in" }];
+  const worth = (options) => evaluate(CASH, { on: "rest" }, { ...options, schedule }).value[0];
+  assertClose(worth({ horizon: 6 }), 7);
+  assertClose(worth({ horizon: 2 }), 2);
+  assertClose(worth({ horizon: 3, discount: 0.5 }), 2.75);
+  assertClose(worth({ horizon: 6, final: { off: 10 } }), 17);
+  assertClose([worth({ horizon: 2, to: "off" }), worth({ horizon: 3, to: "off" })], [0, 1]);
+  assertRefuses(() => worth({ discount: 0.5 }), "bad-option", /needs a `horizon`/);
+  assertClose(evaluate(CASH, { on: { rest: 50, "cash in": 50 } }, { discount: 1 }).value[0], 6);
+});
+
+test("every policy that solve writes is read back", () => {
+  const [lake, file] = ["examples/frozenlake-4x4.csv", join(folderWith(), "policy.csv")];
+  for (const criterion of [
+    ["--horizon", "30", "--discount", "0.99"],
+    ["--horizon", "30", "--to", "15", "--avoid", "2"],
+  ]) {
+    ergodicJson(["mdp", "solve", lake, ...criterion, "-o", file]);
+    const { value, best } = ergodicJson(["mdp", "evaluate", lake, file, ...criterion]);
+    assertClose(value, best, 1e-12, 1e-12);
+  }
+  ergodicJson(["mdp", "solve", lake, "--to", "14", "-o", file]);
+  assert.equal(ergodic(["mdp", "chain", lake, file]).status, 0);
+});
+
+test("hopeless work stops early, and messages name only what applies", () => {
+  const swing = [
+    ["a", "go", "b", 1, 1],
+    ["b", "go", "a", 1, 0],
+  ];
+  let sweeps = 0;
+  const onProgress = ({ done }) => {
+    sweeps = Math.max(sweeps, done);
+  };
+  assert.throws(() => solve(swing, { discount: 1 - 1e-10, method: "value", onProgress }), /did not settle/);
+  assert.ok(sweeps < 200_000);
+  assertRefuses(() => learn(swing, { discount: 1 }), "not-applicable", /Give a `discount` below 1\.$/);
+  assert.notEqual(solve([["a", "wait", "a"]], { discount: 0.9 }).method, "");
 });

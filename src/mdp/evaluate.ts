@@ -1,12 +1,18 @@
 import { reward } from "../chain/reward.js";
+import { demand } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
-import { type Labels, maskOf, select } from "../core/labels.js";
-import { checkKeys } from "../core/options.js";
+import { type Labels, maskOf, select, selectOne } from "../core/labels.js";
+import { badValue, checkKeys, wholeNumber } from "../core/options.js";
 import type { Proof } from "../linalg/solver/system.js";
 import { asMdp, type MdpModel } from "./build.js";
-import type { Mdp } from "./model.js";
-import { chainUnder, following, type Policy, sharesOf } from "./policy.js";
+import { type Mdp, magnitudeOf } from "./model.js";
+import { chainUnder, following, namedChoice, type Policy, sharesOf } from "./policy.js";
 import { SOLVE_KEYS, type Solution, type SolveOptions, solve } from "./solve.js";
+
+export interface EvaluateOptions extends SolveOptions {
+  /** With a horizon, how the policy changes after the first step, as `solve` gives it. */
+  schedule?: Solution["schedule"];
+}
 
 export interface Evaluation extends Proof, Pick<Solution, "criterion" | "minimized" | "gain"> {
   states: Labels;
@@ -28,19 +34,19 @@ export interface Evaluation extends Proof, Pick<Solution, "criterion" | "minimiz
  * evaluate(rows, { on: "cash in" }, { discount: 0.9 }).loss; // => [5, 0]
  * evaluate(rows, { on: { rest: 0.5, "cash in": 0.5 } }, { discount: 1 }).value; // => [6, 0]
  */
-export function evaluate(model: MdpModel, policy: Policy, options: SolveOptions): Evaluation {
-  checkKeys("evaluate", options ?? {}, SOLVE_KEYS);
+export function evaluate(model: MdpModel, policy: Policy, given: EvaluateOptions): Evaluation {
+  checkKeys("evaluate", given ?? {}, [...SOLVE_KEYS, "schedule"]);
+  const { schedule, ...options } = given ?? {};
   const process = asMdp(model);
   const { states } = process;
   // The loss rests on two solves.
-  const settings = { ...options, tolerance: options?.tolerance && options.tolerance / 2 };
+  const settings = { ...options, tolerance: options.tolerance && options.tolerance / 2 };
   const best = unlessUnbounded(() => solve(process, settings));
   const ends = maskOf(states.size, select(states, [options.to ?? [], options.avoid ?? []].flat(), "to"));
-  const { value, criterion, minimized, errorBound, method } = policyValue(
-    process,
-    sharesOf(process, policy, ends),
-    settings,
-  );
+  const shares = sharesOf(process, policy, ends);
+  const { value, criterion, minimized, errorBound, method } = schedule?.length
+    ? scheduleValue(process, shares, schedule, ends, settings)
+    : policyValue(process, shares, settings);
   const found = { states, criterion, minimized, value, ...(criterion === "average" && { gain: value }) };
   if (best instanceof InputError)
     return { ...found, best: null, bestPolicy: null, loss: null, errorBound, method, notes: [best.problem] };
@@ -72,6 +78,53 @@ export function policyValue(model: Mdp, shares: Float64Array, options: SolveOpti
     ...finite,
     value: finite.value.map((each, state) => (Number.isFinite(totals[state]) ? each : endless(state))),
   };
+}
+
+/** Steps back through the stretches in which a policy stays the same. Each one's value is the `final` of the one before. */
+function scheduleValue(
+  model: Mdp,
+  first: Float64Array,
+  schedule: NonNullable<Solution["schedule"]>,
+  ends: Uint8Array,
+  { horizon, to, avoid: _, tolerance, ...options }: SolveOptions,
+): Solution {
+  if (!Array.isArray(schedule)) throw badValue(schedule, "schedule", "a list of { step, state, action }");
+  if (horizon === undefined)
+    throw new InputError("bad-option", "The policy changes with the step, so it needs a `horizon`.", "Give one.");
+  const { states, choiceStarts } = model;
+  const own = (state: number) => shares.subarray(choiceStarts[state], choiceStarts[state + 1]);
+  const shares = first.slice();
+  for (const [state, isEnd] of ends.entries()) if (isEnd) own(state).fill(0);
+  const changes = schedule
+    .map(({ step, state, action }) => {
+      const at = selectOne(states, state, "The policy");
+      return { step: wholeNumber(step, "schedule", 2), state: at, choice: namedChoice(model, at, action) };
+    })
+    .filter(({ step, state }) => step <= horizon && !ends[state])
+    .sort((a, b) => a.step - b.step)
+    .map(({ step, state, choice }) => {
+      const before = own(state).slice();
+      own(state).fill(0);
+      shares[choice] = 1;
+      return { step, state, before };
+    });
+  const process = to === undefined ? model : { ...model, costs: false, rewards: new Float64Array(shares.length) };
+  let final = to === undefined ? options.final : Float64Array.from(maskOf(states.size, select(states, to, "to")));
+  for (let end = horizon + 1, errorBound = 0; ; ) {
+    const start = changes.at(-1)?.step ?? 1;
+    const found = solve(following(process, shares), { ...options, horizon: end - start, final });
+    // A stretch hands on an earlier error, grown by no more than rounding.
+    errorBound = errorBound * (1 + 1e-15 * (end - start) * (states.size + 4)) + found.errorBound;
+    [final, end] = [found.value, start];
+    for (let last = changes.at(-1); last?.step === start; last = changes.at(-1)) {
+      own(last.state).set(last.before);
+      changes.pop();
+    }
+    if (start > 1) continue;
+    const limit = tolerance ?? 1e-6 * Math.max(1, magnitudeOf(found.value));
+    demand({ aim: limit, limit }, errorBound, "The value could not be proved accurate enough.", found.value);
+    return { ...found, errorBound, criterion: to === undefined ? "horizon" : "probability" };
+  }
 }
 
 /** The refusal of a total without bound, in place of a solution. */

@@ -1,5 +1,5 @@
 export { type MdpArrays, type MdpModel, mdp, mdpFromArrays, type Outcome } from "./build.js";
-export { type Evaluation, evaluate } from "./evaluate.js";
+export { type EvaluateOptions, type Evaluation, evaluate } from "./evaluate.js";
 export { type ExploreOptions, explore } from "./explore.js";
 export type { Features } from "./features.js";
 export { type Grid, type GridOptions, type GridWorld, gridWorld } from "./grid.js";

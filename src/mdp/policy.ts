@@ -149,11 +149,11 @@ function decideInto(shares: Float64Array, model: Mdp, state: number, decision: N
       shares[namedChoice(model, state, isList ? (labelOf(model.actions, Number(action)) ?? action) : action)] += share;
     total += share;
   }
-  if (end > first && !(Math.abs(total - 1) <= SLACK))
+  if (end > first && !(Math.min(Math.abs(total - 1), Math.abs(total / 100 - 1)) <= SLACK))
     throw new InputError(
       "bad-sum",
       `The policy's probabilities sum to ${Number(total.toPrecision(6))}, not 1.`,
-      "Make them sum to 1.",
+      "Make them sum to 1, or to 100.",
     );
   for (let choice = first; choice < end; choice++) shares[choice] /= total;
 }

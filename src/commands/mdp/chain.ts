@@ -1,4 +1,5 @@
 import type { Chain } from "../../chain/model.js";
+import { InputError } from "../../core/errors.js";
 import { writeChain } from "../../io/write.js";
 import { policyChain } from "../../mdp/policy.js";
 import { chainOutput } from "../chain-output.js";
@@ -14,7 +15,11 @@ export default command({
   ],
   inputs: { model: processFile({ unpaid: true }), policy: policyInput },
   options: {},
-  run: ({ model, policy }) => policyChain(model, policy),
+  run({ model, policy }) {
+    if (!policy.schedule) return policyChain(model, policy.decisions);
+    const problem = "The policy changes with the step, so it makes no single chain.";
+    throw new InputError("not-applicable", problem, "Solve without a horizon, or keep only the rows of step 1.");
+  },
   describe: (chain, _inputs, _options, draw) => [chainBlock(chain), draw?.overview(chain)],
   output: chainOutput<Chain>((chain) => chain),
   stream: (chain) => writeChain(chain, "csv"),

@@ -13,7 +13,8 @@ export default command({
   ],
   inputs: { model: processFile(), policy: policyInput },
   options: criterionOptions,
-  run: ({ model, policy }, options) => evaluate(model, policy, criterionFrom(options)),
+  run: ({ model, policy }, options) =>
+    evaluate(model, policy.decisions, { ...criterionFrom(options), schedule: policy.schedule }),
   describe(result, { model }, options, draw) {
     const { states, value, best, bestPolicy, errorBound } = result;
     const style = result.criterion === "probability" ? shares : amounts;

@@ -1,6 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { readMdp } from "../../io/mdp/read.js";
 import { readPolicy } from "../../io/mdp/steps.js";
+import type { EvaluateOptions } from "../../mdp/evaluate.js";
 import type { GridWorld } from "../../mdp/grid.js";
 import type { Mdp } from "../../mdp/model.js";
 import type { Policy } from "../../mdp/policy.js";
@@ -33,7 +34,7 @@ export function processFile(usual: { unpaid?: boolean; log?: "auto" } = {}): Inp
   };
 }
 
-export const policyInput: Input<Policy> = {
+export const policyInput: Input<{ decisions: Policy } & Pick<EvaluateOptions, "schedule">> = {
   help: "STATE=ACTION for each state, a table of state,action and perhaps probability, or uniform",
   many: true,
   async read(words, given, open) {
@@ -43,13 +44,14 @@ export const policyInput: Input<Policy> = {
         "No policy is given.",
         "After the process, give STATE=ACTION pairs, a file, or uniform.",
       );
-    if (words.length > 1 || words[0].includes("=")) return { value: assignments(words, "policy", "STATE=ACTION") };
-    if (words[0] === "uniform") return { value: "uniform" };
-    const { policy, notes } = await readPolicy(await open(words[0]), {
+    if (words.length > 1 || words[0].includes("="))
+      return { value: { decisions: assignments(words, "policy", "STATE=ACTION") } };
+    if (words[0] === "uniform") return { value: { decisions: "uniform" } };
+    const { policy, schedule, notes } = await readPolicy(await open(words[0]), {
       ...picked(given, tableOptions),
       sheet: undefined,
     });
-    return { value: policy, notes };
+    return { value: { decisions: policy, schedule }, notes };
   },
 };
 

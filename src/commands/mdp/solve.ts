@@ -1,5 +1,6 @@
 import { writePolicy } from "../../io/mdp/write.js";
 import { separatorFor } from "../../io/write-csv.js";
+import { actionLabels, firstChoices } from "../../mdp/model.js";
 import { type Solution, solve } from "../../mdp/solve.js";
 import { amounts, type Block, counts, matrix, note, section, shares, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
@@ -52,7 +53,12 @@ export default command({
   },
   output: {
     help: "write the policy and its values to a .csv or .tsv file",
-    write: (result, file) => writePolicy(result, separatorFor(file)),
+    write(result, file, { model }) {
+      // Any action will do once a target is reached, but a chain needs one.
+      const first = actionLabels(model, firstChoices(model));
+      const policy = result.policy.map((action, state) => action ?? first[state]);
+      return writePolicy({ ...result, policy }, separatorFor(file));
+    },
   },
 });
 

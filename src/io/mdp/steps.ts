@@ -43,7 +43,8 @@ export function* stepsIn(table: DecisionTable, rows: Iterable<Row>): Generator<L
 }
 
 /**
- * The policy in a table with the columns `state` and `action`, and for a stochastic one `probability`.
+ * The policy in a table with the columns `state` and `action`, and for a stochastic one `probability`. With a column
+ * `step`, the rows after step 1 are its `schedule`.
  *
  * @example
  * const bytes = new TextEncoder().encode("state,action\nworn,mend\n");
@@ -53,19 +54,28 @@ export async function readPolicy(source: Source, options: TableOptions = {}) {
   const table = await readDecisionTable(source, options, ["state", "action"], "state,action and perhaps probability");
   const { columns, file } = table;
   const policy = new Map<string, Map<string, number>>();
+  const schedule: { step: number; state: string; action: string }[] = [];
   for (const row of table.rows()) {
     if (row.cells[columns.action] === "") continue;
     const [state, action] = [table.label(row, "state"), table.label(row, "action")];
+    const step = columns.step < 0 || columns.probability >= 0 ? 1 : table.number(row, columns.step);
+    if (!Number.isInteger(step) || step < 1) {
+      const problem = `${quote(row.cells[columns.step])} is not a step.`;
+      throw new InputError("bad-number", problem, "Count the steps from 1.", { file, line: row.line });
+    }
+    if (step > 1) {
+      schedule.push({ step, state, action });
+      continue;
+    }
     if (policy.has(state) && columns.probability < 0) {
-      const mend =
-        "Give each state one action, or add a column probability. A policy that changes with the step cannot be given.";
+      const mend = "Give each state one action, or add a column probability, or step if the policy changes.";
       throw new InputError("bad-label", `The policy names ${quote(state)} twice.`, mend, { file, line: row.line });
     }
     const decision = policy.get(state) ?? new Map<string, number>();
     const share = columns.probability < 0 ? 1 : table.number(row, columns.probability) || 0;
     policy.set(state, decision.set(action, (decision.get(action) ?? 0) + share));
   }
-  return { policy, notes: table.notes };
+  return { policy, schedule: schedule.length > 0 ? schedule : undefined, notes: table.notes };
 }
 
 /**

@@ -6,7 +6,7 @@ import { counted } from "../../core/words.js";
 import type { Dense } from "../../linalg/matrix.js";
 import { mean, variance } from "../../stats/summary.js";
 import { asMdp, type MdpModel } from "../build.js";
-import { policyValue } from "../evaluate.js";
+import { policyValue, unlessUnbounded } from "../evaluate.js";
 import type { Logged } from "../log.js";
 import { byStateAndAction, type Choices, type Mdp } from "../model.js";
 import { isIdle } from "../policy.js";
@@ -133,7 +133,9 @@ export function learn(source: MdpModel | Environment<never, never> | Environment
 /** Values a learner's policies exactly. No learner sees any of this. */
 function judgeOf(model: Mdp, from: Float64Array, { discount, minimize, onProgress }: LearnOptions) {
   const criterion = { discount, minimize, onProgress };
-  const best = solve(model, criterion);
+  const best = unlessUnbounded(() => solve(model, criterion));
+  // A learner takes no horizon or average, which a solve would advise.
+  if (best instanceof InputError) throw new InputError(best.code, best.problem, "Give a `discount` below 1.");
   const fromStart = (value: Float64Array) =>
     from.reduce((sum, share, state) => (share > 0 ? sum + share * value[state] : sum), 0);
   const verdictOn = ({ value, errorBound }: typeof best) => ({

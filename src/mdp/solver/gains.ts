@@ -59,7 +59,7 @@ export function gainsIn(
       const open = upper.map((most, set) => (most - lower[set] > aims[set] ? most - lower[set] : 0));
       const doubt = magnitudeOf(open);
       if (!best || doubt < least) {
-        const method = optimizer.name || "the rewards alone";
+        const method = optimizer.name;
         const [policy, advantages] = [bellman.policy.copy(), bellman.rewards.copy()];
         [best, least] = [{ lower, upper, policy, bias: bias.copy(), advantages, method }, doubt];
       }

@@ -64,7 +64,7 @@ export class Optimizer {
 
   /** The methods that have been used, in words. */
   get name(): string {
-    return [...this.used].join(", then ");
+    return [...this.used].join(", then ") || "the rewards alone";
   }
 
   /** Starts from a value of 0 and the current policy. With no discount, that must be sure to end, and stays so. */
@@ -99,7 +99,9 @@ export class Optimizer {
     const sure = discount === 1 && bellman.policy.copy();
     // From below, the greedy policy is sure to end too.
     if (sure) this.evaluateExactly(task);
-    for (let sweep = 0, peak = 0; !this.gaveUp; sweep++) {
+    // By then news has crossed the process many times over, and the span falls at its lasting rate.
+    const trial = 50_000 + 10 * bellman.value.length;
+    for (let sweep = 0, peak = 0, span = 0; !this.gaveUp; sweep++) {
       progress(this.options, "sweeping", sweep);
       const { least, largest, size } = bellman.improve(task.rewards, discount);
       bellman.advance();
@@ -111,7 +113,10 @@ export class Optimizer {
         for (let state = 0, value = bellman.value.view(); state < value.length; state++) value[state] += rest;
         break;
       }
-      this.gaveUp = sweep > this.mostSweeps();
+      if (sweep === trial) span = largest - least;
+      const isHopeless =
+        sweep === 2 * trial && discount < 1 && ((largest - least) / span) ** (this.mostSweeps() / trial) > 0.5;
+      this.gaveUp = isHopeless || sweep > this.mostSweeps();
     }
     if (sure) this.keepSure(sure);
   }
