@@ -19,6 +19,8 @@ test("an outcome marked as done ends the process, and keeps its state where that
   assertClose((await valuesOf(`${head}a,go,a,0.5,1,False\na,go,a,0.5,1,True\n`)).a, 4 / 3);
   const { model } = await read(`${head}a,go,b,1,1,True\nb,go,b,1,0,True\n`);
   assertClose(solve(model, { to: "b" }).value, [1, 1]);
+  const file = join(folderWith({ "cliff.csv": `${head}a,go,b,1,1,True\nb,go,a,1,0,False\n` }), "cliff.csv");
+  assertClose(ergodicJson(["mdp", "solve", file, "--to", "b"]).value, [1, 1]);
 });
 
 test("headers may carry units, and no column of amounts is dropped unseen", async () => {
@@ -57,6 +59,8 @@ test("rows of different episodes are never joined", async () => {
   const log = (text) => valuesOf(text, { log: true });
   await assert.rejects(log("press,state,action,reward\n1,a,go,1\n2,x,go,5\n1,b,go,1\n2,y,go,5\n"), /"press" may tell/);
   await assert.rejects(log("t,state,action,reward\n0,a,go,1\n1,b,go,1\n0,x,go,5\n1,y,go,5\n"), /line 4: Step "0"/);
+  await assert.rejects(log("t,state,action,reward\n2,c,,\n1,b,go,1\n1,a,go,5\n"), /Two steps are at "1"/);
+  assertClose((await log("t,state,action,reward\n1,a,go,5\n1,b,go,2\n2,c,,\n")).a, 6);
   const cut = "t,state,action,reward,done,truncated\n0,a,go,1,0,0\n1,a,go,1,1,1\n0,x,go,9,1,0\n";
   assertClose((await log(cut)).a, 2);
 });

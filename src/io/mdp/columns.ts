@@ -33,6 +33,8 @@ export interface DecisionTable extends Records {
   columns: Record<Role, number>;
   /** The columns that have no role, row numbers aside. */
   others: number[];
+  /** States whose reaching is asked about. A step into one is kept as it is, even if it is marked as done. */
+  targets?: readonly string[];
   /** The label in a cell, which must not be empty. */
   label(row: Row, role: Role): string;
 }
@@ -90,6 +92,7 @@ export async function readDecisionTable(
 export function endIn(table: DecisionTable, row: Row): { done?: boolean; truncated?: boolean } {
   const { columns } = table;
   const truth = (column: number) => (column < 0 ? undefined : truthIn(table, row, column));
+  if (table.targets?.includes(row.cells[columns.next])) return { done: false };
   const truncated = truth(columns.truncated);
   // Beside `truncated`, a column `done` marks both kinds of stop.
   return { done: truth(columns.terminated) ?? (truncated ? false : truth(columns.done)), truncated };

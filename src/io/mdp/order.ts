@@ -10,14 +10,38 @@ export async function inOrder(table: DecisionTable): Promise<Iterable<Row>> {
   if (step < 0 || next >= 0) return table.rows();
   const rows = [...table.rows()];
   const readings = await timesIn(table, rows);
-  // Without episodes, steps that repeat are those of one episode after another.
-  if (episode < 0 && readings.some((times) => new Set(times).size < times.length)) return rows;
+  // Without episodes, steps that come again are those of one episode after another.
+  const changes = (times: number[]) => times.filter((time, at) => time !== times[at - 1]).length;
+  if (episode < 0 && readings.some((times) => new Set(times).size < changes(times))) return rows;
   const orders = readings.map((times) => [...rows.keys()].sort((a, b) => times[a] - times[b]));
   const [order] = orders;
-  if (order && orders.every((other) => other.every((row, at) => row === order[at]))) return order.map((at) => rows[at]);
+  if (order && orders.every((other) => other.every((row, at) => row === order[at]))) return untied(table, rows, order);
   const name = quote(table.names[step]);
   table.notes.push(`Took the steps in the order of the rows, as ${name} holds no numbers, or dates that read one way.`);
   return rows;
+}
+
+/** Steps of one episode at one time stay in the order of their rows, unless the rows are seen to be out of order. */
+function untied({ columns, file }: DecisionTable, rows: Row[], order: number[]): Row[] {
+  const latest = new Map<string, number>();
+  const [tied, shuffled] = [new Map<string, Row>(), new Set<string>()];
+  for (const at of order) {
+    const { cells } = rows[at];
+    const episode = cells[columns.episode] ?? "";
+    const before = latest.get(episode) ?? -1;
+    if (before > at) shuffled.add(episode);
+    if (rows[before]?.cells[columns.step] === cells[columns.step]) tied.set(episode, rows[at]);
+    latest.set(episode, at);
+  }
+  for (const [episode, { cells, line }] of tied) {
+    if (!shuffled.has(episode)) continue;
+    const problem = `Two steps are at ${quote(cells[columns.step])}, and the rows are not in the order of time.`;
+    throw new InputError("ambiguous", problem, "Sort the rows from the earliest, or add a column next.", {
+      file,
+      line,
+    });
+  }
+  return order.map((at) => rows[at]);
 }
 
 /** Each way to read the column of steps. */

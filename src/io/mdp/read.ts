@@ -25,9 +25,23 @@ export interface ReadMdpOptions extends TableOptions, MdpOptions, GridOptions {
   log?: boolean | "auto";
   /** The table needs no rewards, as for a probability of reaching. */
   unpaid?: boolean;
+  /** States whose reaching will be asked about. A step into one leads there even if it is marked as done. */
+  targets?: readonly string[];
 }
 
-const KEYS = ["encoding", "sheet", "decimal", "costs", "normalize", "slip", "stepReward", "labels", "log", "unpaid"];
+const KEYS = [
+  "encoding",
+  "sheet",
+  "decimal",
+  "costs",
+  "normalize",
+  "slip",
+  "stepReward",
+  "labels",
+  "log",
+  "unpaid",
+  "targets",
+];
 
 /**
  * The decision process in a table with the columns `state,action,next,probability,reward`, in a log of steps, or in a
@@ -63,6 +77,7 @@ export function readMdp(source: Source, options: ReadMdpOptions = {}): Promise<{
       log ? ["state", "action"] : ["state", "action", "next"],
       form,
     );
+    table.targets = options.targets;
     const { columns, names } = table;
     if (columns.reward < 0 && columns.cost < 0 && !options.unpaid)
       throw new InputError(
