@@ -35,10 +35,17 @@ export function folded(label: string): string {
   return narrow.toLowerCase().replace(/(?<=[^.。])[.。]$/, "");
 }
 
+/** In a log, a column of whole numbers with a gap in it is often saved as 2.0. */
+export function foldedInLog(label: string): string {
+  return folded(label).replace(/(?<=^-?\d+)\.0$/, "");
+}
+
 /** Numbers distinct labels in order. Twins that are merged share a number, and the spelling of the first. */
-export function mergeTwins(labels: string[], twins: Twins): { names: string[]; places: Int32Array; notes: string[] } {
-  // A column of whole numbers with a gap in it is often saved as 2.0.
-  const keyOf = (label: string) => folded(label).replace(/(?<=^-?\d+)\.0$/, "");
+export function mergeTwins(
+  labels: string[],
+  twins: Twins,
+  keyOf = folded,
+): { names: string[]; places: Int32Array; notes: string[] } {
   const places = new Int32Array(labels.length).map((_, at) => at);
   if (twins === "keep" || labels.every((label) => keyOf(label) === label)) return { names: labels, places, notes: [] };
   const [names, notes]: string[][] = [[], []];

@@ -1,5 +1,5 @@
 import type { Shaping } from "../chain/estimator.js";
-import { labelled, mergeTwins, type Twins } from "../chain/names.js";
+import { foldedInLog, labelled, mergeTwins, type Twins } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
 import type { Labels, State } from "../core/labels.js";
 import { quote } from "../core/words.js";
@@ -48,6 +48,7 @@ export function settleStates(
   const merged = mergeTwins(
     kept.map((at) => spellings[at]),
     twins,
+    foldedInLog,
   );
   const order = naturalOrder(merged.names);
   const ranks = new Int32Array(order.length);
