@@ -95,7 +95,7 @@ export function residualInto(out: Residual, products: Products, side: Side, sour
     else
       runBands(
         "residualByColumns",
-        evenBands(0, total.length, 2 * total.length, 128),
+        evenBands(0, total.length, 2 * total.length, 256),
         job,
         products.rows.values,
         total.length,
