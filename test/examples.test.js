@@ -61,17 +61,21 @@ for (const file of ["README.md", ...filesIn("docs", ".md")]) {
 
 /** The commands that the help lists, with those of each family. */
 function commandsBelow(words) {
-  const listed =
-    ergodic([...words, "--help"])
-      .stdout.split("Commands:")[1]
-      ?.split("Examples:")[0] ?? "";
+  const help = ergodic([...words, "--help"]).stdout.split("Examples:")[0];
+  const listed = help.split(words.length > 0 ? "Commands:" : "Chains:")[1] ?? "";
   return [...listed.matchAll(/^ {2}(?!help )([\w-]+)( \[options\])?/gm)].flatMap(([, word, hasOptions]) => [
     ...(hasOptions ? [[...words, word].join(" ")] : []),
     ...(words.length === 0 && read("src/commands/index.ts").includes(`["${word} `) ? commandsBelow([word]) : []),
   ]);
 }
 
-for (const name of commandsBelow([])) {
+const names = commandsBelow([]);
+test("the help lists every command once", () => {
+  const known = [...read("src/commands/index.ts").matchAll(/\["([^"]+)", \(\)/g)].map(([, name]) => name);
+  assert.deepEqual(names.toSorted(), [...known, "studio"].sort());
+});
+
+for (const name of names) {
   test(`examples in the help of ${name}`, async () => {
     const examples = [...ergodic([...name.split(" "), "--help"]).stdout.matchAll(/^ {2}(ergodic .*)$/gm)];
     assert.ok(examples.length > 0);

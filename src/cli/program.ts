@@ -1,7 +1,7 @@
 import { Option as Flag, Command as Program } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { allOptions, type Command } from "../commands/command.js";
-import { commands, families } from "../commands/index.js";
+import { commands, families, headings } from "../commands/index.js";
 import { flag, intervalOptions, number, type Option, text } from "../commands/option.js";
 import { InputError } from "../core/errors.js";
 import { execute } from "./execute.js";
@@ -30,11 +30,13 @@ export async function runProgram(args: string[]): Promise<void> {
   // Only help and slips need every command.
   const wanted = [args.slice(0, 2).join(" "), args[0]].find((name) => commands.has(name));
   for (const [name, load] of commands) {
+    if (headings.has(name)) program.commandsGroup(headings.get(name) as string);
     // A command's help also lists those that add a word to it.
     const isListed = name.startsWith(`${wanted} `) && args.some((word) => word === "--help" || word === "-h");
     if (name === (wanted ?? name) || isListed) define(placeFor(program, name), name, (await load()).default);
   }
-  if (wanted === undefined) (await import("./studio.js")).defineStudio(program);
+  if (wanted === undefined)
+    (await import("./studio.js")).defineStudio(program.commandsGroup("Workbench and help:").helpCommand(true));
   // A typed matrix of rates starts with a minus, and a space before it keeps it from being taken for a flag.
   await program.parseAsync(
     args.map((word) => (/^-[\d.].*[\s;]/.test(word) ? ` ${word}` : word)),

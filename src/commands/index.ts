@@ -10,6 +10,15 @@ export const families = new Map([
   ["field", "Ising and Potts models on grids and graphs"],
 ]);
 
+/** The headings of the help, each by the first command under it. */
+export const headings = new Map([
+  ["analyze", "Chains:"],
+  ["fit", "From data:"],
+  ["jumps", "Continuous and changing time:"],
+  ["hmm fit", "Hidden states and decisions:"],
+  ["mcmc", "Sampling and fields:"],
+]);
+
 /** Every command, in the order of the help. Each is loaded only when it is wanted. */
 export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["analyze", () => import("./analyze.js")],
@@ -35,32 +44,23 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["spectrum", () => import("./spectrum.js")],
   ["sweep", () => import("./sweep.js")],
   ["metastable", () => import("./metastable.js")],
-  // From data
   ["fit", () => import("./fit.js")],
-
-  // Uncertainty and checks
   ["check", () => import("./check.js")],
   ["compare", () => import("./compare.js")],
   ["predict", () => import("./predict.js")],
   ["score", () => import("./score.js")],
   ["tune", () => import("./tune.js")],
-
-  // Attribution and text
   ["attribute", () => import("./attribute.js")],
   ["text train", () => import("./text/train.js")],
   ["text generate", () => import("./text/generate.js")],
   ["text predict", () => import("./text/predict.js")],
   ["text score", () => import("./text/score.js")],
-
-  // Continuous time
   ["jumps", () => import("./jumps.js")],
   ["discretize", () => import("./discretize.js")],
   ["generator", () => import("./generator.js")],
   ["credit generator", () => import("./credit/generator.js")],
   ["credit matrix", () => import("./credit/matrix.js")],
   ["credit defaults", () => import("./credit/defaults.js")],
-
-  // Queues and changing time
   ["queue", () => import("./queue/queue.js")],
   ["queue staff", () => import("./queue/staff.js")],
   ["queue simulate", () => import("./queue/simulate.js")],
@@ -71,8 +71,6 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["poisson test", () => import("./poisson/test.js")],
   ["cohort", () => import("./schedule/cohort.js")],
   ["flatten", () => import("./schedule/flatten.js")],
-
-  // Hidden states
   ["hmm fit", () => import("./hmm/fit.js")],
   ["hmm decode", () => import("./hmm/decode.js")],
   ["hmm smooth", () => import("./hmm/smooth.js")],
@@ -82,24 +80,17 @@ export const commands = new Map<string, () => Promise<{ default: unknown }>>([
   ["hmm sample", () => import("./hmm/sample.js")],
   ["hmm train", () => import("./hmm/train.js")],
   ["hmm tag", () => import("./hmm/tag.js")],
-
-  // Linear systems
   ["kalman filter", () => import("./kalman/filter.js")],
   ["kalman smooth", () => import("./kalman/smooth.js")],
   ["kalman forecast", () => import("./kalman/forecast.js")],
   ["kalman fit", () => import("./kalman/fit.js")],
   ["kalman analyze", () => import("./kalman/analyze.js")],
   ["kalman simulate", () => import("./kalman/simulate.js")],
-
-  // Decisions
   ["mdp solve", () => import("./mdp/solve.js")],
   ["mdp evaluate", () => import("./mdp/evaluate.js")],
   ["mdp chain", () => import("./mdp/chain.js")],
   ["mdp learn", () => import("./mdp/learn.js")],
   ["mdp infer-reward", () => import("./mdp/infer-reward.js")],
-
-  // Sampling and fields
-
   ["mcmc", () => import("./mcmc/sample.js")],
   ["diagnose", () => import("./mcmc/diagnose.js")],
   ["metropolis", () => import("./mcmc/metropolis.js")],

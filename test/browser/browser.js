@@ -40,7 +40,8 @@ export async function visit(browser, address, use, settings = {}) {
 /** Waits until nothing has been at work for a few frames. */
 export function settled(page) {
   return page.evaluate(async () => {
-    for (let quiet = 0; quiet < 5; ) {
+    for (let quiet = 0, start = performance.now(); quiet < 5; ) {
+      if (performance.now() - start > 120_000) throw new Error("The page never settled.");
       await new Promise(requestAnimationFrame);
       quiet =
         document.querySelector(
