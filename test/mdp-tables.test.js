@@ -110,3 +110,10 @@ test("hopeless work stops early, and messages name only what applies", () => {
   assertRefuses(() => learn(swing, { discount: 1 }), "not-applicable", /Give a `discount` below 1\.$/);
   assert.notEqual(solve([["a", "wait", "a"]], { discount: 0.9 }).method, "");
 });
+
+test("features may have the names of other tables' columns", () => {
+  const file = join(folderWith({ "features.csv": "state,income,cost\nnew,1,0\nbroken,0,1\n" }), "features.csv");
+  const shown = ["examples/machine.csv", "examples/machine-log.csv"];
+  const found = ergodicJson(["mdp", "infer-reward", ...shown, "--discount", "0.9", "--features", file]);
+  assert.deepEqual(found.features, ["income", "cost"]);
+});

@@ -11,7 +11,7 @@ const NAMES = {
   action: /^(action|a|decision|choice)$/,
   next: /^(next|nextstate|to|tostate|newstate|s'|s2|sprime|nextobservation|nextobs)$/,
   probability: /^((transition)?prob(ability|abilities)?|p|chance)$/,
-  count: /^(counts?|weight|frequency)$/,
+  count: /^(counts?|weight)$/,
   reward: /^(rewards?|r|payoff|profit|revenue|income|utility)$/,
   cost: /^costs?$/,
   episode: /^(episode|episodeid|trajectory|id)$/,
@@ -39,12 +39,13 @@ export interface DecisionTable extends Records {
   label(row: Row, role: Role): string;
 }
 
-/** A table with a column for each role that is `needed`. `form` shows its header, for the mend. */
+/** A table with a column for each role that is `needed`. `form` shows its header, for the mend. Only `roles` are sought. */
 export async function readDecisionTable(
   source: Source,
   options: TableOptions,
   needed: Role[],
   form: string,
+  roles = Object.keys(NAMES) as Role[],
 ): Promise<DecisionTable> {
   const { encoding, sheet, decimal } = options;
   const isHeader = (names: string[]) =>
@@ -54,7 +55,7 @@ export async function readDecisionTable(
   const where = { file, line: headerLine };
   const bare = names.map((name) => name.replace(UNIT, ""));
   const found = Object.entries(NAMES).map(([role, pattern]) => {
-    const like = columnsLike(bare, pattern);
+    const like = roles.includes(role as Role) ? columnsLike(bare, pattern) : [];
     const [column = -1, second] =
       like.length > 1 && names.includes(role) ? like.filter((at) => names[at] === role) : like;
     if (second === undefined) return [role, column];

@@ -88,6 +88,7 @@ export async function readFeatures(source: Source, options: TableOptions = {}) {
     options,
     ["state"],
     "state, perhaps action, and a name for each feature",
+    ["state", "action"],
   );
   const { columns, names, file } = table;
   const own = [...names.keys()].filter((column) => column !== columns.state && column !== columns.action);
