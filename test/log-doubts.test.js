@@ -24,6 +24,10 @@ test("logs as people save them give the moves of a, b, c", async () => {
     'path,n\n"{a,b,c}",1\n',
     timed("31012024", "1022024", "02022024"),
     timed("112023", "122023", "012024"),
+    timed("31/12/60", "31/12/61", "31/12/62"),
+    timed("31/12/99", "31/12/20", "31/12/45"),
+    "state\na\nb\nc\n\nSource: the registry\n",
+    "a > b > c\nExported on 3 May\n",
     timed("t-3", "t-2", "t-1"),
     timed("Jan", "Feb", "Mar"),
     timed("2024-11-03 01:30 EDT", "2024-11-03 01:10 EST", "2024-11-03 01:40 EST"),
@@ -36,6 +40,8 @@ test("logs as people save them give the moves of a, b, c", async () => {
 test("what could be read in two ways is refused, and the option that is named settles it", async () => {
   for (const [text, message, options] of [
     ["order_id,status\n1,a\n1,b\n2,b\n2,c\n", /"order_id" may tell sequences apart/, { id: "order_id" }],
+    ["id,yr,month,state\n1,2024,1,c\n1,2023,2,a\n1,2023,3,b\n", /"yr" may hold the year/, { time: ["yr", "month"] }],
+    [timed("1.02", "2.01", "30.01"), /numbers, or a day and a month/, { decimal: "point" }],
     ["fullVisitorId,t,state\n1,1,a\n2,2,b\n1,3,b\n2,4,c\n", /may tell sequences apart/, { id: 1 }],
     [
       "id,baseline,month3,month6\n1,a,b,c\n2,,,a\n",

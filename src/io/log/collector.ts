@@ -7,11 +7,11 @@ import type { Coded } from "../../estimate/log.js";
 import { weightOf } from "../../estimate/observations.js";
 import { missingSpellings } from "../../estimate/states.js";
 import { namedColumn, type Records } from "../records.js";
-import { isTotal, labelIn } from "../table/cells.js";
+import { isTotal, labelIn, skipped, usedWidth } from "../table/cells.js";
 import { withEmptyRows } from "../table/steps.js";
 import type { Row } from "../text.js";
 import { refuseMissingIds } from "./doubts.js";
-import type { Layout } from "./layout.js";
+import { HAS_ARROW, type Layout } from "./layout.js";
 import type { LogOptions } from "./options.js";
 import { splitter } from "./paths.js";
 import type { LogTable } from "./table.js";
@@ -114,7 +114,7 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
       for (single.cells[layout.path] of cells) addState(single, layout.path);
       return cells.length;
     };
-    for (const row of rowsOf(records, layout)) {
+    for (const row of rowsOf(records.names.length === 1 ? withoutFooter(records) : records, layout)) {
       try {
         const { cells } = row;
         const count = addEvents(row);
@@ -164,6 +164,25 @@ export function collectEvents(tables: LogTable[], options: LogOptions): Collecte
     numbers: Object.fromEntries(numbers.map(({ key, column }) => [key, column.finish()])),
     texts: Object.fromEntries(texts.map(({ key, column }) => [key, column.finish()])),
   };
+}
+
+const FOOTER =
+  /^((data )?sources?|notes?|exported|generated|downloaded|copyright|©|来源|资料来源|注)\s?([:：]\s?\S|\s(on|at|by|from)\s|\s?\d{4})/i;
+
+/** Remarks below a single column, or below paths, would pass for states. */
+function withoutFooter(records: Records): Records {
+  function* rows(): Generator<Row> {
+    const held: Row[] = [];
+    for (const row of records.rows()) {
+      if (usedWidth(row.cells) === 1 && FOOTER.test(row.cells[0]) && !HAS_ARROW.test(row.cells[0])) held.push(row);
+      else {
+        if (held.length > 0) yield* held.splice(0);
+        yield row;
+      }
+    }
+    records.notes.push(...skipped(held));
+  }
+  return { ...records, rows };
 }
 
 /** In a single column, a blank line is a missing state. Elsewhere, a last row may only add them up. */

@@ -60,14 +60,14 @@ const ZONES: Record<string, string> = {
   CEST: "+02",
 };
 
-/** A year of two digits is from 1962 to 2061, and a date without one is in this leap year. */
-const MIDDLE_YEAR = Date.UTC(2012, 0);
-
 /** A date's seconds since 1970, or NaN. Without a zone it is taken as UTC, so that no clock change reorders it. */
 export type DateReader = (hourly: string, order: DateOrder) => number;
 
-/** Each different date and each different hour is parsed once. */
-export async function dateReader(): Promise<DateReader> {
+/**
+ * Each different date and each different hour is parsed once. A year of two digits is within 50 of `middleYear`, and
+ * a date without a year is in it, so it must be a leap year.
+ */
+export async function dateReader(middleYear: number): Promise<DateReader> {
   const [{ parse }, { utc }] = await Promise.all([import("date-fns/parse"), import("@date-fns/utc")]);
   const known = new Map<string, number>();
   const once = (key: string, read: () => number) => known.get(key) ?? (known.set(key, read()).get(key) as number);
@@ -88,7 +88,7 @@ export async function dateReader(): Promise<DateReader> {
         ?.join(" ")
         .replace(/\bSEPT\b/, "SEP") ?? "";
     const pattern = [...PLAIN, ...BY_ORDER[order]].find(([shape]) => shape.test(text))?.[1];
-    return pattern ? seconds(text, pattern, MIDDLE_YEAR) : Number.NaN;
+    return pattern ? seconds(text, pattern, Date.UTC(middleYear, 0)) : Number.NaN;
   };
   const clockOf = (hour: string, written: string) => {
     // JavaScript adds the zone's name in brackets.

@@ -28,6 +28,26 @@ export function refuseUnusedId({ names, sample, file }: Head, free: number[], st
   throw new InputError("ambiguous", problem, mend, { file });
 }
 
+const YEAR_NAME = /^(yr|yy|yyyy|fy|(fiscal|calendar)year|jahr|année|año|年|年份)$/;
+
+/** A month or a day whose year stands in a column that was not taken would join different years. */
+export function refuseUnusedYear({ names, file }: Head, free: number[], time: number[]): void {
+  const year = free.find((at) => YEAR_NAME.test(simplified(names[at])));
+  if (year === undefined || time.length === 0) return;
+  if (!time.every((at) => /^(month|day|week|quarter|period)$/.test(simplified(names[at])))) return;
+  const problem = `The column ${quote(names[year])} may hold the year of ${quote(names[time[0]])}.`;
+  throw new InputError("ambiguous", problem, "Name each column of the time with `time`, the year first.", { file });
+}
+
+/** As numbers, 30.01 would come after 01.02. */
+export function refuseDaysAsNumbers({ sample, file }: Head, time: number[], { decimal }: LogOptions): void {
+  const cells = time.length === 1 && !decimal ? sample.map((row) => row[time[0]]).filter(Boolean) : [];
+  if (!cells.every((cell) => /^(0?[1-9]|[12]\d|3[01])\.(0[1-9]|1[0-2])$/.test(cell))) return;
+  if (new Set(cells.map((cell) => cell.slice(-2))).size < 2) return;
+  const problem = `Times such as ${quote(cells[0])} could be numbers, or a day and a month.`;
+  throw new InputError("ambiguous", problem, "Add the year to dates, or give `decimal: point` for numbers.", { file });
+}
+
 /** The columns of dates that change within an id, whatever they are called. */
 export function datedColumns({ sample }: Head, free: number[], id: number[]): number[] {
   const owners = new Set(sample.map((cells) => JSON.stringify(id.map((at) => cells[at]))));

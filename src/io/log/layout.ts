@@ -3,7 +3,14 @@ import { oneOf } from "../../core/options.js";
 import { counted, listed, quote } from "../../core/words.js";
 import { columnsAre, columnsLike, namedColumn } from "../records.js";
 import { isNumeric, simplified } from "../table/cells.js";
-import { datedColumns, refuseMissingIds, refuseStrayPeriod, refuseUnusedId } from "./doubts.js";
+import {
+  datedColumns,
+  refuseDaysAsNumbers,
+  refuseMissingIds,
+  refuseStrayPeriod,
+  refuseUnusedId,
+  refuseUnusedYear,
+} from "./doubts.js";
 import { type ColumnName, LAYOUTS, type LogOptions } from "./options.js";
 import { type Periods, periodsOf } from "./periods.js";
 
@@ -141,6 +148,8 @@ export async function layoutOf(head: Head, options: LogOptions): Promise<Layout>
   if (state === undefined) throw noColumn(head, "state");
   if (!given.id && id.length === 0)
     refuseUnusedId(head, free(), state, sample.length > 0 && sample.length < SAMPLE_ROWS);
+  if (!given.time) refuseUnusedYear(head, free(), time);
+  refuseDaysAsNumbers(head, time, options);
   return finish({ kind: "long", id, time, state } as Layout);
 }
 

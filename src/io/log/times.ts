@@ -1,7 +1,7 @@
 import { InputError, type Place } from "../../core/errors.js";
 import { oneOf } from "../../core/options.js";
 import { quote } from "../../core/words.js";
-import { dateReader } from "./dates.js";
+import { type DateReader, dateReader } from "./dates.js";
 import { DATE_ORDERS, type DateOrder } from "./options.js";
 
 /** Dates that look like numbers: 202401, 20240131, 01.2024 and 2024.01. */
@@ -10,6 +10,10 @@ const COMPACT = /^((19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?|(0?[1-9]|1[0-2])\.(19|20
 const YEAR_LAST = /^(([0-3]?\d[0-3]\d)|0[1-9]|1[0-2])(19[5-9]|20[0-5])\d$/;
 const NUMBER = /^(?!\d+\.\d\d?\.)[-+−]?(?:[\d.,'’]|\s(?=\d{3}(?!\d)))*\d[.,]?(e[-+]?\d+)?$/i;
 const NUMBERED = /^(\D*?)(\d+)(\D*)$/;
+
+/** Years of two digits are from 1962 to 2061, unless they lie closer together from 1930 to 2029. */
+const MIDDLE_YEARS = [2012, 1980];
+const HALF_A_CENTURY = 50 * 365 * 86_400;
 
 /** Whether the times in a sample of a column are plain numbers. */
 export function areNumbers(sample: string[]): boolean {
@@ -52,15 +56,17 @@ export interface TimeReading {
  * the index of an hour that stands in the way.
  */
 export async function readingsOf(hours: readonly string[], dates?: DateOrder): Promise<TimeReading[] | number> {
-  const read = await dateReader();
+  const [recent, older] = await Promise.all(MIDDLE_YEARS.map(dateReader));
   const clocks = hours.map((hour) =>
     hour.includes(":") ? { hour: yearForward(hour), seconds: 0 } : splitClock(withColons(hour)),
   );
-  const all = (dates === undefined ? DATE_ORDERS : [oneOf(dates, "dates", DATE_ORDERS)]).map((order) => ({
-    order,
-    dated: true,
-    values: Float64Array.from(clocks, ({ hour, seconds }) => read(hour, order) + seconds),
-  }));
+  const valuesBy = (read: DateReader, order: DateOrder) =>
+    Float64Array.from(clocks, ({ hour, seconds }) => read(hour, order) + seconds);
+  const all = (dates === undefined ? DATE_ORDERS : [oneOf(dates, "dates", DATE_ORDERS)]).map((order) => {
+    const values = valuesBy(recent, order);
+    const other = spanOf(values) > HALF_A_CENTURY ? valuesBy(older, order) : values;
+    return { order, dated: true, values: spanOf(other) < spanOf(values) ? other : values };
+  });
   const whole = all.filter(({ values }) => !values.some(Number.isNaN));
   const isFirst = ({ values }: TimeReading, at: number) =>
     whole.findIndex((other) => other.values.every((value, place) => value === values[place])) === at;
@@ -68,6 +74,10 @@ export async function readingsOf(hours: readonly string[], dates?: DateOrder): P
   const numbers = periodNumbers(hours);
   if (numbers) return [{ dated: false, values: numbers }];
   return Math.max(...all.map(({ values }) => values.findIndex(Number.isNaN)));
+}
+
+function spanOf(values: Float64Array): number {
+  return values.reduce((a, b) => Math.max(a, b), -Infinity) - values.reduce((a, b) => Math.min(a, b), Infinity);
 }
 
 /** Times of day written as 14.05, T140500 or 2 PM. */
