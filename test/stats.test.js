@@ -41,8 +41,8 @@ test("Poisson tails are sums of terms, also at a mean of a hundred million", () 
 test("quantiles agree with published tables, and invert the tails", () => {
   assertClose(laws.normalQuantile(0.975), 1.959963984540054, 1e-14);
   assertClose(laws.normalCdf(-10), 7.61985302416053e-24, 1e-13);
-  assertClose(laws.chiSquareQuantile(0.95, 10), 18.307038053275, 1e-12);
-  assertClose(laws.studentQuantile(0.975, 1), Math.tan(0.475 * Math.PI), 1e-12);
+  assertClose(2 * laws.gammaQuantile(0.95, 5), 18.307038053275, 1e-12);
+  assertClose(laws.betaQuantile(0.3, 0.5, 0.5), Math.sin(0.15 * Math.PI) ** 2, 1e-12);
   const inverts = (logP, logA, logB) => {
     const [p, a, b] = [logP, logA, logB].map(Math.exp);
     assertClose(incompleteGamma(a, laws.gammaQuantile(p, a)).lower, p, 1e-9);

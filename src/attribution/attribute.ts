@@ -1,6 +1,7 @@
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
 import { bootstrapIntervals, levelOf } from "../stats/intervals.js";
 import { type Contexts, contextsOf } from "./contexts.js";
@@ -56,9 +57,9 @@ export function attribute(data: readonly Journey[] | Journeys, options: Attribut
   const journeys = asJourneys(data);
   const { states, conversions, losses, worth } = journeys;
   const total = {
-    journeys: sum(conversions) + sum(losses),
-    conversions: sum(conversions),
-    ...(worth && { value: sum(worth) }),
+    journeys: doubles.sum(conversions) + doubles.sum(losses),
+    conversions: doubles.sum(conversions),
+    ...(worth && { value: doubles.sum(worth) }),
   };
   if (total.conversions === 0) {
     const problem = "No journey leads through a channel to a conversion, so there is nothing to share.";
@@ -89,7 +90,11 @@ export function attribute(data: readonly Journey[] | Journeys, options: Attribut
     conversions: shared(total.conversions, removalEffect),
     ...touchCredit(journeys, conversions),
     ...(worth && {
-      value: { removalEffect: valueEffect, markov: shared(sum(worth), valueEffect), ...touchCredit(journeys, worth) },
+      value: {
+        removalEffect: valueEffect,
+        markov: shared(doubles.sum(worth), valueEffect),
+        ...touchCredit(journeys, worth),
+      },
     }),
     intervals: isDrawn ? drawn(contexts, journeys, options, [lower, upper]) : { level, lower, upper },
     ...proof,
@@ -103,7 +108,7 @@ function drawn(contexts: Contexts, journeys: Journeys, options: AttributeOptions
   const weights = new Float64Array(2 * paths);
   weights.set(journeys.conversions);
   weights.set(journeys.losses, paths);
-  const total = sum(journeys.conversions);
+  const total = doubles.sum(journeys.conversions);
   const statistic = (each: Float64Array) => {
     const sample = {
       ...journeys,
@@ -124,10 +129,6 @@ function drawn(contexts: Contexts, journeys: Journeys, options: AttributeOptions
 }
 
 function shared(total: number, effects: Float64Array): Float64Array {
-  const all = sum(effects);
+  const all = doubles.sum(effects);
   return effects.map((effect) => effect && (total * effect) / all);
-}
-
-function sum(values: Float64Array): number {
-  return values.reduce((a, b) => a + b, 0);
 }

@@ -1,6 +1,6 @@
 import type { Shaping } from "../chain/estimator.js";
 import type { Labels } from "../core/labels.js";
-import { type Sequences, sequenceStart } from "../core/sequences.js";
+import type { Sequences } from "../core/sequences.js";
 
 /** Labels, and for each item the index of its own. */
 export interface Coded {
@@ -40,9 +40,4 @@ export type { Shaping };
 export function isLog(data: unknown): data is Log {
   const { values, ends, states } = (data ?? {}) as Partial<Log>;
   return values instanceof Int32Array && ends instanceof Int32Array && states !== undefined;
-}
-
-/** The weight of a whole sequence, which is that of its first event. */
-export function sequenceWeight({ weights, ends }: Log, sequence: number): number {
-  return weights ? weights[sequenceStart(ends, sequence)] : 1;
 }

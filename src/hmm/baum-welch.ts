@@ -3,9 +3,10 @@ import { checkKeys, numberFrom } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
 import { withArena } from "../kernels/arena.js";
 import { expectWork } from "../kernels/bands.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { emittersFor } from "./emitters/choose.js";
 import { LEAST_WEIGHT, type Rules } from "./emitters/emitter.js";
-import { requirePossible, total } from "./infer.js";
+import { requirePossible } from "./infer.js";
 import type { Parameters } from "./model.js";
 import type { Moves } from "./moves.js";
 import { Course, Pass, stepWork } from "./passes.js";
@@ -69,7 +70,7 @@ export function baumWelch(starts: Parameters[], seen: Observed, schedule: Schedu
       course.run(running.map(({ pass }) => pass));
       for (const { climb, pass } of running) {
         requirePossible(pass, seen);
-        climb.history.push(total(pass.scores(seen.ends.length)));
+        climb.history.push(doubles.sum(pass.scores(seen.ends.length)));
         climb.converged = hasSettled(climb.history, schedule.tolerance * steps);
       }
       running = running.filter(({ climb }) => done < iterations && (schedule.isExact || !climb.converged));
@@ -109,7 +110,7 @@ export function checkPrior(prior: Prior = {}): Prior {
 
 export function updatedInitial(old: Float64Array, counts: Float64Array, { initial = 0 }: Prior): Float64Array {
   const raised = counts.map((count, state) => count + (old[state] > 0 ? initial : 0));
-  const sum = total(raised);
+  const sum = doubles.sum(raised);
   return raised.map((count) => count / sum);
 }
 

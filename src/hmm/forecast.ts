@@ -3,10 +3,11 @@ import type { Labels } from "../core/labels.js";
 import type { Observations } from "../core/observations.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import { withArena } from "../kernels/arena.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { type Dense, dense, forEachEntry } from "../linalg/matrix.js";
 import { isNumeric, stateMoments } from "./emission.js";
 import { observedBy } from "./emitters/choose.js";
-import { requirePossible, runPass, total } from "./infer.js";
+import { requirePossible, runPass } from "./infer.js";
 import { asHmm, type Hmm, type HmmParts } from "./model.js";
 
 /** Each matrix has a row for each step ahead, from 1 to `steps`, one sequence after another. */
@@ -51,7 +52,7 @@ export function forecast(
   for (const [sequence, exit] of exits.entries()) {
     let row = exit.map((entry) => Math.max(entry, 0));
     for (let step = 0; step < steps; step++) {
-      const sum = total(row);
+      const sum = doubles.sum(row);
       const now = row.map((entry) => entry / sum);
       values.set(now, (sequence * steps + step) * states.size);
       row = new Float64Array(states.size);

@@ -5,6 +5,7 @@ import { nameOfStep, type Observations, type Observed, placeOf, shownAt, stepCou
 import { grouped, quote } from "../core/words.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { expectWork } from "../kernels/bands.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import { emittersFor, observedBy } from "./emitters/choose.js";
 import { asHmm, type Hmm, type HmmParts } from "./model.js";
@@ -49,7 +50,7 @@ export function score(model: Hmm | HmmParts, observations: Observations): Score 
   const own = asHmm(model);
   const seen = observedBy(own.emission, observations);
   const logLikelihoods = withArena((arena) => runPass(arena, own, seen, "score").scores(seen.ends.length));
-  return { logLikelihood: total(logLikelihoods), logLikelihoods };
+  return { logLikelihood: doubles.sum(logLikelihoods), logLikelihoods };
 }
 
 /**
@@ -94,7 +95,7 @@ export function decode(model: Hmm | HmmParts, observations: Observations): Decod
   const seen = observedBy(own.emission, observations);
   return withArena((arena) => {
     const path = arena.bytes(stepCount(seen) * (states.size <= 256 ? 1 : 4));
-    const logProbability = total(runPass(arena, own, seen, "decode", { path }).scores(seen.ends.length));
+    const logProbability = doubles.sum(runPass(arena, own, seen, "decode", { path }).scores(seen.ends.length));
     if (logProbability === -Infinity) requirePossible(runPass(arena, own, seen, "score"), seen);
     return { states, path: pathIn(path, states.size).slice(), ends: seen.ends, logProbability };
   });
@@ -112,7 +113,7 @@ function posteriorOf(model: Hmm, observations: Observations, task: Task): Poster
     const posterior = arena.doubles(steps * states.size);
     const pass = runPass(arena, model, seen, task, { posterior });
     requirePossible(pass, seen);
-    const logLikelihood = total(pass.scores(seen.ends.length));
+    const logLikelihood = doubles.sum(pass.scores(seen.ends.length));
     return { states, posterior: dense(steps, states.size, posterior.copy()), ends: seen.ends, logLikelihood };
   });
 }
@@ -145,10 +146,4 @@ export function requirePossible(pass: Pass, seen: Observed, name?: string): void
     "Mend the observation, or give the model a small probability in place of a 0.",
     placeOf(seen, step),
   );
-}
-
-export function total(values: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < values.length; at++) sum += values[at];
-  return sum;
 }

@@ -24,10 +24,6 @@ export function chiSquareTail(x: number, degrees: number): number {
   return degrees > 0 ? incompleteGamma(degrees / 2, x / 2).upper : 1;
 }
 
-export function chiSquareQuantile(p: number, degrees: number): number {
-  return 2 * gammaQuantile(p, degrees / 2);
-}
-
 /** With scale 1. */
 export function gammaQuantile(p: number, shape: number): number {
   if (p <= 0 || shape === 0 || p >= 1) return p <= 0 || shape === 0 ? 0 : Infinity;
@@ -50,12 +46,6 @@ export function betaQuantile(p: number, a: number, b: number): number {
     return t < 0 ? { lower, upper, density } : { lower: upper, upper: lower, density };
   };
   return share(invert(p, Math.log(a / b), at));
-}
-
-/** The value that Student's t with these degrees of freedom stays below with chance `p`. */
-export function studentQuantile(p: number, degrees: number): number {
-  const share = betaQuantile(2 * Math.min(p, 1 - p), degrees / 2, 0.5);
-  return Math.sign(p - 0.5) * Math.sqrt((degrees * (1 - share)) / share);
 }
 
 export function poissonLogMass(count: number, mean: number): number {
