@@ -82,3 +82,8 @@ test("a model gives its own log the likelihood that fit found, however the log w
   assert.ok(Math.abs(total.logLikelihood - logLikelihood) < 1e-12);
   assert.deepEqual(ergodicJson(["score", "model.json", "paths.txt"], { cwd }).moves, [3]);
 });
+
+test("DuckDB does not take a row of totals for an event", () => {
+  const cwd = folderWith({ "log.csv": "id,state\n1,a\n1,b\nTotal,2\n" });
+  assert.match(ergodic(["fit", "log.csv", "--engine", "duckdb"], { cwd }).stderr, /last row may hold totals/);
+});

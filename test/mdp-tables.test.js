@@ -117,3 +117,15 @@ test("features may have the names of other tables' columns", () => {
   const found = ergodicJson(["mdp", "infer-reward", ...shown, "--discount", "0.9", "--features", file]);
   assert.deepEqual(found.features, ["income", "cost"]);
 });
+
+test("dates that read two ways are refused, unless the rows are in the order of one", () => {
+  const log = (...dates) =>
+    `date,state,action,reward\n${dates.map((date, at) => `${date},${"ab"[at % 2]},go,1\n`).join("")}`;
+  const cwd = folderWith({
+    "sorted.csv": log("02/01/2024", "01/02/2024", "03/02/2024"),
+    "mixed.csv": log("03/02/2024", "01/02/2024", "02/01/2024"),
+  });
+  const run = (file) => ergodic(["mdp", "learn", file, "--discount", "0.5"], { cwd });
+  assert.equal(run("sorted.csv").status, 0);
+  assert.match(run("mixed.csv").stderr, /day first or month first/);
+});

@@ -17,6 +17,16 @@ export async function inOrder(table: DecisionTable): Promise<Iterable<Row>> {
   const [order] = orders;
   if (order && orders.every((other) => other.every((row, at) => row === order[at]))) return untied(table, rows, order);
   const name = quote(table.names[step]);
+  const rises = (times: number[]) => {
+    const latest = new Map<string, number>();
+    return rows.every(
+      ({ cells }, at) => !(times[at] < (latest.get(cells[episode]) as number)) && latest.set(cells[episode], times[at]),
+    );
+  };
+  if (order && !readings.some(rises)) {
+    const problem = `The dates in ${name} could be day first or month first, and the rows are in neither order.`;
+    throw new InputError("ambiguous", problem, "Write them as 2024-01-31, or sort the rows.", { file: table.file });
+  }
   table.notes.push(`Took the steps in the order of the rows, as ${name} holds no numbers, or dates that read one way.`);
   return rows;
 }

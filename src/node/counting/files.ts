@@ -8,7 +8,8 @@ import { type Head, layoutOf, SAMPLE_ROWS } from "../../io/log/layout.js";
 import { type LogTable, logTable } from "../../io/log/table.js";
 import { areNumbers } from "../../io/log/times.js";
 import { isParquet, isZip, startOf } from "../../io/opening.js";
-import { readStart } from "../files.js";
+import { isTotal } from "../../io/table/cells.js";
+import { readEnd, readStart } from "../files.js";
 import { kindOfType, type QueryTable } from "./cells.js";
 import { QueryError, withDuckDb } from "./duckdb.js";
 import { allRows, type Database, identifier, literal } from "./sql.js";
@@ -99,6 +100,14 @@ async function textHeads(
     if (isZip(start) || isParquet(start) || isFasta(name, start))
       return "the files are not all text tables, or all Parquet";
     if (start[0] >= 0xfe || !/^utf-?8$/i.test(options.encoding ?? "utf-8")) return "the text is not UTF-8";
+    const last = isGzip(starts[at])
+      ? ""
+      : new TextDecoder()
+          .decode(readEnd(name, 4096))
+          .trimEnd()
+          .split(/[\r\n]/)
+          .at(-1);
+    if (isTotal(/^"?([^"\t;,|]*)/.exec(last ?? "")?.[1].trim() ?? "")) return "its last row may hold totals";
     try {
       tables.push(await logTable({ name, bytes: start.subarray(0, start.lastIndexOf(10) + 1) }, options));
     } catch (error) {
