@@ -63,6 +63,8 @@ export async function readDecisionTable(
     throw new InputError("ambiguous", problem, "Rename one of them.", where);
   });
   const columns = Object.fromEntries(found) as Record<Role, number>;
+  if (columns.step < 0 && roles.includes("step"))
+    [columns.step = -1] = columnsLike(bare, /^(date|datetime|timestamp)$/);
   const missing = needed.filter((role) => columns[role] < 0);
   if (missing.length > 0) {
     const problem = `The table has no column for ${listed(missing)}. ${headerLine === undefined ? "It has no header." : columnsAre(names)}`;
