@@ -24,7 +24,7 @@ export interface EdgeColumns {
   /** -1 if all edges weigh 1. */
   value: number;
   kind: Kind;
-  /** A column of periods beside rates. */
+  /** A column of periods beside rates or probabilities. */
   period?: number;
   width: number;
   /** A line that starts with `#` is an edge, since targets are spelt so too. */
@@ -103,7 +103,7 @@ export function edgeColumns(head: Row[], header: EdgeHeader | undefined, { weigh
   const hasUnit = isRateWithUnit(names[value] ?? "");
   if (hasUnit) notes.push(`Read ${quote(names[value])} as rates, so every time is in that unit.`);
   const kind = kindOf(names[value] ?? "") ?? (hasUnit ? "rate" : "weight");
-  const period = kind === "rate" ? others.find((at) => PERIOD_NAME.test(simplified(names[at]))) : undefined;
+  const period = kind !== "weight" ? others.find((at) => PERIOD_NAME.test(simplified(names[at]))) : undefined;
   return { after, header, from, to, value, kind, period, width: names.length, hasMarkedLabels, notes };
 }
 

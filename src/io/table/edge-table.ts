@@ -87,15 +87,16 @@ function checkWidth(row: Row, { from, to, value, width }: EdgeColumns): void {
   if (length <= Math.max(from, to, value) || usedWidth(row.cells) > width) throw ragged(row, width);
 }
 
-/** Counts add up over periods, but the sum of two periods' rates holds in neither. */
+/** Counts add up over periods, but the sum of two periods' rates or probabilities holds in neither. */
 function requireOnePeriod(periods: Map<string, string>, from: string, to: string, period = ""): void {
   const edge = JSON.stringify([from, to]);
   const earlier = periods.get(edge) ?? period;
   periods.set(edge, earlier);
   if (earlier === period) return;
-  const problem = `The move to ${quote(to)} has a rate in the period ${quote(earlier)} and another in ${quote(period)}.`;
-  const mend = "Keep one period, or make a schedule of steps from each with the command discretize.";
-  throw new InputError("ambiguous", problem, `${mend} If the rates are to add up, remove the column of periods.`);
+  const problem = `The move to ${quote(to)} has a value in the period ${quote(earlier)} and another in ${quote(period)}.`;
+  const mend =
+    "Keep one period. The command flatten makes one chain of probabilities, and discretize turns rates into those.";
+  throw new InputError("ambiguous", problem, `${mend} If the values are to add up, remove the column of periods.`);
 }
 
 function missingValue(): InputError {
