@@ -1,7 +1,7 @@
 import { assert } from "../core/errors.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { type Bands, runBands, threadCount } from "../kernels/bands.js";
-import { type Doubles, type Integers, type Pointer, Span } from "../kernels/span.js";
+import { type Doubles, type Pointer, Span } from "../kernels/span.js";
 import type { Matrix } from "./matrix.js";
 import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "./resident.js";
 
@@ -15,8 +15,6 @@ export interface Tiled {
   side: number;
   /** One band of work for each band of tiles. */
   bands: Bands;
-  /** For each band: where its square tiles start, then its two triangles, and where the last ends. */
-  starts: Integers;
 }
 
 /** Two stretches of this many doubles fill a second-level cache. */
@@ -54,7 +52,7 @@ export function intoTiles(arena: Arena, matrix: Resident): Tiled {
       scratch.doubles(values.length > 0 ? spare : 0),
     );
   });
-  return { record, pattern, size, side, bands, starts };
+  return { record, pattern, size, side, bands };
 }
 
 /** `y = W x + diagonal · x`, or with `left`, `x W + diagonal · x`. */

@@ -1,4 +1,4 @@
-import { Doubles, Integers } from "./span";
+import { Doubles } from "./span";
 import { addSquareTiles, addTileProduct, Tile, Tiles } from "./tiles";
 import { Lanes } from "./twofold";
 
@@ -22,13 +22,6 @@ export class Sweep {
   fresh!: Doubles;
   /** For each of those: by how much its equations missed before their updates, in all and at most. */
   tallies!: Doubles;
-  /**
-   * Where tiles are thin, each entry would fetch a line of the cache for one value. If `relayed`, a band that is done
-   * leaves the terms of its square tiles in `relay`, from `relayStarts` on, and the others read those in order. Left side only.
-   */
-  relayed!: bool;
-  relay!: Doubles;
-  relayStarts!: Integers;
 }
 
 /** Sweeps the one band `band`, as number `slot` of those that run side by side. */
@@ -42,8 +35,7 @@ export function sweepBand(slot: i32, band: i32, _next: i32, job: Sweep): void {
   const inverse = job.inverse.from(start);
   const scale = job.scale;
   for (let at = 0; at < width; at++) sums[at] = scale === 0 ? 0 : scale * source[at];
-  if (job.relayed) addRelayed(sums, job, band);
-  else addSquareTiles(sums, tiles, band, job.left, job.x);
+  addSquareTiles(sums, tiles, band, job.left, job.x);
   addTileProduct(sums, tiles, Tile.triangle(tiles, band, job.left, job.backward), job.left, x);
   substituteTriangle(sums, job, band, inverse);
 
@@ -65,32 +57,6 @@ export function sweepBand(slot: i32, band: i32, _next: i32, job: Sweep): void {
   }
   job.tallies[2 * slot] = Lanes.total(missed);
   job.tallies[2 * slot + 1] = max(Lanes.first(largest), Lanes.second(largest));
-}
-
-/** Leaves the terms that the bands `[first, last)` of `x` give to the equations of all. */
-export function relayBands(_band: i32, first: i32, last: i32, job: Sweep): void {
-  const tiles = job.tiles;
-  const sources = Tile.sources(tiles, true);
-  const values = tiles.values;
-  const valued = tiles.valued;
-  for (let band = first; band < last; band++) {
-    const x = job.x.from(band << tiles.shift);
-    const starts = Tile.between(tiles, 0, band, true);
-    const terms = job.relay.from(job.relayStarts[band] - starts[0]);
-    for (let at = starts[0], end = starts[tiles.bands]; at < end; at++) {
-      terms[at] = valued ? values[at] * x[sources[2 * at]] : x[sources[2 * at]];
-    }
-  }
-}
-
-function addRelayed(sums: Doubles, job: Sweep, band: i32): void {
-  const tiles = job.tiles;
-  const targets = Tile.targets(tiles, true);
-  for (let other = 0; other < tiles.bands; other++) {
-    const starts = Tile.between(tiles, 0, other, true);
-    const terms = job.relay.from(job.relayStarts[other] - starts[0]);
-    for (let at = starts[band], end = starts[band + 1]; at < end; at++) sums[targets[2 * at]] += terms[at];
-  }
 }
 
 /** Passes new values on within the band. Taken in the sweep's direction, a state's sum is complete before it is read. */

@@ -8,7 +8,7 @@ import type { Sparse } from "../matrix.js";
 import { loadMatrix } from "../resident.js";
 import { intoTiles, multiplyTiledInto } from "../tiles.js";
 import { bandsOver, divideEachInto, innerProducts, multiplyEachInto } from "../vectors.js";
-import { leadsBackward, sweeper, sweepUntilDone } from "./sweeps.js";
+import { sweeper, sweepUntilDone } from "./sweeps.js";
 import type { Solution } from "./system.js";
 
 /** Enough for a damping of 0.99 on a graph that mixes slowly. Beyond that the general solver is faster. */
@@ -46,8 +46,7 @@ export function dampedBalance(
     ];
     if (!weighInto(shares.view(), jumping.view(), links, valued, damping)) return undefined;
     multiplyEachInto(y, source, shares);
-    const sweep = sweeper(arena, tiles, shares, true);
-    const backward = leadsBackward(tiles);
+    const sweep = sweeper(arena, tiles, shares);
     const inner = (a: Doubles, b: Doubles) => innerProducts(a, { values: b, length: size }, 1)[0];
 
     const history: number[] = [];
@@ -55,7 +54,7 @@ export function dampedBalance(
     const step = () => {
       const stretch = stretchNow(history);
       // Feeding back what jumped keeps the total near 1, which spares the sweeps their slowest mode.
-      const { missed } = sweep(y, "left", source, { scale: inner(y, jumping), stretch, backward });
+      const { missed } = sweep(y, "left", source, { scale: inner(y, jumping), stretch });
       history.push(missed);
 
       const excess = (2 * damping * missed) / (1 - damping) / (aim * SHARE_OF_AIM);
