@@ -11,8 +11,12 @@ test("smoothness recovers the shapes, and a dropped image is segmented", () =>
   at("#page=field", async (page) => {
     const right = async () => Number(/pixels right\s+([\d.]+)%/.exec(await textOf(page, "#field-result"))[1]);
     assert.ok((await right()) > 98);
-    const slide = (value) => page.getByRole("slider", { name: "Smoothness" }).fill(value).then(() => settled(page));
- await slide("0");
+    const slide = (value) =>
+      page
+        .getByRole("slider", { name: "Smoothness" })
+        .fill(value)
+        .then(() => settled(page));
+    await slide("0");
     assert.ok((await right()) < 60);
     await slide("2");
     await drop(page, { "shapes.png": readFileSync(join(ROOT, "examples/shapes.png")) });
