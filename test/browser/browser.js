@@ -93,3 +93,10 @@ export async function workbench() {
   after(() => Promise.all([browser.close(), stop()]));
   return { browser, at: (fragment, use, settings) => visit(browser, address + fragment, use, settings) };
 }
+
+/** The fragment for the model as it stands. Left alone, the address follows only after a pause. */
+export async function copiedLink(page) {
+  await press(page, "Copy link");
+  await page.getByText("The link is").waitFor();
+  return new URL(page.url()).hash;
+}

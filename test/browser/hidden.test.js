@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drop, press, settled, textOf, workbench } from "./browser.js";
+import { copiedLink, drop, press, settled, textOf, workbench } from "./browser.js";
 
 const { at } = await workbench();
 
@@ -27,7 +27,7 @@ test("the page fits the earthquakes, shows a textbook trellis, and takes a user'
     await page.locator("#regimes").getByText("<b>load</b>").waitFor();
     assert.match(await textOf(page, "#segments"), /0\s+24\s+25\s+1\s+25\s+39\s+15/);
 
-    await page.waitForTimeout(500);
+    await copiedLink(page);
     await page.reload();
     await page.locator("#regimes").getByText("<b>load</b>").waitFor();
   }));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inflateSync } from "node:zlib";
-import { drop, press, settled, textOf, workbench } from "./browser.js";
+import { copiedLink, drop, press, settled, textOf, workbench } from "./browser.js";
 
 const { at } = await workbench();
 const LOG = "who,when,where\nann,01/02/2024,<b>home\nann,02/01/2024,cart\nbob,01/01/2024,cart\nbob,03/03/2024,paid\n";
@@ -21,8 +21,7 @@ test("a dropped log is counted once its columns and dates are settled, and its l
       ["<b>home → cart", "1", "1", "0.025 to 1"],
       ["cart → paid", "1", "1", "0.025 to 1"],
     ]);
-    await press(page, "Copy link");
-    link = new URL(page.url()).hash;
+    link = await copiedLink(page);
     await press(page, "Explore as a chain");
     await page.getByRole("heading", { name: "fitted.json" }).waitFor();
   });

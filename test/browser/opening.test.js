@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { workbook } from "../files.js";
 import { ergodicJson, folderWith, ROOT, serving, uniforms } from "../support.js";
-import { drop, linkTo, longRun, now, press, settled, textOf, type, visit, workbench } from "./browser.js";
+import { copiedLink, drop, linkTo, longRun, now, press, settled, textOf, type, visit, workbench } from "./browser.js";
 
 const { browser, at } = await workbench();
 const WEATHER = ["0.4634", "0.3171", "0.2195"];
@@ -141,9 +141,7 @@ test("a chain too large for the editor still fits a link, if it is sparse", asyn
     await drop(page, { "ring.csv": `from,to\n${ring}` });
     await page.getByLabel("Target").fill("s7");
     await page.keyboard.press("Enter");
-    await press(page, "Copy link");
-    await page.getByText("The link is").waitFor();
-    fragment = new URL(page.url()).hash;
+    fragment = await copiedLink(page);
   });
   await at(fragment, async (page) =>
     assert.match(await textOf(page, ".bench"), /period 50.*reaching s7 takes 7 steps/s),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { now, press, settled, textOf, type, workbench } from "./browser.js";
+import { copiedLink, now, press, settled, textOf, type, workbench } from "./browser.js";
 
 const { at } = await workbench();
 
@@ -25,7 +25,7 @@ test("the time slider shows exp(Qt), and each page keeps its own model", () =>
       await press(page, "Markov chains");
       assert.match(await textOf(page, "h1"), /Weather/);
       await press(page, "Rates");
-      await page.waitForURL(/page=rates/);
+      assert.match(await copiedLink(page), /page=rates/);
       await page.reload();
       await settled(page);
       assert.equal(await page.getByLabel("From both to one").inputValue(), "0.4");
