@@ -135,6 +135,34 @@ test("convert writes by the ending, and never over its input", async () => {
   await saveChain(join(cwd, "out.mtx"), opened);
   assert.equal(readFileSync(join(cwd, "out.mtx"), "utf8"), convert("--format", "mtx").stdout);
   assert.match(convert("-o", "./in.csv").stderr, /overwrite an input/);
-  assert.match(convert("-o", "out.xlsx").stderr, /End it in .json/);
+  assert.match(convert("-o", "out.xlsx").stderr, /End the name in .json/);
   assert.deepEqual(readdirSync(cwd).sort(), ["in.csv", "out.JSON", "out.mtx"]);
+});
+
+test("a name that cannot be written is refused before anything is read", () => {
+  for (const words of [
+    "convert none -o a.xlsx",
+    "rank none -o a.csv.gz",
+    "fit none -o a",
+    "plot diagram none -o a.pdf",
+  ])
+    assert.match(ergodic(words.split(" ")).stderr, /End the name in/, words);
+});
+
+test("what a format does not keep is told", () => {
+  const sets = [{ name: "done", states: [1] }];
+  const cwd = folderWith({
+    "in.json": JSON.stringify({
+      states: ["a", "b"],
+      transition: [
+        [0, 1],
+        [0, 1],
+      ],
+      sets,
+    }),
+  });
+  const convert = (...args) => ergodic(["convert", "in.json", ...args], { cwd });
+  assert.match(convert("-o", "out.csv").stdout, /not keep the named sets\./);
+  assert.match(convert("--format", "mtx").stderr, /not keep the labels of the states and the named sets\./);
+  assert.doesNotMatch(convert("-o", "out.json").stdout, /not keep/);
 });

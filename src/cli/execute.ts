@@ -4,7 +4,7 @@ import type { Added, Job } from "../commands/intervals.js";
 import { intervalOptions, picked } from "../commands/option.js";
 import { wholeNumber } from "../core/options.js";
 import { listed, printable } from "../core/words.js";
-import type { Chunks } from "../io/source.js";
+import { type Chunks, separatorFor } from "../io/source.js";
 import { setThreads } from "../kernels/bands.js";
 import { batched, saveFile } from "../node/files.js";
 import { note, present, section } from "../report/blocks.js";
@@ -31,7 +31,10 @@ export async function execute(command: Command, words: string[][], given: Given,
   const started = performance.now();
   setThreads(given.threads);
   if (given.top !== undefined) wholeNumber(given.top, "top", 1);
-  if (given.output !== undefined) requireFolderOf(given.output);
+  if (given.output !== undefined) {
+    requireFolderOf(given.output);
+    (command.output?.check ?? separatorFor)(given.output, given);
+  }
   const reporter = given.report === undefined ? undefined : await import("./report-file.js");
   reporter?.checkPlace(given.report as string, given.output);
   const sources: string[] = [];
@@ -74,6 +77,7 @@ export async function execute(command: Command, words: string[][], given: Given,
   }
 
   const computed = performance.now();
+  if (given.output !== undefined) notes.push(...(command.output?.notes?.(result, given.output) ?? []));
   const remarks = [...new Set([...notes, ...(result.notes ?? []), ...added.notes])].map(withFlags);
   const describe = (draw?: Pictures) => {
     const blocks = command.describe(result, inputs, options, draw);

@@ -1,7 +1,8 @@
 import type { Chain } from "../chain/model.js";
 import type { Labels } from "../core/labels.js";
-import { type Format, formatOf, writeChain } from "../io/write.js";
-import { separatorFor, writeMatrix } from "../io/write-csv.js";
+import { separatorFor } from "../io/source.js";
+import { type Format, formatOf, lossesIn, writeChain } from "../io/write.js";
+import { writeMatrix } from "../io/write-csv.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import type { Matrix } from "../linalg/matrix.js";
 
@@ -10,9 +11,12 @@ export function chainOutput<Result>(
   chainOf: (result: Result) => Chain<Scalar>,
   formatIn?: (result: Result) => Format | undefined,
 ) {
+  const formatFor = (result: Result, file: string) => formatIn?.(result) ?? formatOf(file);
   return {
     help: "write the chain to a .json, .csv, .tsv, .mtx or .dot file",
-    write: (result: Result, file: string) => writeChain(chainOf(result), formatIn?.(result) ?? formatOf(file)),
+    check: (file: string, { format }: { format?: unknown }) => format ?? formatOf(file),
+    write: (result: Result, file: string) => writeChain(chainOf(result), formatFor(result, file)),
+    notes: (result: Result, file: string) => lossesIn(chainOf(result), formatFor(result, file)),
     brief: (result: Result) => ({ size: chainOf(result).states.size, time: chainOf(result).time }),
   };
 }

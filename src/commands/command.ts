@@ -62,7 +62,11 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
   /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */
   output?: {
     help: string;
+    /** Refuses a name before any work is done. By default it must suit a table in plain text. */
+    check?(file: string, options: Record<string, unknown>): unknown;
     write(result: NoInfer<Result>, file: string, inputs: InputValues<I>): Chunks | Promise<Chunks>;
+    /** What the file does not keep of the result. */
+    notes?(result: NoInfer<Result>, file: string): string[];
     brief?(result: NoInfer<Result>): object;
   };
   /** The result as raw text for standard output, if the options ask for that in place of a report. */

@@ -1,5 +1,5 @@
 import type { Chain } from "../chain/model.js";
-import { FORMATS, type Format, writeChain } from "../io/write.js";
+import { FORMATS, type Format, lossesIn, writeChain } from "../io/write.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { exactChainFile } from "./chain-input.js";
 import { chainOutput } from "./chain-output.js";
@@ -7,7 +7,7 @@ import { chainBlock } from "./chain-report.js";
 import { command } from "./command.js";
 import { choice } from "./option.js";
 
-type Converted = Chain<Scalar> & { format?: Format };
+type Converted = Chain<Scalar> & { format?: Format; notes?: string[] };
 
 export default command({
   summary: "write a model in another format, as it was read",
@@ -17,7 +17,7 @@ export default command({
   ],
   inputs: { model: exactChainFile },
   options: { format: choice("the format (default: from the ending of -o, else csv)", FORMATS) },
-  run: ({ model }, { format }): Converted => ({ ...model, format }),
+  run: ({ model }, { format }): Converted => ({ ...model, format, notes: format && lossesIn(model, format) }),
   describe: (chain, _inputs, _options, draw) => [chainBlock(chain), draw?.overview(chain)],
   output: chainOutput<Converted>(
     (chain) => chain,

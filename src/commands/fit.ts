@@ -40,8 +40,9 @@ const fit = command({
   },
   describe: (result, _inputs, _options, draw) => fitBlocks(result, draw),
   output: {
+    ...chainOutput((result: Fit) => result),
     help: "write the chain to a .json file, which keeps its counts, or to .csv, .tsv, .mtx or .dot",
-    write: chainOutput((result: Fit) => result).write,
+    brief: undefined,
   },
 });
 

@@ -1,6 +1,6 @@
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
-import { endingOf } from "../io/source.js";
+import { endingAmong, endingOf } from "../io/source.js";
 import type { Figure } from "../report/figure.js";
 import { VIEW_NAMES } from "../report/plot.js";
 import { renderPng } from "../report/png.js";
@@ -76,6 +76,7 @@ export default command({
   describe: ({ figure }) => [figure],
   output: {
     help: "write a .svg or .png file (default: SVG on standard output)",
+    check: (file) => endingAmong(file, ["svg", "png"]),
     write: async (result, file) => [
       endingOf(file) === "png" ? await renderPng(await svgOf(result)) : await svgOf(result),
     ],

@@ -3,7 +3,7 @@ import { required } from "../core/options.js";
 import { counted } from "../core/words.js";
 import { distinctColours, painted } from "../field/paint.js";
 import { type Segmentation, segment } from "../field/segment.js";
-import { readImage, writeLabels } from "../io/image.js";
+import { labelsEnding, readImage, writeLabels } from "../io/image.js";
 import { amount, amounts, counts, facts, shares, table } from "../report/blocks.js";
 import { command, type Input } from "./command.js";
 import { choice, number } from "./option.js";
@@ -68,6 +68,7 @@ export default command({
   },
   output: {
     help: "write the regions as a .png picture, or as a .csv of their numbers",
+    check: labelsEnding,
     write: (result: Shown, file: string) =>
       writeLabels(file, result[PIXELS].labelling, result.width, result[PIXELS].picture),
   },

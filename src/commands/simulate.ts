@@ -1,8 +1,7 @@
 import { type PathStream, simulate, simulateStream } from "../chain/simulate.js";
 import type { Arrival } from "../chain/tally.js";
-import { InputError } from "../core/errors.js";
 import { counted, grouped } from "../core/words.js";
-import { endingOf } from "../io/source.js";
+import { separatorFor } from "../io/source.js";
 import { writePaths } from "../io/write-paths.js";
 import {
   amount,
@@ -64,17 +63,7 @@ const plain = command({
   ],
   output: {
     help: OUTPUT_HELP,
-    write(result, file) {
-      if (/\.(json|xlsx|parquet|np[yz]|gz)$/i.test(file)) {
-        throw new InputError(
-          "bad-option",
-          "Paths are written as a table in plain text.",
-          "End the name in .csv or .tsv.",
-          { file },
-        );
-      }
-      return writePaths(result[STREAM] as PathStream, endingOf(file) === "tsv" ? "\t" : ",");
-    },
+    write: (result, file) => writePaths(result[STREAM] as PathStream, separatorFor(file)),
   },
   stream: (result) => result[STREAM] && writePaths(result[STREAM]),
 });

@@ -1,7 +1,6 @@
-import { InputError } from "../core/errors.js";
 import { badValue } from "../core/options.js";
 import { NETWORKS, type Unrolled, unroll } from "../hmm/unroll.js";
-import { endingOf } from "../io/source.js";
+import { endingAmong, endingOf } from "../io/source.js";
 import { writeNetwork } from "../io/write-network.js";
 import { amount, facts, matrix, section, share } from "../report/blocks.js";
 import { unrollingFigure } from "../report/field-figures.js";
@@ -56,14 +55,11 @@ export default command({
   },
   output: {
     help: "write the network to a .uai, .xml (XMLBIF), .json or .dot file, or draw it as .svg or .png",
+    check: (file) => endingAmong(file, ["uai", "xml", "json", "dot", "svg", "png"]),
     async write(result: Unrolled, file: string) {
       const ending = endingOf(file);
       if (ending === "uai" || ending === "xml" || ending === "dot") return writeNetwork(result.network, ending);
       if (ending === "json") return renderJson(result.network);
-      if (ending !== "svg" && ending !== "png") {
-        const mend = "End it in .uai, .xml, .json, .dot, .svg or .png.";
-        throw new InputError("bad-option", "The name does not tell a format for a network.", mend, { file });
-      }
       const svg = await renderSvg(unrollingFigure(result));
       return [ending === "png" ? await renderPng(svg) : svg];
     },

@@ -13,7 +13,7 @@ export interface StateOptions {
 }
 
 /** What programs write for a missing value. Each could also be a state, as NA is for North America. */
-export const LIKE_MISSING = /^(NA|N\/A|n\/a|#N\/A|<NA>|NaN|nan|NULL|null|\\N)$/;
+export const LIKE_MISSING = new Set(["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]);
 
 export function missingSpellings({ missing = [] }: StateOptions): Set<string> {
   return new Set([missing].flat().map((each) => String(each).trim().normalize("NFC")));
@@ -39,7 +39,7 @@ export function settleStates(
   const gap =
     marks.length === 1 && kept.length > 2 && /^([.?]|[-–—]+)$/.test(spellings[marks[0]]) ? marks[0] : undefined;
   const doubtful =
-    twins === "keep" || mayBeNA ? undefined : (kept.find((at) => LIKE_MISSING.test(spellings[at])) ?? gap);
+    twins === "keep" || mayBeNA ? undefined : (kept.find((at) => LIKE_MISSING.has(spellings[at])) ?? gap);
   if (doubtful !== undefined) {
     const problem = `${quote(spellings[doubtful])} could be a state or a missing value.`;
     const mend = `Give \`missing: ${spellings[doubtful]}\` to break sequences there, or \`labels: keep\` to count it.`;

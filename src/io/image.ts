@@ -2,8 +2,7 @@ import { InputError } from "../core/errors.js";
 import { encodePng, type Image, MOST_PIXELS, requirePixels } from "../core/image.js";
 import { opened, startOf } from "./opening.js";
 import { damaged, decoding } from "./reading.js";
-import { type Chunks, endingOf, type Source } from "./source.js";
-import { separatorFor } from "./write-csv.js";
+import { type Chunks, endingAmong, type Source, separatorFor } from "./source.js";
 
 /** The last chunk. Some editors leave bytes after it. */
 const PNG_END = "\0\0\0\0IEND\xae\x42\x60\x82";
@@ -47,6 +46,8 @@ export function imageOf({ width, height, data }: Pixels, white = 255): { image: 
   };
 }
 
+export const labelsEnding = (file: string) => endingAmong(file, ["png", "csv", "tsv"]);
+
 /** Labels as a table with a line for each row of pixels, or `picture` as a PNG, by the file's ending. */
 export async function writeLabels(
   file: string,
@@ -54,12 +55,7 @@ export async function writeLabels(
   width: number,
   picture: () => Image,
 ): Promise<Chunks> {
-  if (endingOf(file) === "png") return [await encodePng(picture())];
-  if (!/^[ct]sv$/.test(endingOf(file))) {
-    throw new InputError("bad-option", "Labels are written as a picture or a table.", "End the name in .png or .csv.", {
-      file,
-    });
-  }
+  if (labelsEnding(file) === "png") return [await encodePng(picture())];
   function* lines() {
     for (let at = 0; at < labels.length; at += width)
       yield `${labels.subarray(at, at + width).join(separatorFor(file))}\n`;

@@ -1,10 +1,8 @@
 import { type Chain, transitionMatrix } from "../chain/model.js";
-import { InputError } from "../core/errors.js";
 import { type Labels, labelOf, labelsOf } from "../core/labels.js";
 import { formatFraction } from "../exact/fraction.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
 import { countEntries, forEachInRow, type Matrix, rowOf } from "../linalg/matrix.js";
-import { endingOf } from "./source.js";
 import { isTotal } from "./table/cells.js";
 
 /** Up to this size a sparse chain is still written as a matrix. */
@@ -45,13 +43,6 @@ export function* writeRecords(
     typeof value === "number" ? numberCell(value) : labelCell(value ?? "");
   yield `${names.map(labelCell).join(separator)}\n`;
   for (const row of rows) yield `${Array.from(row, cell).join(separator)}\n`;
-}
-
-/** The separator that a file's name asks for. Under the name of another format, no program would open the table. */
-export function separatorFor(file: string): "," | "\t" {
-  if (/^(xlsx?|parquet|json|jsonl|ndjson|np[yz]|mtx|fa|fasta|fna|conllu)$/.test(endingOf(file)))
-    throw new InputError("bad-option", "This table is written as text.", "End the name in .csv or .tsv.", { file });
-  return endingOf(file) === "tsv" ? "\t" : ",";
 }
 
 /** A chain as a matrix table, or as an edge table where that is shorter, or safer to read back. */

@@ -1,12 +1,12 @@
 import { asChain, type Model } from "../chain/build.js";
 import { type Chain, transitionMatrix } from "../chain/model.js";
-import { InputError } from "../core/errors.js";
 import { labelOf } from "../core/labels.js";
 import { oneOf } from "../core/options.js";
+import { listed } from "../core/words.js";
 import { formatFraction } from "../exact/fraction.js";
 import { type Scalar, toNumber } from "../linalg/arithmetic.js";
 import { countEntries } from "../linalg/matrix.js";
-import { endingOf } from "./source.js";
+import { endingAmong } from "./source.js";
 import { entryLines, writeTable } from "./write-csv.js";
 import { writeJson } from "./write-json.js";
 
@@ -33,10 +33,19 @@ export function writeChain(model: Model<Scalar>, format: Format): Iterable<strin
 
 /** The format that a file's name asks for. */
 export function formatOf(file: string): Format {
-  const ending = endingOf(file).replace(/^gv$/, "dot") as Format;
-  if (FORMATS.includes(ending) && !/\.gz$/i.test(file)) return ending;
-  const mend = "End it in .json, .csv, .tsv, .mtx or .dot.";
-  throw new InputError("bad-option", "The name does not tell a format that can be written.", mend, { file });
+  return /\.gv$/i.test(file) ? "dot" : endingAmong(file, FORMATS);
+}
+
+/** A note on what `format` cannot keep of a chain. A drawing is not expected to keep it. */
+export function lossesIn({ states, counts, moves }: Chain<Scalar>, format: Format): string[] {
+  const lost = [
+    format === "mtx" && states.names && "the labels of the states",
+    states.sets?.size && "the named sets",
+    counts && "the counts",
+    format === "mtx" && !(moves.values instanceof Float64Array) && "the exact fractions",
+  ].filter((part) => typeof part === "string");
+  if (lost.length === 0 || format === "json" || format === "dot") return [];
+  return [`A .${format} file does not keep ${listed(lost)}. A .json file keeps everything.`];
 }
 
 function* writeMarket(chain: Chain<Scalar>): Generator<string> {

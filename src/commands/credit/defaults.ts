@@ -2,7 +2,8 @@ import { type DefaultTable, defaultTable, type ObservedDefault } from "../../cha
 import { labelOf } from "../../core/labels.js";
 import { listed } from "../../core/words.js";
 import { readObservedDefaults } from "../../io/observed-defaults.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { type Dense, dense } from "../../linalg/matrix.js";
 import { transpose } from "../../linalg/rearrange.js";
 import { amount, type Blocks, matrix, note, section, shares, table } from "../../report/blocks.js";

@@ -1,5 +1,6 @@
 import { labelsOf } from "../../core/labels.js";
 import { MINIMIZERS, minimize } from "../../field/minimize.js";
+import { labelsEnding } from "../../io/image.js";
 import { amount, facts, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { choice, number } from "../option.js";
@@ -29,5 +30,9 @@ export default command({
     ...labellingBlocks(field, labelling, "The labels", draw),
     !field.grid && table(sites, { label: texts(labelsOf(labels, labelling)) }, { head: "site" }),
   ],
-  output: { help: "write the labels to a .csv file, or a grid's as a .png", write: writeLabelling },
+  output: {
+    help: "write the labels to a .csv file, or a grid's as a .png",
+    check: labelsEnding,
+    write: writeLabelling,
+  },
 });

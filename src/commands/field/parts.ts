@@ -7,8 +7,9 @@ import { distinctColours, painted } from "../../field/paint.js";
 import { writeLabels } from "../../io/image.js";
 import { readLinks } from "../../io/read.js";
 import { type Records, readRecords } from "../../io/records.js";
+import { separatorFor } from "../../io/source.js";
 import { labelIn } from "../../io/table/cells.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { type Blocks, counts, shares, table } from "../../report/blocks.js";
 import type { Input, Pictures } from "../command.js";
 import { number, picked, text } from "../option.js";
@@ -89,8 +90,6 @@ export function labellingBlocks(field: Field, labelling: Uint8Array, title: stri
 
 export function writeLabelling({ labelling }: { labelling: Uint8Array }, file: string, { field }: { field: Field }) {
   if (field.grid) return writeLabels(file, labelling, field.grid.width, () => pictureOf(field, labelling));
-  if (!/\.[ct]sv$/i.test(file))
-    throw new InputError("bad-option", "A graph's labels are written as a table.", "End the name in .csv.", { file });
   const rows = labelsOf(field.sites).map((site, at) => [site, labelOf(field.labels, labelling[at])]);
   return writeRecords(["site", "label"], rows, separatorFor(file));
 }

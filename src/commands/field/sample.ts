@@ -1,4 +1,5 @@
 import { gibbs } from "../../field/gibbs.js";
+import { labelsEnding } from "../../io/image.js";
 import { amount, bound, facts, matrix, note, section } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number } from "../option.js";
@@ -42,5 +43,9 @@ export default command({
       look: "trace",
     },
   ],
-  output: { help: "write the last sample to a .csv file, or a grid's as a .png", write: writeLabelling },
+  output: {
+    help: "write the last sample to a .csv file, or a grid's as a .png",
+    check: labelsEnding,
+    write: writeLabelling,
+  },
 });

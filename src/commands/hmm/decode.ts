@@ -1,7 +1,8 @@
 import { labelOf } from "../../core/labels.js";
 import { decode } from "../../hmm/infer.js";
 import { fitsTrellis, trellis } from "../../hmm/trellis.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { amount, facts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { flag } from "../option.js";

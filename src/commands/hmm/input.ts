@@ -1,4 +1,3 @@
-import { InputError } from "../../core/errors.js";
 import type { Observed } from "../../core/observations.js";
 import { oneOf } from "../../core/options.js";
 import type { Prior } from "../../hmm/baum-welch.js";
@@ -7,7 +6,7 @@ import type { Hmm } from "../../hmm/model.js";
 import { COVARIANCES } from "../../hmm/shape.js";
 import { readHmm, writeHmm } from "../../io/hmm.js";
 import type { ObservationOptions } from "../../io/observations.js";
-import { endingOf } from "../../io/source.js";
+import { endingAmong } from "../../io/source.js";
 import { readTagged, type Tagged } from "../../io/tagged.js";
 import type { Input } from "../command.js";
 import { observationFile } from "../observation-input.js";
@@ -73,8 +72,6 @@ export const shapeOptions = {
 
 export const modelOutput = {
   help: "save the model as a .json file",
-  write(model: Hmm, file: string) {
-    if (endingOf(file) === "json") return writeHmm(model);
-    throw new InputError("bad-option", "A hidden Markov model is saved as JSON.", "End the name in .json.", { file });
-  },
+  check: (file: string) => endingAmong(file, ["json"]),
+  write: (model: Hmm) => writeHmm(model),
 };

@@ -2,7 +2,8 @@ import type { Labels } from "../../core/labels.js";
 import type { Observed } from "../../core/observations.js";
 import { sequenceStart } from "../../core/sequences.js";
 import { eachSegment, type Path } from "../../hmm/segments.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
+import { writeRecords } from "../../io/write-csv.js";
 
 type Cell = string | number | null;
 

@@ -1,5 +1,6 @@
 import { counted, listed } from "../../core/words.js";
 import { writeLinearModel } from "../../io/linear.js";
+import { endingAmong } from "../../io/source.js";
 import { LEARNABLE, type Learnable } from "../../kalman/coordinates.js";
 import { smooth } from "../../kalman/filter.js";
 import { type Fitted, fit } from "../../kalman/fit.js";
@@ -48,5 +49,9 @@ export default command({
       ...(draw ? signalFigures(smooth(result, observations), { model: result, observations }, draw) : []),
     ];
   },
-  output: { help: "write the model to a .json file", write: (result: Fitted) => writeLinearModel(result) },
+  output: {
+    help: "write the model to a .json file",
+    check: (file) => endingAmong(file, ["json"]),
+    write: (result: Fitted) => writeLinearModel(result),
+  },
 });

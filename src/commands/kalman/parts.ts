@@ -2,7 +2,8 @@ import { type Labels, labelsOf } from "../../core/labels.js";
 import type { SeenNumbers } from "../../core/observations.js";
 import { sequenceStart } from "../../core/sequences.js";
 import { readLinearModel } from "../../io/linear.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { type Estimates, signalOf } from "../../kalman/filter.js";
 import { type FullModel, systemOf } from "../../kalman/model.js";
 

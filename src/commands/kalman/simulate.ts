@@ -1,5 +1,6 @@
 import { labelsOf } from "../../core/labels.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { simulate, type Trajectory } from "../../kalman/simulate.js";
 import { rowOf } from "../../linalg/matrix.js";
 import { count, facts, matrix, section } from "../../report/blocks.js";

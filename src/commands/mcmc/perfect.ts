@@ -1,5 +1,6 @@
 import { counted } from "../../core/words.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { perfectSample } from "../../mcmc/perfect.js";
 import { note, shares, table } from "../../report/blocks.js";
 import { chainFile } from "../chain-input.js";

@@ -1,7 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { counted, grouped, listed } from "../../core/words.js";
 import { DRAW_LAYOUTS, type WriteDrawsOptions, writeDraws } from "../../io/draws/write.js";
-import { separatorFor } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
 import { hasDivergedOften, remedyFor } from "../../mcmc/diagnostics/verdict.js";
 import { METRICS } from "../../mcmc/learning.js";
 import { SAMPLERS } from "../../mcmc/plan.js";

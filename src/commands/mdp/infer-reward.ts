@@ -3,7 +3,7 @@ import { selectOne } from "../../core/labels.js";
 import { counted } from "../../core/words.js";
 import { readFeatures, readSteps } from "../../io/mdp/steps.js";
 import { writeMdp } from "../../io/mdp/write.js";
-import { separatorFor } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
 import { inferReward } from "../../mdp/infer-reward.js";
 import { forEachStep, type LoggedStep } from "../../mdp/log.js";
 import type { Mdp } from "../../mdp/model.js";

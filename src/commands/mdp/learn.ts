@@ -1,7 +1,7 @@
 import { findState } from "../../core/labels.js";
 import { counted, grouped, listed } from "../../core/words.js";
 import { writePolicy } from "../../io/mdp/write.js";
-import { separatorFor } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
 import { type Learned, learn } from "../../mdp/learning/learn.js";
 import { LEARNING_METHODS } from "../../mdp/learning/learner.js";
 import { amount, amounts, type Block, counts, facts, note, section, table, texts } from "../../report/blocks.js";

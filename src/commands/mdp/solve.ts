@@ -1,5 +1,5 @@
 import { writePolicy } from "../../io/mdp/write.js";
-import { separatorFor } from "../../io/write-csv.js";
+import { separatorFor } from "../../io/source.js";
 import { actionLabels, firstChoices } from "../../mdp/model.js";
 import { type Solution, solve } from "../../mdp/solve.js";
 import { amounts, type Block, counts, matrix, note, section, shares, table, texts } from "../../report/blocks.js";

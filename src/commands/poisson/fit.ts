@@ -1,8 +1,9 @@
 import { InputError } from "../../core/errors.js";
 import { wholeNumber } from "../../core/options.js";
 import type { ArrivalData } from "../../io/arrivals.js";
+import { separatorFor } from "../../io/source.js";
 import { Clock, secondsIn, type Unit } from "../../io/units.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { toNumber } from "../../linalg/arithmetic.js";
 import { fit, type PoissonFit, type RateEstimate } from "../../poisson/fit.js";
 import { amount, amounts, count, counts, facts, table } from "../../report/blocks.js";

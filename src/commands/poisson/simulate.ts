@@ -1,7 +1,8 @@
 import { InputError } from "../../core/errors.js";
 import { counted } from "../../core/words.js";
+import { separatorFor } from "../../io/source.js";
 import type { Unit } from "../../io/units.js";
-import { separatorFor, writeRecords } from "../../io/write-csv.js";
+import { writeRecords } from "../../io/write-csv.js";
 import { type PoissonSimulation, type Spread, simulate, simulateStream } from "../../poisson/simulate.js";
 import type { Size } from "../../poisson/sizes.js";
 import { amount, amounts, facts, note, section, table } from "../../report/blocks.js";

@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.js";
-import { endingOf } from "../../io/source.js";
+import { endingAmong, endingOf } from "../../io/source.js";
 import type { ScheduleFit } from "../../schedule/fit.js";
 import { allOptions, type Command, type Input } from "../command.js";
 import { logOptions } from "../log-input.js";
@@ -39,6 +39,9 @@ export function withPeriods(fit: object): Command {
       periodic?.periodicBlocks(result as ScheduleFit, draw) ?? base.describe(result, inputs, options, draw),
     output: {
       ...base.output,
+      check: (file, given) =>
+        given.each === undefined ? base.output.check?.(file, given) : endingAmong(file, ["json", "csv", "tsv"]),
+      notes: (result, file) => (periodic ? [] : (base.output.notes?.(result, file) ?? [])),
       write: (result, file, inputs) =>
         periodic?.writeSchedule(result as ScheduleFit, endingOf(file)) ?? base.output.write(result, file, inputs),
     },

@@ -31,6 +31,7 @@ export default command({
   stream: ({ text }) => [`${text.trimEnd().replace(/[^\n\t]+/g, printable)}\n`],
   output: {
     help: "write the text to a file",
+    check: () => true,
     write: ({ text }) => [text, "\n"],
     brief: ({ tokens, seed }) => ({ tokens, seed }),
   },

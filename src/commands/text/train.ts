@@ -62,6 +62,7 @@ export default command({
   },
   output: {
     help: "save the model, for text generate, text predict and text score",
+    check: () => true,
     write: (result) => writeTextModel(models.get(result) as TextModel),
   },
 });

@@ -65,7 +65,7 @@ export function refuseMissingIds(ids: Iterable<string>, options: LogOptions, fil
   if (options.labels === "keep") return;
   const missing = missingSpellings(options);
   for (const id of ids) {
-    if (!LIKE_MISSING.test(id) || missing.has(id)) continue;
+    if (!LIKE_MISSING.has(id) || missing.has(id)) continue;
     const mend = `Give \`missing: ${id}\` with \`incomplete: drop\` to leave out its rows, or \`labels: keep\` if it is an id.`;
     throw new InputError("ambiguous", `The id ${quote(id)} could be a missing value.`, mend, { file });
   }
@@ -80,7 +80,7 @@ export function refuseStrayPeriod({ names, sample, file }: Head, free: number[],
     const cells = sample.map((row) => row[at]).filter(Boolean);
     const isAmong = at > first && at < last;
     const alike = cells.filter((cell) => states.has(cell) && (isAmong || !isNumeric(cell)));
-    return 2 * alike.length >= cells.length && alike.some((cell) => !LIKE_MISSING.test(cell));
+    return 2 * alike.length >= cells.length && alike.some((cell) => !LIKE_MISSING.has(cell));
   });
   if (stray === undefined) return;
   const problem = `The column ${quote(names[stray])} holds the same states as the periods, but is not named as they are.`;

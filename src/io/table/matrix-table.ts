@@ -37,7 +37,10 @@ export function readMatrixTable<N extends Scalar>(table: Table, frame: Frame, re
   const { entries, notes } = body;
   const all = frame.header ? body : { ...body, ...trimmed(body, frame) };
   const { rows, columns } = withoutTotals(entries, all.rows, all.columns, notes);
-  if (!frame.isMatched) nameByPlace(rows, columns, notes);
+  if (!frame.isMatched) {
+    refuseEmptyLabels(rows, columns, frame);
+    nameByPlace(rows, columns, notes);
+  }
   checkHeadings(columns, "columns");
   checkHeadings(
     rows,
@@ -139,6 +142,14 @@ function trimmed({ entries, rows, columns, notes }: Body<Scalar>, { sample }: Fr
   }
   const start = Math.max(0, columns.findIndex(({ at }) => at === last) + 1 - rows.length);
   return { rows, columns: used.length >= rows.length ? used : columns.slice(start, start + rows.length) };
+}
+
+function refuseEmptyLabels(rows: Heading[], [first, ...others]: Heading[], { sample }: Frame): void {
+  if (!first?.label || others.length !== rows.length || sample.some(({ cells }) => cells[first.at])) return;
+  const problem = `The column ${quote(first.label)} is empty, so the rows have no labels.`;
+  throw new InputError("bad-label", problem, "Name each row's state there, or remove the column.", {
+    line: rows[0].line,
+  });
 }
 
 /** Where one side has no labels, or only counts its places, the other side names both. */
