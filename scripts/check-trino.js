@@ -94,7 +94,7 @@ async function lostWorker() {
     id: "custkey",
     time: "orderkey",
     state: "orderstatus",
-    patience: 8,
+    trinoTimeout: 8,
   };
   const outcome = assert.rejects(fitLog([], options), /The query on .* failed/);
   const counting = "SELECT * FROM system.runtime.queries WHERE state = 'RUNNING' AND query LIKE 'WITH cells%'";

@@ -7,11 +7,11 @@ export {
   type DiscretizeOptions,
   discretize,
   type JumpChain,
-  jumpChain,
+  jumps,
 } from "./chain/continuous/discretize.js";
 export type { EventChunk } from "./chain/continuous/events.js";
 export { type DefaultOptions, type DefaultTable, defaultTable, type ObservedDefault } from "./chain/credit/defaults.js";
-export { type FoundGenerator, type GeneratorOptions, generatorOf } from "./chain/credit/generator.js";
+export { type FoundGenerator, type GeneratorOptions, generator } from "./chain/credit/generator.js";
 export { spreadWithdrawn, type WithdrawnOptions } from "./chain/credit/ratings.js";
 export { damp } from "./chain/damp.js";
 export { chainFromEdges, type Edge, type EdgeOptions } from "./chain/edges.js";
@@ -32,7 +32,7 @@ export { type Lumping, type LumpOptions, lump } from "./chain/lump.js";
 export { type Metastable, type MetastableOptions, type MetastableSet, metastable } from "./chain/metastable.js";
 export { type Mixing, type MixingOptions, mixing } from "./chain/mixing.js";
 export { type Chain, transitionMatrix } from "./chain/model.js";
-export { type PassageTimes, passageTimes } from "./chain/passage-times.js";
+export { type Passage, passage } from "./chain/passage-times.js";
 export { type PathOptions, type PathProbability, path } from "./chain/path.js";
 export { type Power, type PowerOptions, power, type TimedPower, type TimedPowerOptions } from "./chain/power.js";
 export { type RankOptions, type Ranks, rank } from "./chain/rank.js";
@@ -67,7 +67,7 @@ export { type BootstrapOptions, bootstrap } from "./estimate/bootstrap.js";
 export { type Assumption, type Check, type CheckOptions, check } from "./estimate/check/check.js";
 export { type Change, type CompareOptions, type Comparison, compare } from "./estimate/compare.js";
 export { type Fit, type FitOptions, fit } from "./estimate/fit.js";
-export { chooseDamping, type Forgetting } from "./estimate/forgetting.js";
+export { type Forgetting, tune } from "./estimate/forgetting.js";
 export type { Log } from "./estimate/log.js";
 export type { Observations } from "./estimate/observations.js";
 export { type Prediction, type PredictOptions, predict } from "./estimate/predict.js";

@@ -27,7 +27,7 @@ test("JSON has labels, full vectors, fractions as text, and infinity as a word",
 });
 
 test("a new chain is printed whole, and written so that the next command reads it", () => {
-  assert.deepEqual(ergodicJson(["lump", "examples/land-of-oz.csv", "--group", "rain+snow"]).matrix, [
+  assert.deepEqual(ergodicJson(["lump", "examples/land-of-oz.csv", "--groups", "rain+snow"]).matrix, [
     [0.75, 0.25],
     [1, 0],
   ]);

@@ -5,7 +5,7 @@ import {
   discretize,
   exactChain,
   formatFraction,
-  jumpChain,
+  jumps,
   simulate,
   simulateStream,
   stationary,
@@ -56,7 +56,7 @@ test("shares of time weigh each visit by its length, on one path or on many", ()
 
 test("the time to failure has its known mean, whether paths are kept or not", () => {
   const pumps = chain({ both: { one: 0.2 }, one: { both: 2, none: 0.1 }, none: { one: 2 } }, { continuous: true });
-  const options = { from: "both", until: "none", time: 1e9, paths: 4000, seed: 3 };
+  const options = { from: "both", to: "none", time: 1e9, paths: 4000, seed: 3 };
   const { arrival } = simulate(pumps, options);
   assertNear(arrival.meanTime, 115, arrival.standardError);
   assert.deepEqual(simulate(pumps, { ...options, summary: true }).arrival, arrival);
@@ -91,16 +91,16 @@ test("steps, and more events than an hour holds, are refused", () => {
 });
 
 test("the jump chain's long run, weighed by the stays, is that of the rates", () => {
-  const jumps = jumpChain(model);
-  const weighed = stationary(jumps).distribution.map((share, state) => share * jumps.meanStay[state]);
+  const embedded = jumps(model);
+  const weighed = stationary(embedded).distribution.map((share, state) => share * embedded.meanStay[state]);
   const total = weighed.reduce((a, b) => a + b);
   assertClose(
     weighed.map((share) => share / total),
     stationary(model).distribution,
   );
-  const exact = jumpChain(exactChain(RATES, { continuous: true }));
+  const exact = jumps(exactChain(RATES, { continuous: true }));
   assert.deepEqual(toRows(transitionMatrix(exact))[0].map(formatFraction), ["0", "4/11", "1/11", "6/11"]);
-  assertRefuses(() => jumpChain([[1]]), "not-applicable", /chain of rates/);
+  assertRefuses(() => jumps([[1]]), "not-applicable", /chain of rates/);
 });
 
 test("the chain that is looked at every so often has the same long run", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { chain, defaultTable, generatorOf, spreadWithdrawn, toRows, transitionMatrix } from "ergodic";
+import { chain, defaultTable, generator, spreadWithdrawn, toRows, transitionMatrix } from "ergodic";
 import { readObservedDefaults } from "ergodic/io";
 import fc from "fast-check";
 import { trueExponential } from "./exponentials.js";
@@ -26,7 +26,7 @@ test("the rates come back from their own matrix", () => {
   fc.assert(
     fc.property(stiffRates(5, 4), (given) => {
       const rates = given.map((row) => row.map((rate) => rate / 2000));
-      const found = generatorOf(chain(trueExponential(rates, 1), { by: "rows" }));
+      const found = generator(chain(trueExponential(rates, 1), { by: "rows" }));
       assert.equal(found.exists, true);
       assertClose(movesOf(found), rates, 0, 1e-13);
     }),
@@ -35,7 +35,7 @@ test("the rates come back from their own matrix", () => {
 });
 
 test("two states have a generator just when the diagonal sums to more than 1 (Kendall)", () => {
-  const found = generatorOf([
+  const found = generator([
     [0.7, 0.3],
     [0.6, 0.4],
   ]);
@@ -45,13 +45,13 @@ test("two states have a generator just when the diagonal sums to more than 1 (Ke
   ]);
   assert.deepEqual([found.exists, found.isUnique], [true, true]);
   assert.equal(
-    generatorOf([
+    generator([
       [0.5, 0.5],
       [0.5, 0.5],
     ]).exists,
     null,
   );
-  const flipping = generatorOf([
+  const flipping = generator([
     [0.3, 0.7],
     [0.6, 0.4],
   ]);
@@ -59,7 +59,7 @@ test("two states have a generator just when the diagonal sums to more than 1 (Ke
   assert.match(flipping.reason, /negative eigenvalue/);
   assertRefuses(
     () =>
-      generatorOf(
+      generator(
         [
           [0.3, 0.7],
           [0.6, 0.4],
@@ -75,14 +75,14 @@ test("a fast cycle, whose generator is not the principal logarithm, is never sai
   const cycle = [0, 1, 2].map((from) => [0, 1, 2].map((to) => (to === (from + 1) % 3 ? 4.2 : 0)));
   const uneven = cycle.map((row, from) => row.map((rate) => rate * (1 + from / 20)));
   for (const rates of [cycle, uneven]) {
-    const { exists, isUnique } = generatorOf(chain(trueExponential(rates, 1), { by: "rows" }));
+    const { exists, isUnique } = generator(chain(trueExponential(rates, 1), { by: "rows" }));
     assert.notEqual(exists, false);
     assert.equal(isUnique, false);
   }
 });
 
 test("without a true generator, no valid one nearby beats the nearest", () => {
-  const found = generatorOf(GAPPED);
+  const found = generator(GAPPED);
   assert.equal(found.exists, false);
   assert.deepEqual(
     found.negativeRates.map(({ from, to }) => [from, to]),
@@ -91,7 +91,7 @@ test("without a true generator, no valid one nearby beats the nearest", () => {
   const least = squaredMiss(movesOf(found), GAPPED);
   assertClose(found.frobeniusDistance, Math.sqrt(least), 1e-9);
   for (const repair of ["diagonal", "weighted", "projection"]) {
-    const other = movesOf(generatorOf(GAPPED, { repair }));
+    const other = movesOf(generator(GAPPED, { repair }));
     assert.ok(other.flat().every((rate) => rate >= 0) && squaredMiss(other, GAPPED) > least);
   }
   const random = uniforms(1);
@@ -108,7 +108,7 @@ test("the textbook adjustments follow their formulas", () => {
   const [own, first, second, negative] = [
     -0.1079958308683568, 0.09072063609907621, 0.018539449836709406, -0.0012642550674295404,
   ];
-  const row = (repair) => movesOf(generatorOf(GAPPED, { repair }))[0];
+  const row = (repair) => movesOf(generator(GAPPED, { repair }))[0];
   assertClose(row("diagonal"), [0, first, second, 0], 1e-10);
   const kept = 1 + negative / (first + second - own);
   assertClose(row("weighted"), [0, kept * first, kept * second, 0], 1e-10);
@@ -158,7 +158,7 @@ test("bad horizons and tables are refused", () => {
   assertRefuses(() => spreadWithdrawn({ A: { NR: 1 }, NR: { NR: 1 } }), "bad-sum", /row "A"/);
   assertRefuses(
     () =>
-      generatorOf([
+      generator([
         [-1, 1],
         [0, 0],
       ]),
@@ -208,5 +208,5 @@ test("counts give the table intervals, in its file too", () => {
 
 test("saving a generator still says that no true one exists", () => {
   const file = join(folderWith(), "rates.csv");
-  assert.match(ergodic(["credit", "generator", "examples/ratings.csv", "-o", file]).stdout, /No true generator exists/);
+  assert.match(ergodic(["generator", "examples/ratings.csv", "-o", file]).stdout, /No true generator exists/);
 });

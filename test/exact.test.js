@@ -13,7 +13,7 @@ import {
   hit,
   limit,
   lump,
-  passageTimes,
+  passage,
   recurrence,
   reverse,
   reward,
@@ -161,14 +161,14 @@ test("all passage times, Kemeny's constant and return times", () => {
     const columns = rows.map((_, target) => orInfinite(trueHit(rows, [target]).meanTime));
     assertBoth(
       rows,
-      (model) => toRows(passageTimes(model).meanTime),
+      (model) => toRows(passage(model).meanTime),
       rows.map((_, i) => columns.map((column) => column[i])),
     );
-    if (!isIrreducible(rows)) return assert.equal(passageTimes(chain(rows)).kemeny, null);
+    if (!isIrreducible(rows)) return assert.equal(passage(chain(rows)).kemeny, null);
     const [shares] = trueStationary(rows);
     assertBoth(
       rows,
-      (model) => passageTimes(model).kemeny,
+      (model) => passage(model).kemeny,
       total(shares.map((share, j) => times(share, columns[j].at(-1)))),
     );
     const returns = rows.map((row, j) => plus(ONE, total(row.map((chance, i) => times(chance, columns[j][i])))));
@@ -428,7 +428,7 @@ test("a damped sparse chain gives the answers of its matrix written out", () => 
     (model) => Object.values(recurrence(model)).slice(1, 3),
     (model) => toRows(transitionMatrix(reverse(model))),
     (model) => toRows(transitionMatrix(watch(model, { on: [1, 2, 3] }).chain)),
-    (model) => toRows(passageTimes(model).meanTime),
+    (model) => toRows(passage(model).meanTime),
     (model) =>
       [{}, { of: "time", from: 9 }].map((how) =>
         sensitivity(model, { to: 4, top: 6, ...how }).transitions.map(({ derivative }) => derivative),

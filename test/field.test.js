@@ -1,19 +1,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { toRows } from "ergodic";
-import { energy, gibbs, ising, minimize, potts } from "ergodic/field";
+import { energy, ising, minimize, potts, sample } from "ergodic/field";
 import fc from "fast-check";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, seeded, uniforms } from "./support.js";
 
 const range = (count) => [...Array(count).keys()];
 
-function gridEdges(width, height, neighbours) {
+function gridEdges(width, height, neighbors) {
   const steps = [
     [1, 0],
     [0, 1],
     [1, 1],
     [-1, 1],
-  ].slice(0, neighbours / 2);
+  ].slice(0, neighbors / 2);
   return range(width * height).flatMap((site) =>
     steps
       .filter(
@@ -27,7 +27,7 @@ const pottsEnergy = (edges, costs) => (labels) =>
   edges.reduce((sum, [a, b, weight]) => sum + (labels[a] === labels[b] ? 0 : weight), 0) +
   costs.reduce((sum, row, site) => sum + row[labels[site]], 0);
 
-function* labellings(sites, count) {
+function* labelings(sites, count) {
   for (let code = 0; code < count ** sites; code++)
     yield range(sites).map((site) => Math.floor(code / count ** site) % count);
 }
@@ -35,7 +35,7 @@ function* labellings(sites, count) {
 function enumerated(sites, count, energyOf, temperature) {
   const marginals = range(sites).map(() => Array(count).fill(0));
   let [total, meanEnergy] = [0, 0];
-  for (const labels of labellings(sites, count)) {
+  for (const labels of labelings(sites, count)) {
     const height = energyOf(labels);
     const weight = Math.exp(-height / temperature);
     [total, meanEnergy] = [total + weight, meanEnergy + weight * height];
@@ -61,18 +61,18 @@ function randomField(seed, sites, count, sign = () => 1) {
   return { field: potts({ graph: edges, labels: count, costs, coupling }), energyOf };
 }
 
-const leastOf = (sites, count, energyOf) => Math.min(...Array.from(labellings(sites, count), energyOf));
+const leastOf = (sites, count, energyOf) => Math.min(...Array.from(labelings(sites, count), energyOf));
 
-for (const neighbours of [4, 8]) {
-  test(`Gibbs marginals of a 4 by 4 Ising field match enumeration, with ${neighbours} neighbours`, () => {
+for (const neighbors of [4, 8]) {
+  test(`Gibbs marginals of a 4 by 4 Ising field match enumeration, with ${neighbors} neighbors`, () => {
     const external = range(16).map((site) => 0.8 * Math.sin(site * site));
-    const edges = gridEdges(4, 4, neighbours);
-    const coupling = 2 / neighbours;
+    const edges = gridEdges(4, 4, neighbors);
+    const coupling = 2 / neighbors;
     const energyOf = (labels) =>
       edges.reduce((sum, [a, b]) => sum - coupling * (2 * labels[a] - 1) * (2 * labels[b] - 1), 0) -
       external.reduce((sum, pull, site) => sum + pull * (2 * labels[site] - 1), 0);
     const truth = enumerated(16, 2, energyOf, 1.5);
-    const result = gibbs(ising({ grid: { width: 4, height: 4, neighbours }, coupling, external }), {
+    const result = sample(ising({ grid: { width: 4, height: 4, neighbors }, coupling, external }), {
       temperature: 1.5,
       sweeps: 10_000,
       seed: 1,
@@ -83,14 +83,14 @@ for (const neighbours of [4, 8]) {
   });
 }
 
-test("so do those of a Potts field on a graph, whose neighbours prefer to differ", () => {
+test("so do those of a Potts field on a graph, whose neighbors prefer to differ", () => {
   const { field, energyOf } = randomField(5, 6, 3, () => -1);
-  const result = gibbs(field, { sweeps: 5000, seed: 1 });
+  const result = sample(field, { sweeps: 5000, seed: 1 });
   assertClose(toRows(result.marginals), enumerated(6, 3, energyOf, 1).marginals, 0, 4 * result.standardError);
 });
 
 test("a cold field, whose runs stay where they began, is reported as not mixed", () => {
-  assert.equal(gibbs(ising({ grid: { width: 8, height: 8 } }), { sweeps: 200, seed: 1 }).mixed, false);
+  assert.equal(sample(ising({ grid: { width: 8, height: 8 } }), { sweeps: 200, seed: 1 }).mixed, false);
   const { status, stdout } = ergodic(["field", "sample", "8x8", "--sweeps", "100"]);
   assert.deepEqual([status, /^The runs have not mixed/.test(stdout)], [3, true]);
 });
@@ -100,7 +100,7 @@ test("a cut of two labels finds the exact minimum, from any start", () => {
     const { field, energyOf } = randomField(seed, sites, 2);
     const result = minimize(field, { start: range(sites).map((site) => (seed >> site) & 1) });
     assert.ok(result.optimal);
-    assertClose([result.energy, energyOf(result.labelling)], Array(2).fill(leastOf(sites, 2, energyOf)), 0, 1e-11);
+    assertClose([result.energy, energyOf(result.labeling)], Array(2).fill(leastOf(sites, 2, energyOf)), 0, 1e-11);
   };
   fc.assert(fc.property(fc.nat(), fc.integer({ min: 2, max: 9 }), finds), seeded(200));
 });
@@ -110,7 +110,7 @@ test("on a long strip the cut agrees with dynamic programming", () => {
   for (const coupling of [0.3, 1, 3]) {
     const random = uniforms(10 * coupling);
     const costs = range(width * height).map((site) => [0, 6 * random() - 3 + 0.4 * Math.sin(site / 70)]);
-    const rows = [...labellings(width, 2)];
+    const rows = [...labelings(width, 2)];
     const differing = (a, b) => coupling * a.filter((label, at) => at in b && label !== b[at]).length;
     let best = rows.map(() => 0);
     for (const y of range(height)) {
@@ -128,9 +128,9 @@ test("with more labels, no expansion of one improves on the cut, and no single c
     const { field, energyOf } = randomField(seed, sites, count);
     const [cut, modes] = ["cut", "icm"].map((method) => minimize(field, { method }));
     for (const label of range(count)) {
-      const expanded = (switches) => energyOf(switches.map((does, site) => (does ? label : cut.labelling[site])));
+      const expanded = (switches) => energyOf(switches.map((does, site) => (does ? label : cut.labeling[site])));
       assertClose(leastOf(sites, 2, expanded), cut.energy, 0, 1e-11);
-      for (const site of range(sites)) assert.ok(energyOf(modes.labelling.with(site, label)) > modes.energy - 1e-11);
+      for (const site of range(sites)) assert.ok(energyOf(modes.labeling.with(site, label)) > modes.energy - 1e-11);
     }
   };
   fc.assert(fc.property(fc.nat(), fc.integer({ min: 2, max: 7 }), fc.integer({ min: 3, max: 5 }), holds), seeded(60));
@@ -148,11 +148,11 @@ test("the command colours a map from a file of edges and a table of costs", () =
     "map.csv": "from,to\na,b\nb,c\nc,a\nc,d\nd,a\n",
     "costs.csv": "site;red;green;blue\na;0;inf;inf\nb;;0,5;\n",
   });
-  const { labelling, energy } = ergodicJson(
+  const { labeling, energy } = ergodicJson(
     ["field", "minimize", "map.csv", "--costs", "costs.csv", "--coupling", "-2", "--seed", "1"],
     { cwd },
   );
-  assert.deepEqual([labelling, energy], [[0, 2, 1, 2], -10]);
+  assert.deepEqual([labeling, energy], [[0, 2, 1, 2], -10]);
 });
 
 test("bad fields are refused with the cause", () => {
@@ -175,7 +175,7 @@ test("bad fields are refused with the cause", () => {
   assertRefuses(() => energy(ising({ grid }), [-1, 1]), "bad-shape", /from 0 to 1/);
 });
 
-test("a list of each site's neighbours counts each bond once", () => {
+test("a list of each site's neighbors counts each bond once", () => {
   const lists = { "once.csv": "from,to\na,b\nc,b\n", "both.csv": "from,to\na,b\nb,a\nb,c\nc,b\n" };
   const cwd = folderWith(lists);
   for (const name of Object.keys(lists)) assert.equal(ergodicJson(["field", "minimize", name], { cwd }).energy, -2);

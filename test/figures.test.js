@@ -113,7 +113,7 @@ test("a cloned figure takes other words, and on a page its colours from variable
   const figure = structuredClone(diagramFigure(RUIN));
   const svg = await renderSvg(figure, { theme: "page", words: { title: "状态图", transient: "暂态" } });
   assert.match(svg, /aria-label="状态图: .*>暂态</);
-  assert.match(svg, /var\(--ergodic-colour-1, #/);
+  assert.match(svg, /var\(--ergodic-color-1, #/);
   assert.doesNotMatch(svg, /transient/);
 });
 

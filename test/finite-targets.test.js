@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { chain, chainFromEdges, damp, exactChain, formatFraction, stationary, toRows, transitionMatrix } from "ergodic";
-import { coupleFromThePast, metropolisChain, perfectSample } from "ergodic/mcmc";
+import { coupleFromThePast, metropolisChain, perfect } from "ergodic/mcmc";
 import fc from "fast-check";
 import { assertClose, assertRefuses, ergodic, ergodicJson, seeded } from "./support.js";
 
@@ -107,18 +107,18 @@ for (const [name, model, truth] of [
   ],
 ]) {
   test(`perfect draws from ${name}`, () => {
-    assertShares(perfectSample(model, { draws: 10_000, seed: 1 }).shares, truth, 10_000);
+    assertShares(perfect(model, { draws: 10_000, seed: 1 }).shares, truth, 10_000);
   });
 }
 
 test("perfect draws follow the stationary distribution of any chain, and of a damped sparse one", () => {
   const check = (model) =>
-    assertShares(perfectSample(model, { draws: 3000, seed: 1 }).shares, stationary(model).distribution, 3000);
+    assertShares(perfect(model, { draws: 3000, seed: 1 }).shares, stationary(model).distribution, 3000);
   fc.assert(
     fc.property(squares(fc.nat(3)), (counts) => {
       const model = chain(counts, { normalize: true });
       if (stationary(model).distribution) check(model);
-      else assertRefuses(() => perfectSample(model), "not-applicable", /several closed classes/);
+      else assertRefuses(() => perfect(model), "not-applicable", /several closed classes/);
     }),
     seeded(30),
   );

@@ -362,8 +362,8 @@ test("the command agrees with the library, and saves a chain that others read", 
     "slip.csv": CSV.replace(/,\d\d,no\n/, ",5o,no\n"),
     "moves.csv": `from,to\n${MOVES.join("\n")}\n`,
   });
-  const args = ["--continuous", "--allow", "moves.csv", "--death", "dead", "--covariate", "age"];
-  const more = ["--covariate", "smoker", "--affects", "smoker=well>ill", "--at", "age=70", "-o", "model.json"];
+  const args = ["--continuous", "--allow", "moves.csv", "--death", "dead", "--covariates", "age"];
+  const more = ["--covariates", "smoker", "--affects", "smoker=well>ill", "--at", "age=70", "-o", "model.json"];
   const fit = fitRates(CLINIC, {
     ...MODEL,
     covariates: ["age", "smoker"],
@@ -380,7 +380,7 @@ test("the command agrees with the library, and saves a chain that others read", 
     hit(fit, { to: "dead" }).meanTime,
     1e-9,
   );
-  assert.match(ergodic(["fit", "log.csv", ...args, "--covariate", "sex"], { cwd }).stderr, /--covariate names "sex"/);
+  assert.match(ergodic(["fit", "log.csv", ...args, "--covariates", "sex"], { cwd }).stderr, /--covariates names "sex"/);
   assert.match(ergodic(["fit", "slip.csv", ...args], { cwd }).stderr, /line \d+, column "age".*5o/);
   assert.match(ergodic(["fit", "log.csv", "--death", "dead"], { cwd }).stderr, /Give --continuous too/);
   assert.match(ergodic(["fit", "log.csv", "--continuous", "--order", "2"], { cwd }).stderr, /--order does not go with/);

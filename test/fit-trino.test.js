@@ -87,7 +87,7 @@ for (const [name, [spoil, message]] of Object.entries(FAILURES)) {
   test(`${name} is an error, and the query is cancelled`, () =>
     withMock(spoil, async (trino, requests) => {
       await assert.rejects(
-        fitLog([], { ...asked, trino, patience: message.source.includes("progress") ? 1 : 60 }),
+        fitLog([], { ...asked, trino, trinoTimeout: message.source.includes("progress") ? 1 : 60 }),
         message,
       );
       assert.equal(requests.at(-1).method, "DELETE");

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { labelsOf, toRows } from "ergodic";
-import { decode, fit, hmm, sample, trellis } from "ergodic/hmm";
+import { decode, fit, hmm, simulate, trellis } from "ergodic/hmm";
 import { readChain, readHmm, readTagged, writeHmm } from "ergodic/io";
 import { regimesFigure, renderSvg, trellisFigure } from "ergodic/report";
 import { randomChain, range } from "./hidden.js";
@@ -48,7 +48,7 @@ const run = (line) => ergodicJson(line.split(" "), { cwd });
 const written = (line, file) => run(`${line} -o ${file}`) && readFileSync(join(cwd, file), "utf8");
 
 test("a saved model comes back to the last digit, and is its hidden chain to a reader of chains", async () => {
-  const pairs = sample(
+  const pairs = simulate(
     {
       ...levels,
       emission: {
@@ -105,7 +105,7 @@ test("a fitted model finds its columns and its id again", () => {
 });
 
 test("a sample is read back by the other commands", () => {
-  written("hmm sample counts.json --steps 200 --sequences 2 --seed 1", "drawn.csv");
+  written("hmm simulate counts.json --steps 200 --paths 2 --seed 1", "drawn.csv");
   const { heldOut, emission } = run("hmm train drawn.csv --id id --column value --tag state --emission poisson");
   assertClose([heldOut.accuracy, emission.rates], [1, [[20], [1]]], 0.15);
 });

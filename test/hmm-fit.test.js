@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { labelsOf, setThreads, toRows } from "ergodic";
-import { crossValidate, fit, hmm, sample, score, tag, train } from "ergodic/hmm";
+import { crossValidate, fit, hmm, score, simulate, tag, train } from "ergodic/hmm";
 import { loadObservations } from "ergodic/node";
 import { byAllPaths, logNormal, normalized, range, sum } from "./hidden.js";
 import { assertClose, assertRefuses, ROOT } from "./support.js";
@@ -14,7 +14,7 @@ const chain = {
     [0.1, 0.9],
   ],
 };
-const drawn = (emission, steps, seed = 1) => sample({ ...chain, emission }, { steps, seed }).sequences[0];
+const drawn = (emission, steps, seed = 1) => simulate({ ...chain, emission }, { steps, seed }).sequences[0];
 
 function assertRises({ history }) {
   for (let at = 1; at < history.length; at++) assert.ok(history[at] >= history[at - 1] - 1e-9, `update ${at} fell`);
@@ -249,9 +249,9 @@ test("BIC and held-out likelihood find the number of states", () => {
     [0.05, 0.9, 0.05],
     [0.05, 0.05, 0.9],
   ];
-  const seen = sample(
+  const seen = simulate(
     { initial: [1, 0, 0], transition, emission: { kind: "poisson", rates: [1, 6, 15] } },
-    { steps: 200, sequences: 3, seed: 1 },
+    { steps: 200, paths: 3, seed: 1 },
   );
   for (const select of ["bic", "held-out"]) {
     const found = fit(seen, { states: [1, 2, 3, 4], emission: "poisson", select, restarts: 3 });

@@ -8,9 +8,9 @@ import {
   forecast,
   hmm,
   onlineFilter,
-  sample,
   score,
   segments,
+  simulate,
   smooth,
   trellis,
 } from "ergodic/hmm";
@@ -276,14 +276,14 @@ test("a forecast is the filter over missing steps, with the moments of the mixtu
   const mean = sum(chances.map((chance, state) => chance * means[state][1]));
   const square = sum(chances.map((chance, state) => chance * (means[state][1] ** 2 + variances[state][1])));
   assertClose(toRows(ahead.distributions)[3], chances);
-  assertClose([toRows(ahead.means)[3][1], toRows(ahead.deviations)[3][1]], [mean, Math.sqrt(square - mean ** 2)]);
+  assertClose([toRows(ahead.means)[3][1], toRows(ahead.sd)[3][1]], [mean, Math.sqrt(square - mean ** 2)]);
   assertClose(toRows(forecast(lamp, ["bright"]).probabilities), [[0.891, 0.059, 0.05]]);
 });
 
 test("a sample repeats with its seed, and has each state's moments", () => {
   const model = hmm({ ...randomChain(3, 2), emission: { kind: "gaussian", means, covariances } });
-  const { path, sequences } = sample(model, { steps: 20_000, seed: 3 });
-  assert.deepEqual(sample(model, { steps: 5, seed: 3 }).sequences[0], sequences[0].slice(0, 5));
+  const { path, sequences } = simulate(model, { steps: 20_000, seed: 3 });
+  assert.deepEqual(simulate(model, { steps: 5, seed: 3 }).sequences[0], sequences[0].slice(0, 5));
   for (const state of range(3)) {
     const own = sequences[0]
       .filter((_, step) => path[step] === state)

@@ -8,7 +8,7 @@ import {
   fundamentalMatrix,
   hit,
   limit,
-  passageTimes,
+  passage,
   rowOf,
   setThreads,
   stationary,
@@ -254,7 +254,7 @@ test("passage times round a lazy cycle are 2 d (n - d)", () => {
       range(size).map((j) => [0.5, 0.25][Math.min((i - j + size) % size, (j - i + size) % size)] ?? 0),
     ),
   );
-  const { meanTime, kemeny } = passageTimes(cycle);
+  const { meanTime, kemeny } = passage(cycle);
   assertClose(
     meanTime.values,
     range(size * size).map(
@@ -265,7 +265,7 @@ test("passage times round a lazy cycle are 2 d (n - d)", () => {
   );
   assertClose(kemeny, (size * size - 1) / 3, 1e-12);
   const damped = damp(cycle, 0.9);
-  assertClose(rowOf(passageTimes(damped).meanTime, 0)[50], hit(damped, { to: 50 }).meanTime[0], 1e-11);
+  assertClose(rowOf(passage(damped).meanTime, 0)[50], hit(damped, { to: 50 }).meanTime[0], 1e-11);
 });
 
 test("the fundamental matrix of a fair game is 2 min(i, j) (n - max(i, j)) / n", () => {

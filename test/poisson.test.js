@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { counts, fit, test as looksPoisson, simulate, simulateStream } from "ergodic/poisson";
+import { fit, test as looksPoisson, poisson, simulate, simulateStream } from "ergodic/poisson";
 import fc from "fast-check";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, seeded, uniforms } from "./support.js";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const repeat = (count, make) => Array.from({ length: count }, (_, at) => make(at));
-const DAY = { times: [0, 6, 9, 24], rates: [0, 5, 1], cycle: true };
+const DAY = { times: [0, 6, 9, 24], rates: [0, 5, 1], repeat: true };
 
 /** Arrivals up to `end`, with gaps from outside the library. */
 function arrivals(end, gap) {
@@ -20,7 +20,7 @@ test("the chances of counts are the terms of the series, also far in a tail", ()
     fc.property(fc.integer({ min: 1, max: 400 }), fc.integer({ min: 0, max: 120 }), (tenths, count) => {
       let term = Math.exp(-tenths / 10);
       const terms = repeat(400, (events) => (term *= events ? tenths / 10 / events : 1));
-      const result = counts({ rate: tenths, time: 0.1, count, quantiles: [0.9] });
+      const result = poisson({ rate: tenths, time: 0.1, events: count, quantiles: [0.9] });
       const [atMost, atLeast] = [sum(terms.slice(0, count + 1)), sum(terms.slice(count))];
       assertClose(result, { exactly: terms[count], atMost, atLeast }, 1e-11);
       assert.equal(
@@ -30,13 +30,13 @@ test("the chances of counts are the terms of the series, also far in a tail", ()
     }),
     seeded(60),
   );
-  assertClose(sum(counts({ rate: 1e6 }).distribution.probabilities), 1, 1e-10);
-  assertClose(counts({ rate: 0, count: 0 }), {
+  assertClose(sum(poisson({ rate: 1e6 }).distribution.probabilities), 1, 1e-10);
+  assertClose(poisson({ rate: 0, events: 0 }), {
     exactly: 1,
     atLeast: 1,
     distribution: { first: 0, probabilities: [1] },
   });
-  assertClose(counts({ rate: DAY, start: 8, time: 47 }).mean, 5 + 15 + 30 + 5);
+  assertClose(poisson({ rate: DAY, start: 8, time: 47 }).mean, 5 + 15 + 30 + 5);
 });
 
 test("simulated paths have the mean and variance of the formula, and no event where the rate is 0", () => {
@@ -46,10 +46,10 @@ test("simulated paths have the mean and variance of the formula, and no event wh
     { values: [0, 13 / 3], probabilities: [4 / 13, 9 / 13] },
   ]) {
     const { paths, count, total } = simulate({ rate: DAY, start: 8, time: 47, size, paths: 3000, seed: 2 });
-    assertClose(total.formula, { mean: 165, standardDeviation: Math.sqrt(55 * 13) });
+    assertClose(total.formula, { mean: 165, sd: Math.sqrt(55 * 13) });
     for (const spread of [count, total]) {
       assertClose(spread.mean, spread.formula.mean, 0, 3.5 * spread.standardError);
-      assertClose(spread.standardDeviation, spread.formula.standardDeviation, 0.05);
+      assertClose(spread.sd, spread.formula.sd, 0.05);
     }
     const isSound = (time, at, all) => time >= 8 && time < 55 && time % 24 >= 6 && !(time < all[at - 1]);
     assert.ok(paths.every(({ times }) => times.every(isSound)));
@@ -75,11 +75,14 @@ test("the stream, the summary and the paths are the same events", () => {
 });
 
 test("the ends of the interval are the rates that leave the count in a tail of 2.5%", () => {
-  assertClose(fit({ counts: [4, 6] }), { rate: 5, low: 4.795389 / 2, high: 18.390356 / 2 }, 1e-7);
+  assertClose(fit({ counts: [4, 6] }), { rate: 5, lower: 4.795389 / 2, upper: 18.390356 / 2 }, 1e-7);
   for (const count of [1, 37, 5000]) {
-    const { low, high } = fit({ counts: [count], exposures: [3] });
+    const { lower, upper } = fit({ counts: [count], exposures: [3] });
     assertClose(
-      [counts({ rate: low, time: 3, count }).atLeast, counts({ rate: high, time: 3, count }).atMost],
+      [
+        poisson({ rate: lower, time: 3, events: count }).atLeast,
+        poisson({ rate: upper, time: 3, events: count }).atMost,
+      ],
       [0.025, 0.025],
       1e-9,
     );
@@ -90,8 +93,8 @@ test("intervals cover the true rate, also where only the day is known and the lo
   const uniform = uniforms(1);
   const covers = repeat(400, () => {
     const days = arrivals(4.2, () => -Math.log(1 - uniform()) / 200).map((time) => Math.floor(time + 0.5));
-    const { low, high } = fit(days);
-    return Number(low < 200 && 200 < high);
+    const { lower, upper } = fit(days);
+    return Number(lower < 200 && 200 < upper);
   });
   assertClose(sum(covers) / 400, 0.955, 0, 0.03);
 });
@@ -157,10 +160,10 @@ test("each departure from a Poisson process is caught by its own check", () => {
 });
 
 test("bad rates, windows and counts are refused with the cause", () => {
-  assertRefuses(() => counts({ rate: -2 }), "bad-option", /`rate` cannot be -2/);
-  assertRefuses(() => counts({ rate: 2, time: -1 }), "bad-option", /`time`/);
-  assertRefuses(() => counts({ rate: { times: [0, 2, 1], rates: [1, 1] } }), "bad-number", /do not run forward/);
-  assertRefuses(() => simulate({ rate: { ...DAY, cycle: false }, time: 30 }), "bad-option", /`cycle`/);
+  assertRefuses(() => poisson({ rate: -2 }), "bad-option", /`rate` cannot be -2/);
+  assertRefuses(() => poisson({ rate: 2, time: -1 }), "bad-option", /`time`/);
+  assertRefuses(() => poisson({ rate: { times: [0, 2, 1], rates: [1, 1] } }), "bad-number", /do not run forward/);
+  assertRefuses(() => simulate({ rate: { ...DAY, repeat: false }, time: 30 }), "bad-option", /`repeat`/);
   assertRefuses(() => fit([1, 2, 3], { start: 5, end: 2 }), "bad-option", /backward/);
   assertRefuses(() => fit({ counts: [1.5] }), "bad-number", /whole number/);
   assertRefuses(() => looksPoisson([1, 2, 3, 5]), "bad-shape", /too few/);
@@ -185,11 +188,11 @@ test("logs of arrivals read as people keep them", () => {
       ],
     });
   }
-  assertClose(ergodicJson(["poisson", "rates.csv", "--cycle", "--time", "36h"], { cwd }).mean, 2.5);
-  assertClose(ergodicJson(["poisson", "fit", "daily.csv", "--count", "births"], { cwd }).rate, 4);
+  assertClose(ergodicJson(["poisson", "rates.csv", "--repeat", "--time", "36h"], { cwd }).mean, 2.5);
+  assertClose(ergodicJson(["poisson", "fit", "daily.csv", "--counts", "births"], { cwd }).rate, 4);
   for (const [args, pattern] of [
     [["fit", "either.csv"], /--dates/],
-    [["fit", "daily.csv"], /--count/],
+    [["fit", "daily.csv"], /--counts/],
     [["back.csv"], /line 3.*backward/],
   ]) {
     const { status, stderr } = ergodic(["poisson", ...args], { cwd });
@@ -218,6 +221,6 @@ test("a day of shifts may pass midnight", () => {
     "night.csv": "start,end,calls per hour\n06:00,22:00,5\n22:00,02:00,1\n02:00,06:00,0.5\n",
     "day.csv": "start,end,calls per hour\n00:00,18:00,1\n18:00,00:00,2\n",
   });
-  assertClose(ergodicJson(["poisson", "night.csv", "--cycle", "--start", "1h", "--time", "6h"], { cwd }).mean, 8);
+  assertClose(ergodicJson(["poisson", "night.csv", "--repeat", "--start", "1h", "--time", "6h"], { cwd }).mean, 8);
   assertClose(ergodicJson(["poisson", "day.csv"], { cwd }).mean, 30);
 });

@@ -220,11 +220,11 @@ test("staffing finds what trying every number of servers finds", () => {
     maxBlocking: share,
     maxAbandon: share,
     maxUtilization: share,
-    level: share,
+    serviceLevel: share,
   });
   fc.assert(
     fc.property(limited, limits, goals, ({ arrival, service, abandon }, limit, wanted) => {
-      const { maxWait = 1e9, maxBlocking = 1, maxAbandon = 1, maxUtilization = 1, level = 0 } = wanted;
+      const { maxWait = 1e9, maxBlocking = 1, maxAbandon = 1, maxUtilization = 1, serviceLevel = 0 } = wanted;
       fc.pre(Object.values(wanted).some(Boolean) && maxUtilization > 0.1);
       const model = modelOf({ arrival, service, abandon, ...limit, within: 0.1 });
       const isOpen = !abandon && Object.keys(limit).length === 0;
@@ -236,7 +236,7 @@ test("staffing finds what trying every number of servers finds", () => {
           found.blockingProbability - maxBlocking,
           found.abandonProbability - maxAbandon,
         ];
-        return [...misses, found.utilization - maxUtilization, level - found.serviceLevel].every(
+        return [...misses, found.utilization - maxUtilization, serviceLevel - found.serviceLevel].every(
           (miss) => miss <= 1e-13,
         );
       };
@@ -252,7 +252,9 @@ test("staffing finds what trying every number of servers finds", () => {
 
 test("staffing follows the square-root rule at 100,000 erlangs, and rosters without a rounding slip", () => {
   // Halfin and Whitt: a margin of one root of the load makes 22.336% wait.
-  assert.ok(Math.abs(staff({ arrival: 1e5, service: 1, level: 1 - 0.22336, within: 0 }).servers - 100_316.2) < 1.5);
+  assert.ok(
+    Math.abs(staff({ arrival: 1e5, service: 1, serviceLevel: 1 - 0.22336, within: 0 }).servers - 100_316.2) < 1.5,
+  );
   const { periods, serviceLevel } = staffPeriods([{ arrival: 0 }, { arrival: 21, service: 2 }], {
     serviceTime: 9,
     maxUtilization: 0.5,
@@ -327,13 +329,13 @@ test("tables of periods and of stations read as people keep them", () => {
     "stations.csv": "Station,Arrival rate,Service rate\nmake,1,4\ntest,,3\n",
     "routes.csv": "From,To,Probability\nmake,test,1\ntest,Make,50%\ntest,exit,50%\n",
   });
-  const goal = ["--level", "80%", "--within", "20s"];
+  const goal = ["--service-level", "80%", "--within", "20s"];
   for (const file of ["counts.csv", "rates.csv"]) {
     const { periods } = ergodicJson(["queue", "staff", file, ...goal, "-o", "out.csv"], { cwd });
     assertClose(periods, [{ servers: 8 }, { servers: 14 }, { servers: 0 }]);
   }
   assert.match(readFileSync(join(cwd, "out.csv"), "utf8"), /^period,arrival per h,servers,.*\nearly,100,8,/);
-  assert.match(ergodic(["queue", "staff", "unknown.csv", ...goal], { cwd }).stderr, /--period/);
+  assert.match(ergodic(["queue", "staff", "unknown.csv", ...goal], { cwd }).stderr, /--period-length/);
   assertClose(ergodicJson(["queue", "network", "stations.csv", "routes.csv"], { cwd }), {
     flow: [2, 2],
     meanTimeInNetwork: 3,
@@ -350,5 +352,5 @@ test("a goal that the model cannot miss is refused", () => {
 
 test("a time in place of a rate, and per cent without a sign, are shown their spelling", () => {
   assert.match(ergodic(["queue", "--arrival", "10/h", "--service", "4min"]).stderr, /1\/4min/);
-  assert.match(ergodic(["queue", "staff", "--arrival", "2", "--service", "1", "--level", "80"]).stderr, /80%/);
+  assert.match(ergodic(["queue", "staff", "--arrival", "2", "--service", "1", "--service-level", "80"]).stderr, /80%/);
 });

@@ -120,10 +120,6 @@ test("explore names the state whose moves are wrong, and stops a model without e
     /"a"/,
   );
   assertRefuses(() => explore({ start: "a", next: () => [["a", -1]] }), "bad-number", /"a"/);
-  assertRefuses(
-    () => explore({ start: 0, next: (at) => [[at + 1, 1]], mostStates: 1000 }),
-    "too-large",
-    /1,000 states/,
-  );
+  assertRefuses(() => explore({ start: 0, next: (at) => [[at + 1, 1]], maxStates: 1000 }), "too-large", /1,000 states/);
   assertRefuses(() => explore({ start: new Set(), next: () => [] }), "bad-label", /label/);
 });

@@ -174,7 +174,7 @@ test("simulated paths visit and arrive as evolve and hit say, and the stream is 
   const { occupancy, standardError } = simulate(weather, { ...options, summary: true });
   const wet = repeat(7, (step) => evolve(weather, { from: 0, steps: step + 1 }).distribution[1]);
   assertClose(occupancy[1], sum(wet) / 7, 0, 4 * standardError[1]);
-  const { arrival } = simulate(weather, { ...options, burnIn: 0, steps: 3, until: 1, summary: true });
+  const { arrival } = simulate(weather, { ...options, burnIn: 0, steps: 3, to: 1, summary: true });
   assertClose(arrival.share, 1 - 0.5 * 0.81, 0, 4 * arrival.shareStandardError);
   const few = { ...options, paths: 5 };
   assert.deepEqual(

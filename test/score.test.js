@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { byState, chain, chooseDamping, damp, fit, labelsOf, path, predict, rowOf, score } from "ergodic";
+import { byState, chain, damp, fit, labelsOf, path, predict, rowOf, score, tune } from "ergodic";
 import fc from "fast-check";
 import { randomRows, rate, times, walk } from "./logs-drawn.js";
 import { assertClose, assertRefuses, ergodicJson, folderWith, seeded, uniforms } from "./support.js";
@@ -33,8 +33,8 @@ test("a prediction is the share of what followed the longest known ending, by di
     const after = (ending) => runs.filter((run) => run.slice(0, 2).endsWith(ending));
     const ending = [history.slice(-2).join(""), history.at(-1)].find((each) => after(each).length > 0);
     fc.pre(ending !== undefined && history.every((state) => log.flat().includes(state)));
-    const { states, probabilities } = predict(fit(log, { order: 2 }), history);
-    for (const [next, chance] of byState(states, probabilities))
+    const { states, distribution } = predict(fit(log, { order: 2 }), history);
+    for (const [next, chance] of byState(states, distribution))
       assertClose(chance, after(ending).filter((run) => run[2] === next).length / after(ending).length);
   });
   fc.assert(property, seeded(200));
@@ -46,16 +46,16 @@ test("several steps ahead, a model of order 2 answers in observed states", () =>
     [1, 2, 3, 4].map((steps) => predict(model, ["b", "a"], { steps }).likeliest),
     [..."abaa"],
   );
-  assertClose(predict(model, "a", { steps: 2 }).probabilities, [9 / 17, 8 / 17]);
+  assertClose(predict(model, "a", { steps: 2 }).distribution, [9 / 17, 8 / 17]);
   const { count, intervals } = predict(model, ["a", "a"]);
-  assertClose([count, intervals.probabilities.upper[0]], [9, 1 - 0.025 ** (1 / 9)]);
+  assertClose([count, intervals.distribution.upper[0]], [9, 1 - 0.025 ** (1 / 9)]);
   assertRefuses(() => predict(model, ["a", "z"]), "unknown-state", /history names "z"/);
   assertRefuses(() => predict(model, []), "bad-option", /empty/);
 });
 
 test("a prediction has the intervals of the fit, under a prior and a start state too", () => {
   const model = fit([[..."abba"], [..."bab"]], { prior: 0.5, start: "in" });
-  const { lower, upper } = predict(model, "b").intervals.probabilities;
+  const { lower, upper } = predict(model, "b").intervals.distribution;
   assertClose([lower, upper], [rowOf(model.intervals.lower, 2), rowOf(model.intervals.upper, 2)]);
   assert.equal(upper[0], 0);
 });
@@ -121,7 +121,7 @@ test("the forgetting factor maximises the likelihood of each fifth under the dam
     });
     return folds.flat().reduce((a, b) => a + b) / 180;
   };
-  const { damping, logLikelihood, unseenShare } = chooseDamping(log);
+  const { damping, logLikelihood, unseenShare } = tune(log);
   assert.ok(damping > 0.5 && damping < 1 && unseenShare > 0);
   assertClose(logLikelihood, heldOut(damping));
   assert.ok(heldOut(damping - 0.005) < logLikelihood && heldOut(damping + 0.005) < logLikelihood);

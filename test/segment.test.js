@@ -38,7 +38,7 @@ test("four regions in noise as large as their contrast are found, alike on any n
     return segment(image, { labels: 4 });
   });
   assert.deepEqual(one, two);
-  assert.ok(shareRight(one.labelling, truth) > 0.99);
+  assert.ok(shareRight(one.labeling, truth) > 0.99);
   assertClose(
     one.regions.map(({ mean, covariance }) => [mean[0], covariance.values[0]]),
     GREYS.map(([grey]) => [grey, 1]),
@@ -47,11 +47,11 @@ test("four regions in noise as large as their contrast are found, alike on any n
   );
 });
 
-for (const neighbours of [4, 8]) {
-  test(`the energy is that of the labels, and single pixels have little left to gain, with ${neighbours} neighbours`, () => {
+for (const neighbors of [4, 8]) {
+  test(`the energy is that of the labels, and single pixels have little left to gain, with ${neighbors} neighbors`, () => {
     const { image } = scene(130, 110, GREYS, 0.6);
-    const { labelling, regions, energy, energies } = segment(image, { labels: 4, neighbours, smoothness: 1 });
-    const straight = neighbours === 4 ? 1 : Math.SQRT2 - 1;
+    const { labeling, regions, energy, energies } = segment(image, { labels: 4, neighbors, smoothness: 1 });
+    const straight = neighbors === 4 ? 1 : Math.SQRT2 - 1;
     const cost = (at, label) => {
       const [mean, variance] = [regions[label].mean[0], regions[label].covariance.values[0]];
       return (Math.log(2 * Math.PI * variance) + (image.values[at] - mean) ** 2 / variance) / 2;
@@ -60,27 +60,27 @@ for (const neighbours of [4, 8]) {
       let sum = 0;
       for (let around = 0; around < 9; around++) {
         const [x, y] = [(at % 130) + (around % 3) - 1, Math.floor(at / 130) + Math.floor(around / 3) - 1];
-        if (around === 4 || x < 0 || x >= 130 || y < 0 || y >= 110 || labelling[y * 130 + x] === label) continue;
-        sum += around % 2 ? straight : neighbours === 8 ? straight / Math.SQRT2 : 0;
+        if (around === 4 || x < 0 || x >= 130 || y < 0 || y >= 110 || labeling[y * 130 + x] === label) continue;
+        sum += around % 2 ? straight : neighbors === 8 ? straight / Math.SQRT2 : 0;
       }
       return sum;
     };
     assertClose(
       energy,
-      labelling.reduce((sum, label, at) => sum + cost(at, label) + bonds(at, label) / 2, 0),
+      labeling.reduce((sum, label, at) => sum + cost(at, label) + bonds(at, label) / 2, 0),
       1e-10,
     );
     assert.ok(energies.every((each, round) => round === 0 || each <= energies[round - 1] + 1e-3));
     const own = (at, label) => cost(at, label) + bonds(at, label);
     const gain = (label, at) => own(at, label) - Math.min(...regions.map((_, other) => own(at, other)));
-    assert.ok(labelling.reduce((sum, label, at) => sum + gain(label, at), 0) < 1e-3 * labelling.length);
+    assert.ok(labeling.reduce((sum, label, at) => sum + gain(label, at), 0) < 1e-3 * labeling.length);
   });
 }
 
 test("a clean image keeps lines of one pixel, and says when it has too few regions", () => {
   const values = new Uint8Array(200 * 100).map((_, at) => (at % 10 === 3 ? 0 : 255));
-  const { labelling, regions, notes } = segment({ width: 200, height: 100, channels: 1, values }, { labels: 3 });
-  assert.deepEqual([labelling, regions.length], [values.map((value) => value / 255), 2]);
+  const { labeling, regions, notes } = segment({ width: 200, height: 100, channels: 1, values }, { labels: 3 });
+  assert.deepEqual([labeling, regions.length], [values.map((value) => value / 255), 2]);
   assert.match(notes[0], /only 2 regions/);
   assert.equal(segment({ width: 1, height: 1, channels: 1, values: [0] }, { labels: 2 }).regions.length, 1);
   assertRefuses(
@@ -102,11 +102,11 @@ test("regions that differ in spread alone, or are small and faint, are found", (
     const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
     const truth = new Uint8Array(240 * 240).map((_, at) => labelAt(at % 240, Math.floor(at / 240)));
     const values = Float64Array.from(truth, (label) => means[label] + spreads[label] * normal());
-    const { labelling } = segment({ width: 240, height: 240, channels: 1, values }, { labels: means.length });
+    const { labeling } = segment({ width: 240, height: 240, channels: 1, values }, { labels: means.length });
     for (const label of means.keys()) {
-      const own = labelling.filter((_, at) => truth[at] === label).sort();
+      const own = labeling.filter((_, at) => truth[at] === label).sort();
       const count = (labels) => labels.filter((each) => each === own[own.length >> 1]).length;
-      assert.ok(count(own) > 0.85 * Math.max(own.length, count(labelling)), `region ${label} of ${means}`);
+      assert.ok(count(own) > 0.85 * Math.max(own.length, count(labeling)), `region ${label} of ${means}`);
     }
   }
 });

@@ -95,7 +95,7 @@ test("starts follow their distribution, with no pattern from one path or seed to
   for (const starts of [byPath, bySeed]) assertFollows([from, from, from], [starts]);
 });
 
-for (const [name, model, steps, paths, until] of [
+for (const [name, model, steps, paths, to] of [
   ["one long path", OZ, 600_000, 1],
   ["many short paths", OZ, 9, 20_000, 1],
   ["paths without a guide table", shifting(5), 40_000, 3, 7],
@@ -104,7 +104,7 @@ for (const [name, model, steps, paths, until] of [
   ["long paths to a target on a large chain", LARGE, 200_000, 12, 77],
 ]) {
   test(`the seed alone fixes ${name}`, () => {
-    const options = { from: 0, steps, paths, seed: 5, until };
+    const options = { from: 0, steps, paths, seed: 5, to };
     setThreads(1);
     const [found, summary] = [streamed(model, options), simulate(model, { ...options, summary: true })];
     setThreads(3);
@@ -150,12 +150,12 @@ test("arrival times are geometric, and paths that miss are left out", () => {
     [0, 1, 0],
     [0, 0, 1],
   ];
-  const options = { from: 0, until: 1, steps: 200, paths: 40_000, seed: 1 };
+  const options = { from: 0, to: 1, steps: 200, paths: 40_000, seed: 1 };
   const { arrival } = simulate(model, { ...options, summary: true });
-  assertClose(arrival, { share: 0.8, meanTime: 4, standardDeviation: Math.sqrt(12), shortest: 1 }, 0.03);
+  assertClose(arrival, { share: 0.8, meanTime: 4, sd: Math.sqrt(12), shortest: 1 }, 0.03);
   assertClose(arrival, { shareStandardError: 0.002, standardError: Math.sqrt(12 / 32_000) }, 0.03);
   assertClose(simulate(model, options).arrival, arrival);
-  assert.deepEqual(simulate(model, { from: 1, until: 1, steps: 1e15 }).paths, [["1"]]);
+  assert.deepEqual(simulate(model, { from: 1, to: 1, steps: 1e15 }).paths, [["1"]]);
 });
 
 test("limits are stated, and work can be cancelled", () => {

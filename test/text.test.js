@@ -5,14 +5,14 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { byState } from "ergodic";
 import { readTextModel, writeTextModel } from "ergodic/io";
-import { generateText, predictText, scoreText, trainText } from "ergodic/text";
+import { generate, predict, score, train } from "ergodic/text";
 import fc from "fast-check";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, ROOT, seeded } from "./support.js";
 
 const example = (name) => readFileSync(join(ROOT, "examples", name), "utf8");
 const END = "(the end)";
 const sum = (values) => values.reduce((a, b) => a + b, 0);
-const wordsOf = (text, options) => trainText(text, options).vocabulary.slice(2);
+const wordsOf = (text, options) => train(text, options).vocabulary.slice(2);
 
 /** Kneser-Ney straight from Chen and Goodman's definitions, over lists of strings. */
 function bruteForce(sentences, order, fixed) {
@@ -67,10 +67,10 @@ test("probabilities are those of the definition, and sum to 1 after any context"
   });
   const check = ({ training, history, ...options }) => {
     const written = (words) => words.join(options.characters ? "" : " ");
-    const model = trainText(training.map(written).join("\n"), options);
+    const model = train(training.map(written).join("\n"), options);
     const truth = bruteForce(training, options.ngram, options.discount);
     for (const context of [[], history, training[0].slice(0, 4)]) {
-      const { states, distribution } = predictText(model, written(context));
+      const { states, distribution } = predict(model, written(context));
       assertClose(sum(distribution), 1);
       assertClose(
         distribution,
@@ -78,7 +78,7 @@ test("probabilities are those of the definition, and sum to 1 after any context"
       );
     }
     const both = [history, training[0]];
-    assertClose(scoreText(model, both.map(written)).logProbability, logProbabilityBy(truth, both));
+    assertClose(score(model, both.map(written)).logProbability, logProbabilityBy(truth, both));
   };
   fc.assert(fc.property(cases, check), seeded(200));
 });
@@ -92,25 +92,25 @@ test("on real text, with estimated discounts and unknown words, the perplexity i
       .filter(Boolean);
   const [training, held] = [sentences("alice.txt"), sentences("alice-chapter-4.txt").slice(0, 8)];
   const lines = (all) => all.map((words) => words.join(" ")).join("\n");
-  const model = trainText(lines(training));
+  const model = train(lines(training));
   assert.ok(model.levels.every(({ discounts }) => discounts[0] !== 0.5));
-  const score = scoreText(model, lines(held));
+  const scored = score(model, lines(held));
   const known = new Set(training.flat());
-  assert.equal(score.unknownTokens, held.flat().filter((word) => !known.has(word)).length);
+  assert.equal(scored.unknownTokens, held.flat().filter((word) => !known.has(word)).length);
   const tokens = held.flat().length + held.length;
-  assertClose(score.perplexity, Math.exp(-logProbabilityBy(bruteForce(training, 3), held) / tokens));
-  assertClose(sum(score.passages.logProbability), score.logProbability);
-  assertClose(sum(predictText(model, "said the").distribution), 1);
+  assertClose(scored.perplexity, Math.exp(-logProbabilityBy(bruteForce(training, 3), held) / tokens));
+  assertClose(sum(scored.passages.logProbability), scored.logProbability);
+  assertClose(sum(predict(model, "said the").distribution), 1);
 });
 
 test("draws follow the probabilities raised to 1 / temperature", () => {
-  const model = trainText("abcab\nabd\nbcd\ncabc\nabcc\nabc", { characters: true, ngram: 3 });
-  const { states, distribution } = predictText(model, "ab");
+  const model = train("abcab\nabd\nbcd\ncabc\nabcc\nabc", { characters: true, ngram: 3 });
+  const { states, distribution } = predict(model, "ab");
   const shareOf = (options) => {
     const tally = new Map();
     for (let seed = 0; seed < 3000; seed++) {
       const drawn =
-        generateText(model, { prompt: "ab", length: 1, seed, ...options })
+        generate(model, { prompt: "ab", length: 1, seed, ...options })
           .text.slice(2)
           .trim() || END;
       tally.set(drawn, (tally.get(drawn) ?? 0) + 1 / 3000);
@@ -128,14 +128,14 @@ test("draws follow the probabilities raised to 1 / temperature", () => {
 });
 
 test("a temperature of 0, or near it, takes the likeliest token", () => {
-  const model = trainText(example("alice.txt"), { characters: true });
+  const model = train(example("alice.txt"), { characters: true });
   let expected = "Alice";
   while (expected.length < 30) {
-    const { states, distribution } = predictText(model, expected);
+    const { states, distribution } = predict(model, expected);
     expected += states.names[distribution.indexOf(Math.max(...distribution))];
   }
   for (const temperature of [0, 1e-5]) {
-    assert.equal(generateText(model, { prompt: "Alice", length: 25, temperature }).text, expected);
+    assert.equal(generate(model, { prompt: "Alice", length: 25, temperature }).text, expected);
   }
 });
 
@@ -150,31 +150,31 @@ test("words keep their inner marks, and other marks stand alone", () => {
 
 test("Chinese is cut into words, and written without spaces", () => {
   const text = "我们今天学习中文。\n他们喜欢GPT模型，我们喜欢音乐。";
-  const model = trainText(text);
+  const model = train(text);
   assert.deepEqual(model.vocabulary.slice(2).join(" "), "我们 今天 学习 中文 。 他们 喜欢 GPT 模型 ， 音乐");
-  assertClose(scoreText(model, text), { tokens: model.tokens, unknownTokens: 0 });
-  assert.equal(generateText(model, { prompt: "他们", length: 4, temperature: 0 }).text, "他们喜欢GPT模型，");
+  assertClose(score(model, text), { tokens: model.tokens, unknownTokens: 0 });
+  assert.equal(generate(model, { prompt: "他们", length: 4, temperature: 0 }).text, "他们喜欢GPT模型，");
   const poems = example("tang-poems.txt");
-  const large = trainText(poems);
-  assertClose(scoreText(large, poems), { tokens: large.tokens, unknownTokens: 0 });
+  const large = train(poems);
+  assertClose(score(large, poems), { tokens: large.tokens, unknownTokens: 0 });
 });
 
 test("generated words are spaced as in print", () => {
   const line = 'He said, "no (not yet)!" and paid $5.';
-  assert.equal(generateText(trainText(line), { passages: 1, unsmoothed: true, seed: 1 }).text, line);
+  assert.equal(generate(train(line), { passages: 1, unsmoothed: true, seed: 1 }).text, line);
 });
 
 test("line ends, byte-order marks, gzip and long passages change nothing", () => {
   const text = example("alice.txt");
   for (const characters of [false, true]) {
-    const clean = trainText(text, { characters });
+    const clean = train(text, { characters });
     assert.equal(clean.split, "paragraphs");
-    for (const end of ["\r\n", "\r"]) assert.deepEqual(trainText(text.replaceAll("\n", end), { characters }), clean);
+    for (const end of ["\r\n", "\r"]) assert.deepEqual(train(text.replaceAll("\n", end), { characters }), clean);
   }
   const long = "one\r\ntwo three\r\n".repeat(9000);
-  assert.equal(trainText(long, { split: "paragraphs" }).tokens, 3 * 9000 + 1);
-  assert.equal(trainText(long, { split: "paragraphs", characters: true }).tokens, 14 * 9000);
-  assert.equal(trainText(`${long}\n${long}`).split, "lines");
+  assert.equal(train(long, { split: "paragraphs" }).tokens, 3 * 9000 + 1);
+  assert.equal(train(long, { split: "paragraphs", characters: true }).tokens, 14 * 9000);
+  assert.equal(train(`${long}\n${long}`).split, "lines");
   const files = { "a.gz": gzipSync(text), "b.txt": Buffer.from(`\ufeff${text}`, "utf16le"), "c.txt": text };
   const cwd = folderWith(files);
   const [first, ...rest] = Object.keys(files).map((file) => ergodicJson(["text", "train", file], { cwd }));
@@ -185,11 +185,11 @@ const saved = async (model) => [...(await writeTextModel(model))].join("");
 const open = (text) => readTextModel({ name: "model.json", bytes: new TextEncoder().encode(text) });
 
 test("a saved model is JSON, and opens as it was, even after a tool has reformatted it", async () => {
-  const model = trainText([example("alice.txt"), example("tang-poems.txt")], { characters: true, ngram: 6 });
+  const model = train([example("alice.txt"), example("tang-poems.txt")], { characters: true, ngram: 6 });
   const text = await saved(model);
   const { data, ...header } = JSON.parse(text);
   for (const each of [text, JSON.stringify({ data, ...header }, null, 2)]) assert.deepEqual(await open(each), model);
-  assert.deepEqual(await open(example("rhyme.json")), trainText(example("rhyme.txt")));
+  assert.deepEqual(await open(example("rhyme.json")), train(example("rhyme.txt")));
 });
 
 test("a damaged model, or another file, is refused", async () => {
@@ -203,30 +203,30 @@ test("a damaged model, or another file, is refused", async () => {
 });
 
 test("bad input is refused", () => {
-  const model = trainText("a b");
-  assertRefuses(() => trainText(" \n\u200b"), "bad-shape", /no text/);
-  assertRefuses(() => trainText("a", { ngram: 0 }), "bad-option", /ngram/);
-  assertRefuses(() => scoreText(model, "\n"), "bad-shape", /no text/);
-  assertRefuses(() => generateText(model, { temperature: -1 }), "bad-option", /temperature/);
-  assertRefuses(() => generateText("a b"), "bad-shape", /not a text model/);
-  assert.match(generateText(model, { prompt: "zebra" }).notes[0], /never seen "zebra"/);
-  assert.ok(byState(predictText(model).states, predictText(model).distribution).get("(any other)") > 0);
+  const model = train("a b");
+  assertRefuses(() => train(" \n\u200b"), "bad-shape", /no text/);
+  assertRefuses(() => train("a", { ngram: 0 }), "bad-option", /ngram/);
+  assertRefuses(() => score(model, "\n"), "bad-shape", /no text/);
+  assertRefuses(() => generate(model, { temperature: -1 }), "bad-option", /temperature/);
+  assertRefuses(() => generate("a b"), "bad-shape", /not a text model/);
+  assert.match(generate(model, { prompt: "zebra" }).notes[0], /never seen "zebra"/);
+  assert.ok(byState(predict(model).states, predict(model).distribution).get("(any other)") > 0);
 });
 
 test("the commands agree with the library, and print no control character", () => {
   const text = `${example("rhyme.txt")}\u001b[2J\n`;
   const cwd = folderWith({ "in.txt": text });
-  const model = trainText(text, { characters: true, ngram: 4 });
+  const model = train(text, { characters: true, ngram: 4 });
   assert.equal(ergodic(["text", "train", "in.txt", "--characters", "--ngram", "4", "-o", "m"], { cwd }).status, 0);
-  assertClose(ergodicJson(["text", "score", "m", "in.txt"], { cwd }), scoreText(model, text));
+  assertClose(ergodicJson(["text", "score", "m", "in.txt"], { cwd }), score(model, text));
   const args = ["text", "generate", "m", "--length", "5000", "--seed", "3"];
-  const expected = generateText(model, { length: 5000, seed: 3 }).text;
+  const expected = generate(model, { length: 5000, seed: 3 }).text;
   assert.equal(ergodicJson(args, { cwd }).text, expected);
   assert.equal(ergodic(args, { cwd }).stdout, `${expected.trimEnd().replaceAll("\u001b", "\\u001b")}\n`);
   assert.ok(expected.includes("\u001b"));
 });
 
 test("a typed apostrophe finds the word that a book curls", () => {
-  const model = trainText("I don’t know\nI do", { ngram: 2 });
-  assert.equal(scoreText(model, "I don't know").perplexity, scoreText(model, "I don’t know").perplexity);
+  const model = train("I don’t know\nI do", { ngram: 2 });
+  assert.equal(score(model, "I don't know").perplexity, score(model, "I don’t know").perplexity);
 });

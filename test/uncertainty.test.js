@@ -221,7 +221,7 @@ test("each chain command shows intervals on the figures that it names", () => {
     ...[
       "hit --to 2 --from 0 --within 3",
       "path 0 1 2",
-      "absorb --absorbing 2 --visits",
+      "absorption --absorbing 2 --visits",
       "passage",
       "reward 0=1 --average",
     ],
@@ -279,7 +279,7 @@ test("a report draws whiskers and bands, and fit widens its intervals by a boots
   assert.ok(figures[0].includes('fill-opacity="0.18"'));
   const lines = times(30, (at) => (at % 2 ? "a > b > ".repeat(20) : "a > c > ".repeat(20)).slice(0, -3)).join("\n");
   const file = join(folderWith({ "paths.txt": lines }), "paths.txt");
-  const [plain, wide] = [[], ["--bootstrap", "200"]].map((more) => ergodicJson(["fit", file, ...more]).intervals);
+  const [plain, wide] = [[], ["--draws", "200"]].map((more) => ergodicJson(["fit", file, ...more]).intervals);
   assert.ok(plain.lower[0][1] > 0.45 && wide.lower[0][1] < 0.38 && wide.upper[0][1] > 0.62);
   assert.equal(wide.upper[0][0], plain.upper[0][0]);
 });

@@ -8,7 +8,7 @@ import { asChain, type Model } from "./build.js";
 import { type Classification, classify } from "./classify.js";
 import { type Convergence, convergenceOf, unlessOutOfReach } from "./mixing.js";
 import { type Chain, fieldOf } from "./model.js";
-import { passageTimes } from "./passage-times.js";
+import { passage } from "./passage-times.js";
 import { type Recurrence, recurrenceOf } from "./recurrence.js";
 import { distributionsOf, type Stationary, sharesWithinClasses } from "./stationary.js";
 import { structureOf } from "./structure.js";
@@ -61,7 +61,7 @@ export function analyze<N extends Scalar = number>(model: Model<N>, options: Sol
 
 function sidePassage<N extends Scalar>(chain: Chain<N>, options: SolveOptions, notes: string[]) {
   const most = MOST_PASSAGE_STATES[fieldOf(chain).exact ? "fractions" : "doubles"];
-  const found = chain.states.size <= most ? unlessOutOfReach(() => passageTimes(chain, options)) : undefined;
+  const found = chain.states.size <= most ? unlessOutOfReach(() => passage(chain, options)) : undefined;
   const reason =
     chain.states.size > most ? `above ${most} states` : "as they miss the tolerance or the range of doubles";
   if (!found)

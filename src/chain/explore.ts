@@ -22,7 +22,7 @@ export interface ExploreOptions<S> extends Watched {
   /** Named sets of states, which `to`, `avoid` and `rewards` then accept. */
   sets?: Record<string, (state: S) => boolean>;
   /** Finding more states than this is an error, which stops a model that has no end. The default is 5 million. */
-  mostStates?: number;
+  maxStates?: number;
 }
 
 /** A chain that also holds its states as `next` gave them, in their order. */
@@ -39,7 +39,7 @@ export type Explored<S> = Chain & { readonly values: readonly S[] };
  * });
  * hit(queue, { to: "full" }).meanTime; // => [6, 4, 0]
  *
- * @throws {InputError} if a state's probabilities do not sum to 1, or there are more than `mostStates` states.
+ * @throws {InputError} if a state's probabilities do not sum to 1, or there are more than `maxStates` states.
  */
 export function explore<S>(options: ExploreOptions<S>): Explored<S> {
   checkKeys("explore", options, [
@@ -49,7 +49,7 @@ export function explore<S>(options: ExploreOptions<S>): Explored<S> {
     "normalize",
     "label",
     "sets",
-    "mostStates",
+    "maxStates",
     "onProgress",
   ]);
   const { next, continuous, normalize } = options;
@@ -81,9 +81,9 @@ export function explore<S>(options: ExploreOptions<S>): Explored<S> {
 }
 
 /** Numbers states as a search meets them. `labels` gives those found so far, with the named sets. */
-export function stateFinder<S>(options: Pick<ExploreOptions<S>, "label" | "sets" | "mostStates">) {
+export function stateFinder<S>(options: Pick<ExploreOptions<S>, "label" | "sets" | "maxStates">) {
   const { label = labelOfValue } = options;
-  const most = wholeNumber(options.mostStates ?? 5_000_000, "mostStates", 1, MOST_STATES);
+  const most = wholeNumber(options.maxStates ?? 5_000_000, "maxStates", 1, MOST_STATES);
   const indexOf = new Map<string, number>();
   const [values, names]: [S[], string[]] = [[], []];
   const visit = (state: S) => {
@@ -124,5 +124,5 @@ function labelOfValue(value: unknown, isPart = false): string {
 
 function endless(most: number, name: string): InputError {
   const problem = `More than ${counted(most, "state")} can be reached, such as ${quote(name)}.`;
-  return new InputError("too-large", problem, "Put a cap on whatever grows without end, or raise `mostStates`.");
+  return new InputError("too-large", problem, "Put a cap on whatever grows without end, or raise `maxStates`.");
 }

@@ -17,7 +17,7 @@ import { finiteMeans, infiniteWhereMissed, isSure, passageOf } from "./passage.j
 import { sharesWithinClasses } from "./stationary.js";
 import { structureOf } from "./structure.js";
 
-export interface PassageTimes<N extends Scalar = number> extends Proof {
+export interface Passage<N extends Scalar = number> extends Proof {
   states: Labels;
   /** The mean time from the row's state to the column's: 0 on the diagonal, infinite where it may never arrive. */
   meanTime: Dense<N>;
@@ -36,12 +36,12 @@ const MOST_EXACT_STATES = 60;
  * The mean first passage times between all pairs of states. `errorBound` is on the relative error of each.
  *
  * @example
- * toRows(passageTimes([[0.5, 0.5], [0.25, 0.75]]).meanTime); // => [[0, 2], [4, 0]]
+ * toRows(passage([[0.5, 0.5], [0.25, 0.75]]).meanTime); // => [[0, 2], [4, 0]]
  *
  * @throws {InputError} past 5,000 states.
  */
-export function passageTimes<N extends Scalar = number>(model: Model<N>, options: SolveOptions = {}): PassageTimes<N> {
-  checkKeys("passageTimes", options, SOLVE_KEYS);
+export function passage<N extends Scalar = number>(model: Model<N>, options: SolveOptions = {}): Passage<N> {
+  checkKeys("passage", options, SOLVE_KEYS);
   const chain = asChain(model);
   requireDenseSize(chain.states.size, chain.states.size, "The table of passage times");
   const irreducible = groupCount(structureOf(chain).classes) === 1;

@@ -16,9 +16,9 @@ import { type Start, startOf } from "./start.js";
 export interface SampleOptions extends Watched {
   /** Each path draws its own start from a distribution. */
   from: Start;
-  /** A path has one state more than this, unless it reaches `until` first. */
+  /** A path has one state more than this, unless it reaches `to` first. */
   steps?: number;
-  /** For a chain of rates, in place of `steps`: how long a path runs, unless it reaches `until` first. */
+  /** For a chain of rates, in place of `steps`: how long a path runs, unless it reaches `to` first. */
   time?: number;
   /** The default is 1. */
   paths?: number;
@@ -27,10 +27,10 @@ export interface SampleOptions extends Watched {
   /** Steps that are taken, or for rates a time that is run, and dropped before the path begins. */
   burnIn?: number;
   /** States at which a path ends, from step 0 on. */
-  until?: Selection;
+  to?: Selection;
 }
 
-export const SAMPLE_KEYS = ["from", "steps", "time", "paths", "seed", "burnIn", "until", "onProgress"] as const;
+export const SAMPLE_KEYS = ["from", "steps", "time", "paths", "seed", "burnIn", "to", "onProgress"] as const;
 
 const MOST_PATHS = 1e9;
 /** An hour's work on a small chain. */
@@ -56,12 +56,12 @@ export function historiesOf(chain: Chain, options: SampleOptions): Histories {
   return { chain, time, burnIn, ...commonTo(chain, options) };
 }
 
-function commonTo(chain: Chain, { from, until, paths = 1, seed, onProgress }: SampleOptions) {
+function commonTo(chain: Chain, { from, to, paths = 1, seed, onProgress }: SampleOptions) {
   const { states } = chain;
   return {
     paths: wholeNumber(paths, "paths", 1, MOST_PATHS),
     start: startOf(chain, from),
-    targets: until === undefined ? undefined : maskOf(states.size, select(states, until, "until")),
+    targets: to === undefined ? undefined : maskOf(states.size, select(states, to, "to")),
     seed: seedOf(seed),
     onProgress,
   };

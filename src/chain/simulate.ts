@@ -18,7 +18,7 @@ export interface SimulateOptions extends SampleOptions {
 interface Sampled {
   /** Gives the same paths again. */
   seed: number;
-  /** With `until`. */
+  /** With `to`. */
   arrival?: Arrival;
 }
 

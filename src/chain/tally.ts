@@ -18,7 +18,7 @@ export interface Arrival {
   /** In steps or in the unit of the rates, among the paths that arrived. */
   meanTime: number;
   standardError: number;
-  standardDeviation: number;
+  sd: number;
   shortest: number;
   longest: number;
 }
@@ -105,14 +105,14 @@ export class ArrivalTally {
     const { count } = this;
     const share = count / paths;
     const needing = (least: number, value: number) => (count >= least ? value : Number.NaN);
-    const standardDeviation = needing(2, Math.sqrt(this.scatter / (count - 1)));
+    const sd = needing(2, Math.sqrt(this.scatter / (count - 1)));
     return {
       count,
       share,
       shareStandardError: Math.sqrt((share * (1 - share)) / (paths - 1)),
       meanTime: needing(1, this.mean),
-      standardError: standardDeviation / Math.sqrt(count),
-      standardDeviation,
+      standardError: sd / Math.sqrt(count),
+      sd,
       shortest: needing(1, this.shortest),
       longest: needing(1, this.longest),
     };

@@ -22,7 +22,6 @@ const readingOptions = {
   loss: list("an event that ends a journey without a conversion", "EVENT"),
   ...Object.fromEntries(JOURNEY_LOG_KEYS.map((key) => [key, logOptions[key]])),
   timeout: text("a longer gap, such as 30d, ends a journey as lost", "D"),
-  state: text("another name for --channel", "COLUMN"),
 };
 
 const journeyFiles: Input<Journeys> = {
@@ -30,8 +29,8 @@ const journeyFiles: Input<Journeys> = {
   many: true,
   options: readingOptions,
   async read(words, given, open) {
-    const { state, ...options } = picked(given, readingOptions);
-    return { value: await readJourneys(await openAll(words, open), { channel: state, ...options } as JourneyOptions) };
+    const options = picked(given, readingOptions);
+    return { value: await readJourneys(await openAll(words, open), options as JourneyOptions) };
   },
 };
 

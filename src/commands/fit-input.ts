@@ -25,14 +25,14 @@ export const fitInput: Input<FitData> = {
     engine: choice("where to count (default: duckdb for large logs)", ENGINES),
     trino: text("count on the Trino cluster at this address", "URL"),
     table: text("the table on Trino, as catalog.schema.table", "TABLE"),
-    patience: number("the seconds that Trino may make no progress (default: 300)", "S"),
+    trinoTimeout: number("the seconds that Trino may make no progress (default: 300)", "S"),
   },
   async read(words, typed, open) {
     const merge = await savedModels((typed.merge as string[]) ?? [], open);
     const given = inherited(typed, merge);
     const settings = { ...given, merge };
     for (const word of words) open.claim?.(word);
-    const engine = typed.engine ?? (typed.bootstrap !== undefined && words.length > 0 ? "memory" : undefined);
+    const engine = typed.engine ?? (typed.draws !== undefined && words.length > 0 ? "memory" : undefined);
     const tallies = await tallyOutside(
       words,
       { ...given, engine } as FitLogOptions,

@@ -20,7 +20,7 @@ const rateOptions = {
   visits: flag("with --continuous: the rows are visits, though no state is seen twice running"),
   censored: list("with --continuous: a label that only means that the history had not ended", "LABEL"),
   until: text("with --exact-times: the time until which each history was watched", "T"),
-  covariate: list("with --continuous: a column that multiplies the rates", "COLUMN"),
+  covariates: list("with --continuous: a column that multiplies the rates", "COLUMN"),
   affects: list("keep a covariate to some moves, as in 'age=a>b, b>c'", "COLUMN=MOVES"),
   at: list("give the rates for this value of a covariate (default: its mean or first group)", "COLUMN=VALUE"),
   per: choice("with --continuous and dates: the unit of the rates (default: day)", Object.keys(TIME_UNITS)),
@@ -52,7 +52,7 @@ export function withRates(fit: object): Command {
           : input.read(words, given, open, ...rest);
       }
       if (!given.continuous) throw new InputError("bad-option", `\`${stray}\` is for rates.`, "Give `continuous` too.");
-      const mend = stray === "by" ? "Give the column as a `covariate`." : "Leave it out.";
+      const mend = stray === "by" ? "Give the column in `covariates`." : "Leave it out.";
       throw new InputError("bad-option", `\`${stray}\` does not go with \`continuous\`.`, mend);
     },
   };
@@ -91,31 +91,31 @@ export function withRates(fit: object): Command {
 async function readHistories(words: string[], given: Record<string, unknown>, open: Open): Promise<Histories> {
   const {
     allow,
-    covariate = [],
+    covariates = [],
     affects = [],
     at = [],
     ...rest
   } = picked(given, rateOptions) as ValuesOf<typeof rateOptions>;
   const { readLogWith } = await import("../io/log/columns.js");
-  const numbers = Object.fromEntries(covariate.map((column) => [column, column]));
+  const numbers = Object.fromEntries(covariates.map((column) => [column, column]));
   const log = await readLogWith(
     await openAll(words, open),
     { ...givenLogOptions(given), timed: true, numbers },
-    covariate,
+    covariates,
   ).catch((error) => {
     // The reader calls a column by its key, and that is no flag.
-    const name = covariate.find(
+    const name = covariates.find(
       (column) => error instanceof InputError && error.problem.startsWith(`\`${column}\` names`),
     );
     if (name === undefined) throw error;
-    throw new InputError(error.code, `\`covariate\`${error.problem.slice(name.length + 2)}`, error.mend, error.where);
+    throw new InputError(error.code, `\`covariates\`${error.problem.slice(name.length + 2)}`, error.mend, error.where);
   });
   return new Histories(log, {
     ...(rest as FitRatesOptions),
     level: given.level as number | undefined,
     allow:
       allow === undefined ? undefined : allow.includes(">") ? typedMoves(allow, "allow") : await movesIn(allow, open),
-    covariates: covariate,
+    covariates,
     affects: Object.fromEntries(
       [...assignments(affects, "affects", "COLUMN=MOVES")].map(([column, moves]) => [
         column,

@@ -26,16 +26,16 @@ const fit = command({
     merge: list("a saved model whose counts to add, and whose settings to use", "MODEL"),
     segment: text("with --by, give only this segment's chain", "NAME"),
     level: intervalOptions.level,
-    bootstrap: number("widen the intervals by this many draws of whole ids, for ids that differ", "N"),
+    draws: number("widen the intervals by this many draws of whole ids, for ids that differ", "N"),
     seed: number("of the bootstrap (default: 1)", "N"),
   },
-  run({ data: { log, tallies, settings } }, { segment, level, bootstrap: draws, seed, onProgress }): Fit {
+  run({ data: { log, tallies, settings } }, { segment, level, draws, seed, onProgress }): Fit {
     const whole = fitTallies(log ? talliesOf(log, settings) : tallies, settings);
     const chosen = withTransitionIntervals(segment === undefined ? whole : segmentOf(whole, segment), level);
     if (draws === undefined) return chosen;
     if (log && segment === undefined && [settings.merge ?? []].flat().length === 0)
       return widenedByBootstrap(chosen, log, { level, draws, seed, onProgress });
-    const problem = "`bootstrap` needs every sequence in memory.";
+    const problem = "`draws` needs every sequence in memory.";
     throw new InputError("not-applicable", problem, "Give it a log alone, without `merge`, `segment` or a query.");
   },
   describe: (result, _inputs, _options, draw) => fitBlocks(result, draw),

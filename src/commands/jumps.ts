@@ -1,4 +1,4 @@
-import { jumpChain } from "../chain/continuous/discretize.js";
+import { jumps } from "../chain/continuous/discretize.js";
 import { amounts, note, section, table } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
 import { chainBlock, ownChainOutput } from "./chain-report.js";
@@ -9,7 +9,7 @@ export default command({
   examples: ["jumps examples/two-pumps.csv --exact", "jumps examples/two-pumps.csv -o jumps.csv"],
   inputs: { model: exactChainFile },
   options: {},
-  run: ({ model }) => jumpChain(model),
+  run: ({ model }) => jumps(model),
   describe: (result, _inputs, _options, draw) => [
     section("The next state, from each row's state", [chainBlock(result), draw?.overview(result)]),
     section("The length of a visit", [table(result.states, { "mean stay": amounts(result.meanStay) })]),

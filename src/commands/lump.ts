@@ -10,20 +10,20 @@ import { list } from "./option.js";
 export default command({
   summary: "merge states that behave alike: check a partition, or find the coarsest",
   examples: [
-    "lump examples/land-of-oz.csv --group rain+snow",
+    "lump examples/land-of-oz.csv --groups rain+snow",
     "lump examples/land-of-oz.csv --apart nice -o two-states.csv",
   ],
   inputs: { model: exactChainFile },
   options: {
-    group: list("states or labels to merge, joined by +; the other states stay alone", "A+B"),
+    groups: list("states or labels to merge, joined by +; the other states stay alone", "A+B"),
     apart: list("states or labels to tell from the rest (default: the labels, or the closed classes)", "A+B"),
   },
-  run({ model }, { group, apart }) {
+  run({ model }, { groups, apart }) {
     const sets = (given?: string[]) => given?.map((each) => partsOf(model.states, each));
-    const { chain, ...found } = lump(model, { groups: sets(group), apart: sets(apart) });
+    const { chain, ...found } = lump(model, { groups: sets(groups), apart: sets(apart) });
     return { ...found, ...chain };
   },
-  describe(result, { model }, { group }, draw) {
+  describe(result, { model }, { groups: given }, draw) {
     const { obstacle, groups } = result;
     const weight = model.time === "discrete" ? "probability" : "rate";
     const merging =
@@ -31,8 +31,8 @@ export default command({
         ? "No states can be merged"
         : `The ${counted(model.states.size, "state")} can be merged into ${counted(groups.length, "group")}`;
     return [
-      group && !obstacle && note("The partition is lumpable: its groups form a Markov chain, whatever the start."),
-      group &&
+      given && !obstacle && note("The partition is lumpable: its groups form a Markov chain, whatever the start."),
+      given &&
         obstacle &&
         note(
           `The partition is not lumpable: ${obstacle.states[0]} moves ${obstacle.into ? `to {${listed(obstacle.into)}}` : "out of its group"} with ${weight} `,
@@ -41,8 +41,8 @@ export default command({
           amount(obstacle.weights[1]),
           ".",
         ),
-      (!group || obstacle) &&
-        note(`${merging}${group ? " within that partition" : " while those that matter stay apart"}.`),
+      (!given || obstacle) &&
+        note(`${merging}${given ? " within that partition" : " while those that matter stay apart"}.`),
       section("Lumped chain", [groups.length < model.states.size && chainBlock(result), draw?.overview(result)]),
     ];
   },

@@ -1,4 +1,4 @@
-import { type PassageTimes, passageTimes } from "../chain/passage-times.js";
+import { type Passage, passage } from "../chain/passage-times.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import { amount, matrix, note, section } from "../report/blocks.js";
 import { exactChainFile } from "./chain-input.js";
@@ -12,7 +12,7 @@ export default command({
   examples: ["passage examples/weather.csv"],
   inputs: { model: exactChainFile },
   options: { ...solveOptions },
-  run: ({ model }, options) => passageTimes(model, options),
+  run: ({ model }, options) => passage(model, options),
   figures: ["meanTime", "kemeny"],
   describe: (result, _inputs, _options, draw) => [
     section("Mean time from each row's state to each column's", [
@@ -31,7 +31,7 @@ export default command({
       ),
     accuracy(result, "of each time"),
   ],
-  output: matrixOutput("the times", ({ meanTime, states }: PassageTimes<Scalar>) => ({
+  output: matrixOutput("the times", ({ meanTime, states }: Passage<Scalar>) => ({
     matrix: meanTime,
     rows: states,
   })),

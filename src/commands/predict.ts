@@ -15,14 +15,14 @@ export default command({
   options: { steps: number("how far ahead (default: 1)", "N"), level: intervalOptions.level },
   run: ({ model, history }, options) => predict(model, history, options),
   // A single step has exact intervals of its own.
-  figures: ({ intervals }) => ({ names: intervals ? [] : ["probabilities"] }),
-  describe({ states, probabilities, given, steps, count, intervals }, _inputs, _options, draw) {
+  figures: ({ intervals }) => ({ names: intervals ? [] : ["distribution"] }),
+  describe({ states, distribution, given, steps, count, intervals }, _inputs, _options, draw) {
     const blocks = (values: Float64Array, most: number): Blocks => [
       draw?.barsFigure(states, values, { title: "What comes next", x: "probability" }, { most, ranked: true }),
       table(states, { probability: shares(values) }, { head: "next", rankBy: "probability", most }),
     ];
-    const own = blocks(probabilities, MOST_SHOWN);
-    const [lower, upper] = Object.values(intervals?.probabilities ?? {}).map((ends) => blocks(ends, Infinity));
+    const own = blocks(distribution, MOST_SHOWN);
+    const [lower, upper] = Object.values(intervals?.distribution ?? {}).map((ends) => blocks(ends, Infinity));
     return [
       note(
         `${steps === 1 ? "After" : `${counted(steps, "step")} after`} ${given.join(", ")}`,

@@ -18,7 +18,7 @@ const imageFile: Input<Image> = {
 
 /** Under this key, the pixels stay out of the JSON. */
 const PIXELS = Symbol("pixels");
-type Shown = Omit<Segmentation, "labelling"> & { [PIXELS]: { labelling: Uint8Array; picture(): Image } };
+type Shown = Omit<Segmentation, "labeling"> & { [PIXELS]: { labeling: Uint8Array; picture(): Image } };
 
 export default command({
   summary: "split an image into regions, with a Markov random field",
@@ -27,15 +27,15 @@ export default command({
   options: {
     labels: number("how many regions to look for", "K"),
     smoothness: number("what a boundary costs for each pixel of its length (default: 2)", "B"),
-    neighbours: number("of each pixel: 4, which is the default, or 8", "N"),
-    colours: choice("paint each region in its mean colour (the default), or in one of its own", ["mean", "distinct"]),
+    neighbors: number("of each pixel: 4, which is the default, or 8", "N"),
+    colors: choice("paint each region in its mean colour (the default), or in one of its own", ["mean", "distinct"]),
   },
-  run({ image }, { labels, neighbours, colours, ...options }): Shown {
+  run({ image }, { labels, neighbors, colors, ...options }): Shown {
     const wanted = required(labels, "labels", "the number of regions to look for");
-    const { labelling, ...result } = segment(image, { ...options, labels: wanted, neighbours: neighbours as 4 | 8 });
+    const { labeling, ...result } = segment(image, { ...options, labels: wanted, neighbors: neighbors as 4 | 8 });
     const means = result.regions.map(({ mean }) => mean.map((value) => (255 * value) / (image.white ?? 255)));
-    const palette = colours === "distinct" ? distinctColours(means.length) : means;
-    return { ...result, [PIXELS]: { labelling, picture: () => painted(labelling, image.width, palette) } };
+    const palette = colors === "distinct" ? distinctColours(means.length) : means;
+    return { ...result, [PIXELS]: { labeling, picture: () => painted(labeling, image.width, palette) } };
   },
   describe(result, { image }, _options, draw) {
     const { width, height, regions, energy, boundaryEnergy, energies } = result;
@@ -70,6 +70,6 @@ export default command({
     help: "write the regions as a .png picture, or as a .csv of their numbers",
     check: labelsEnding,
     write: (result: Shown, file: string) =>
-      writeLabels(file, result[PIXELS].labelling, result.width, result[PIXELS].picture),
+      writeLabels(file, result[PIXELS].labeling, result.width, result[PIXELS].picture),
   },
 });

@@ -2,7 +2,7 @@ import type { SampleOptions } from "../chain/sampling.js";
 import type { PathStream, SimulateOptions, Simulation, SimulationSummary } from "../chain/simulate.js";
 import type { Start } from "../chain/start.js";
 import { InputError } from "../core/errors.js";
-import { type Labels, select } from "../core/labels.js";
+import type { Labels } from "../core/labels.js";
 import { seedOf } from "../random/seed.js";
 import { startFrom } from "./option.js";
 import { setShares } from "./sections.js";
@@ -15,7 +15,7 @@ export type Result = Partial<Simulation & SimulationSummary> & {
   [STREAM]?: PathStream;
 };
 
-export interface RunOptions extends Omit<SimulateOptions, "from" | "until"> {
+export interface RunOptions extends Omit<SimulateOptions, "from" | "to"> {
   from?: string[];
   to?: string[];
   csv?: boolean;
@@ -30,15 +30,13 @@ interface Sampler<Model> {
 
 export function runSimulation<Model extends { states: Labels }>(
   model: Model,
-  { to, summary, csv, output, ...given }: RunOptions,
+  { summary, csv, output, ...given }: RunOptions,
   { simulate, simulateStream }: Sampler<NoInfer<Model>>,
 ): Result {
-  // The library would name its own option, `until`, in an error.
-  if (to) select(model.states, to, "to");
   if (csv && summary)
     throw new InputError("bad-option", "`csv` prints paths, and `summary` drops them.", "Give one of them.");
   const [from, seed] = [startFrom(model.states, given.from) as Start, seedOf(given.seed)];
-  const options = { ...given, from, seed, until: to };
+  const options = { ...given, from, seed };
   const stream = csv || output !== undefined ? simulateStream(model, options) : undefined;
   if (csv && output === undefined) {
     const notes = given.seed === undefined ? [`The seed is ${seed}.`] : [];

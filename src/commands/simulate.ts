@@ -109,7 +109,7 @@ function arrivalSection(
       Arrived: `${grouped(arrival.count)} of ${counted(paths, "path")}`,
       Share: [share(arrival.share), ...withError(arrival.shareStandardError)],
       [mean]: some && [amount(arrival.meanTime), ...withError(arrival.standardError)],
-      "Standard deviation": arrival.count > 1 && amount(arrival.standardDeviation),
+      "Standard deviation": arrival.count > 1 && amount(arrival.sd),
       Range: some && [figure(arrival.shortest), " to ", figure(arrival.longest)],
     }),
     some &&

@@ -1,4 +1,4 @@
-import { chooseDamping } from "../estimate/forgetting.js";
+import { tune } from "../estimate/forgetting.js";
 import { amounts, note, share, table } from "../report/blocks.js";
 import { command } from "./command.js";
 import { logFile } from "./log-input.js";
@@ -9,7 +9,7 @@ export default command({
   examples: ["tune examples/subscriptions.csv"],
   inputs: { log: logFile },
   options: {},
-  run: ({ log }) => chooseDamping(log),
+  run: ({ log }) => tune(log),
   describe({ damping, unseenShare, curve }, _inputs, _options, draw) {
     // Near 1, it is the digits of what is forgotten that matter.
     const spelt = (factor: number) => String(factor > 0.9 ? rough(1 - rough(1 - factor, 3), 15) : rough(factor, 3));

@@ -23,10 +23,10 @@ const FACTORS = [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.9
  * chain of the rest. A state that the rest never leaves predicts all states alike.
  *
  * @example
- * chooseDamping(Array(10).fill(["a", "b", "a", "b"])).damping; // => 1
+ * tune(Array(10).fill(["a", "b", "a", "b"])).damping; // => 1
  */
-export function chooseDamping(data: Observations, options: ObservationOptions = {}): Forgetting {
-  checkKeys("chooseDamping", options, OBSERVATION_KEYS);
+export function tune(data: Observations, options: ObservationOptions = {}): Forgetting {
+  checkKeys("tune", options, OBSERVATION_KEYS);
   const log = asLog(data, options);
   const steps = stepsOf(log);
   const folds = foldsOf(steps);

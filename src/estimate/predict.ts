@@ -25,7 +25,7 @@ export interface PredictOptions extends Watched {
 export interface Prediction {
   /** The observed states, also for a model of a higher order. */
   states: Labels;
-  probabilities: Float64Array;
+  distribution: Float64Array;
   likeliest: string;
   steps: number;
   /** The end of the history that the prediction rests on. */
@@ -33,7 +33,7 @@ export interface Prediction {
   /** How many moves out of that the model has seen, if it has counts. */
   count?: number;
   /** For one step of a model with counts. For more steps, see {@link uncertainty}. */
-  intervals?: { level: number; probabilities: { lower: Float64Array; upper: Float64Array } };
+  intervals?: { level: number; distribution: { lower: Float64Array; upper: Float64Array } };
   notes: string[];
 }
 
@@ -88,13 +88,13 @@ export function predict(model: Model<Scalar>, history: Selection, options: Predi
   ].filter((note) => note) as string[];
   return {
     states,
-    probabilities,
+    distribution: probabilities,
     likeliest: labelOf(states, largest(states.size, 1, (state) => probabilities[state])[0]),
     steps,
     given: labelsOf(states, given),
     count,
     ...(hasIntervals && {
-      intervals: { level, probabilities: ends() },
+      intervals: { level, distribution: ends() },
     }),
     notes,
   };

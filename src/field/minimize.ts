@@ -6,9 +6,9 @@ import { withArena } from "../kernels/arena.js";
 import { kernels } from "../kernels/engine.js";
 import { generator } from "../random/generator.js";
 import { seedOf } from "../random/seed.js";
-import { checkedLabelling, energy, type Field } from "./model.js";
+import { checkedLabeling, energy, type Field } from "./model.js";
 import { networkOf } from "./network.js";
-import { allowedLabelling, sweepInto } from "./sweep.js";
+import { allowedLabeling, sweepInto } from "./sweep.js";
 
 export const MINIMIZERS = ["cut", "anneal", "icm"] as const;
 
@@ -26,9 +26,9 @@ export interface Minimum {
   sites: Labels;
   labels: Labels;
   /** The position of each site's label. */
-  labelling: Uint8Array;
+  labeling: Uint8Array;
   energy: number;
-  /** No labelling has a lower energy, rounding aside. A cut of two labels proves that. */
+  /** No labeling has a lower energy, rounding aside. A cut of two labels proves that. */
   optimal: boolean;
   method: (typeof MINIMIZERS)[number];
   seed?: number;
@@ -40,11 +40,11 @@ const LEAST_GAIN = 1e-12;
 const COLDEST = 1 / 200;
 
 /**
- * A labelling of low energy.
+ * A labeling of low energy.
  *
  * @example
  * const line = potts({ grid: { width: 3, height: 1 }, labels: 2, costs: [[0, 5], [1.5, 0], [0, 5]] });
- * minimize(line).labelling; // => [0, 0, 0]
+ * minimize(line).labeling; // => [0, 0, 0]
  */
 export function minimize(field: Field, options: MinimizeOptions = {}): Minimum {
   checkKeys("minimize", options, ["method", "start", "sweeps", "seed", "onProgress"]);
@@ -53,31 +53,31 @@ export function minimize(field: Field, options: MinimizeOptions = {}): Minimum {
   if (method === "cut" && repels) {
     throw new InputError("not-applicable", "A cut cannot take a negative coupling.", "Give `method: anneal`.");
   }
-  const start = options.start && checkedLabelling(field, options.start, "start");
-  const labelling = allowedLabelling(field, start && ((site) => start[site]));
+  const start = options.start && checkedLabeling(field, options.start, "start");
+  const labeling = allowedLabeling(field, start && ((site) => start[site]));
   // What the bonds of an average site weigh together.
   const strength = field.bonds.values.reduce((sum, weight) => sum + Math.abs(weight), 0) / field.sites.size;
   const seed = method === "anneal" ? seedOf(options.seed) : undefined;
   if (seed !== undefined && strength > 0) {
     const [random, sweeps] = [generator(seed), wholeNumber(options.sweeps ?? 1000, "sweeps", 1)];
-    const walker = labelling.slice();
+    const walker = labeling.slice();
     for (let sweep = 0, height = 0, lowest = 0; sweep < sweeps; sweep++) {
       progress(options, "annealing", sweep, sweeps);
       height += sweepInto(walker, field, strength * COLDEST ** (sweep / sweeps), random);
-      if (height < lowest) labelling.set(walker);
+      if (height < lowest) labeling.set(walker);
       lowest = Math.min(lowest, height);
     }
   }
-  if (method === "cut") expandInto(labelling, field, LEAST_GAIN * strength, options);
+  if (method === "cut") expandInto(labeling, field, LEAST_GAIN * strength, options);
   else
-    for (let sweep = 0; sweepInto(labelling, field, 0) < -LEAST_GAIN * strength; )
+    for (let sweep = 0; sweepInto(labeling, field, 0) < -LEAST_GAIN * strength; )
       progress(options, "descending", sweep++);
   const { sites, labels } = field;
   return {
     sites,
     labels,
-    labelling,
-    energy: energy(field, labelling),
+    labeling,
+    energy: energy(field, labeling),
     optimal: method === "cut" && labels.size === 2,
     method,
     seed,
@@ -85,19 +85,19 @@ export function minimize(field: Field, options: MinimizeOptions = {}): Minimum {
 }
 
 /** Expands the labels in turn until none gains. With two labels the energy is submodular, so that is the minimum. */
-function expandInto(labelling: Uint8Array, { bonds, costs, labels }: Field, least: number, watched: Watched): void {
+function expandInto(labeling: Uint8Array, { bonds, costs, labels }: Field, least: number, watched: Watched): void {
   withArena((arena) => {
     const arcs = {
       starts: arena.copy(bonds.starts),
       heads: arena.copy(bonds.indices),
       weights: arena.copy(bonds.values),
     };
-    const [network, table, current] = [networkOf(arena, arcs), arena.copy(costs), arena.copy(labelling)];
+    const [network, table, current] = [networkOf(arena, arcs), arena.copy(costs), arena.copy(labeling)];
     kernels().findMates(network);
     for (let move = 0, settled = 0; settled < labels.size; move++) {
       progress(watched, "cutting", move);
       settled = kernels().expandLabel(network, table, current, move % labels.size, least) > 0 ? 1 : settled + 1;
     }
-    labelling.set(current.view());
+    labeling.set(current.view());
   });
 }

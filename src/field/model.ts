@@ -14,7 +14,7 @@ import { networkOf, roomForArcs } from "./network.js";
 
 /**
  * Each site takes one label. The energy is `constant`, plus each site's cost for its label, plus the weight of each bond
- * whose two sites differ. At temperature `T`, a labelling has a probability in proportion to `exp(-energy / T)`.
+ * whose two sites differ. At temperature `T`, a labeling has a probability in proportion to `exp(-energy / T)`.
  */
 export interface Field {
   sites: Labels;
@@ -30,10 +30,10 @@ export interface Field {
 
 /** Give a grid or a graph. */
 export interface Lattice {
-  grid?: { width: number; height: number; neighbours?: 4 | 8 };
+  grid?: { width: number; height: number; neighbors?: 4 | 8 };
   /** Each edge joins its two sites both ways, and its value multiplies `coupling`. If all are listed both ways, they count once. */
   graph?: Links | Iterable<Edge>;
-  /** By default 1. If it is negative, neighbours prefer to differ. */
+  /** By default 1. If it is negative, neighbors prefer to differ. */
   coupling?: number;
 }
 
@@ -112,10 +112,10 @@ export function potts(
   return { sites, labels, bonds, costs, constant: 0, grid };
 }
 
-/** The energy of a labelling, which has the position of each site's label. */
-export function energy(field: Field, labelling: ArrayLike<number>): number {
+/** The energy of a labeling, which has the position of each site's label. */
+export function energy(field: Field, labeling: ArrayLike<number>): number {
   const { starts, indices, values, rows } = field.bonds;
-  const labels = checkedLabelling(field, labelling, "labelling");
+  const labels = checkedLabeling(field, labeling, "labeling");
   let sum = field.constant;
   for (let site = 0; site < rows; site++) {
     sum += field.costs[labels[site] * rows + site];
@@ -126,18 +126,18 @@ export function energy(field: Field, labelling: ArrayLike<number>): number {
   return sum;
 }
 
-export function checkedLabelling({ sites, labels }: Field, labelling: ArrayLike<number>, option: string): Uint8Array {
-  const copy = new Uint8Array(labelling);
+export function checkedLabeling({ sites, labels }: Field, labeling: ArrayLike<number>, option: string): Uint8Array {
+  const copy = new Uint8Array(labeling);
   let isSound = copy.length === sites.size;
-  for (let site = 0; site < copy.length; site++) isSound &&= copy[site] === labelling[site] && copy[site] < labels.size;
+  for (let site = 0; site < copy.length; site++) isSound &&= copy[site] === labeling[site] && copy[site] < labels.size;
   if (isSound) return copy;
   const mend = `Give a whole number from 0 to ${labels.size - 1} for each of ${counted(sites.size, "site")}.`;
   throw new InputError("bad-shape", `\`${option}\` does not label this field.`, mend);
 }
 
-export function neighboursOf(neighbours: unknown = 4): 4 | 8 {
-  if (neighbours === 4 || neighbours === 8) return neighbours;
-  throw badValue(neighbours, "neighbours", "4 or 8");
+export function neighboursOf(neighbors: unknown = 4): 4 | 8 {
+  if (neighbors === 4 || neighbors === 8) return neighbors;
+  throw badValue(neighbors, "neighbors", "4 or 8");
 }
 
 /** A bond's weight is `factor` times its coupling. */
@@ -147,15 +147,15 @@ function latticeOf({ grid, graph, coupling = 1 }: Lattice, factor: number): Pick
     throw new InputError("bad-option", "A field lies on a grid or on a graph.", "Give one of `grid` and `graph`.");
   }
   if (!grid) return onGraph(graph as Links | Iterable<Edge>, weight);
-  checkKeys("grid", grid, ["width", "height", "neighbours"]);
+  checkKeys("grid", grid, ["width", "height", "neighbors"]);
   const [width, height] = [grid.width, grid.height].map((side) => wholeNumber(side, "grid", 1));
-  const [size, neighbours] = [width * height, neighboursOf(grid.neighbours)];
+  const [size, neighbors] = [width * height, neighboursOf(grid.neighbors)];
   if (size > MOST_SITES) {
     throw new InputError("too-large", `A grid may have up to ${grouped(MOST_SITES)} sites.`, "Give a smaller one.");
   }
   const bonds = withArena((arena): Sparse => {
-    const arcs = roomForArcs(arena, size, neighbours * size);
-    kernels().layGrid(networkOf(arena, arcs, false), width, height, weight, neighbours === 8 ? weight : 0);
+    const arcs = roomForArcs(arena, size, neighbors * size);
+    kernels().layGrid(networkOf(arena, arcs, false), width, height, weight, neighbors === 8 ? weight : 0);
     const starts = arcs.starts.copy();
     const [indices, values] = [arcs.heads.part(0, starts[size]).copy(), arcs.weights.part(0, starts[size]).copy()];
     return { kind: "sparse", rows: size, columns: size, starts, indices, values };

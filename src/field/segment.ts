@@ -18,14 +18,14 @@ export interface SegmentOptions extends Watched {
   /** What a straight boundary costs for each pixel of its length, in log-likelihood; by default 2. */
   smoothness?: number;
   /** By default 4. With 8, a boundary costs more nearly the same in every direction. */
-  neighbours?: 4 | 8;
+  neighbors?: 4 | 8;
 }
 
 export interface Segmentation {
   width: number;
   height: number;
   /** The region of each pixel, row after row. */
-  labelling: Uint8Array;
+  labeling: Uint8Array;
   /** From the darkest to the brightest. */
   regions: Pick<Region, "pixels" | "mean" | "covariance">[];
   /** Minus the log-density of the pixels in their regions, plus `boundaryEnergy`. */
@@ -52,12 +52,12 @@ const SPECK = 0.01;
  *
  * @example
  * const values = [12, 9, 11, 8, 200, 205, 198, 203];
- * segment({ width: 4, height: 2, channels: 1, values }, { labels: 2 }).labelling; // => [0, 0, 0, 0, 1, 1, 1, 1]
+ * segment({ width: 4, height: 2, channels: 1, values }, { labels: 2 }).labeling; // => [0, 0, 0, 0, 1, 1, 1, 1]
  */
 export function segment(image: Image, options: SegmentOptions): Segmentation {
-  checkKeys("segment", options, ["labels", "smoothness", "neighbours", "onProgress"]);
+  checkKeys("segment", options, ["labels", "smoothness", "neighbors", "onProgress"]);
   const wanted = wholeNumber(options.labels, "labels", 2, MOST_REGIONS);
-  const bonds = bondsOf(numberFrom(options.smoothness ?? 2, "smoothness", 0, 1e6), neighboursOf(options.neighbours));
+  const bonds = bondsOf(numberFrom(options.smoothness ?? 2, "smoothness", 0, 1e6), neighboursOf(options.neighbors));
   const grain = grainOf(image);
   const { width, height } = image;
   expectWork(100 * wanted * width * height);
@@ -81,7 +81,7 @@ export function segment(image: Image, options: SegmentOptions): Segmentation {
         const converged = before - energy < LEAST_GAIN * mosaic.labels.length;
         if (!converged && energies.length < MOST_ROUNDS) continue;
         if (mosaic.scale === 1)
-          return { labelling: mosaic.labels, regions, energy, boundaryEnergy: boundary, energies, converged };
+          return { labeling: mosaic.labels, regions, energy, boundaryEnergy: boundary, energies, converged };
         [mosaic, energies] = [halved(mosaic, image), []];
       }
     };
@@ -92,7 +92,7 @@ export function segment(image: Image, options: SegmentOptions): Segmentation {
       // Small regions give their labels up only if no other is left over.
       const mosaic = {
         scale: 1,
-        labels: best.regions.length < wanted ? best.labelling : keeping(best.labelling, isLarge),
+        labels: best.regions.length < wanted ? best.labeling : keeping(best.labeling, isLarge),
       };
       const kept = inOrder(mosaic, regionsOf(image, mosaic, wanted, floor));
       const labels = withMisfits(image, mosaic.labels, kept, floor, wanted - kept.length);
@@ -110,10 +110,10 @@ export function segment(image: Image, options: SegmentOptions): Segmentation {
   });
 }
 
-/** With 8 neighbours, bonds weigh in inverse proportion to their length, and a straight boundary crosses three. */
-function bondsOf(smoothness: number, neighbours: 4 | 8): Bonds {
-  const straight = neighbours === 4 ? smoothness : smoothness / (1 + Math.SQRT2);
-  return { straight, diagonal: neighbours === 4 ? 0 : straight / Math.SQRT2 };
+/** With 8 neighbors, bonds weigh in inverse proportion to their length, and a straight boundary crosses three. */
+function bondsOf(smoothness: number, neighbors: 4 | 8): Bonds {
+  const straight = neighbors === 4 ? smoothness : smoothness / (1 + Math.SQRT2);
+  return { straight, diagonal: neighbors === 4 ? 0 : straight / Math.SQRT2 };
 }
 
 /** Checks an image, and gives the least difference between values that can mean anything. */

@@ -2,7 +2,7 @@ import type { Random } from "../random/generator.js";
 import type { Field } from "./model.js";
 
 /**
- * Draws each site in turn, given its neighbours (Geman and Geman 1984). At temperature 0 it takes the best label, and
+ * Draws each site in turn, given its neighbors (Geman and Geman 1984). At temperature 0 it takes the best label, and
  * keeps its own in a tie (Besag 1986). Each chance is added to `chances`, which has a row for each site.
  * Returns the change in energy.
  */
@@ -39,7 +39,7 @@ export function sweepInto(
 }
 
 /** Each site's `wanted` label if that is allowed there, and otherwise its cheapest. */
-export function allowedLabelling(
+export function allowedLabeling(
   { sites: { size }, labels, costs }: Field,
   wanted?: (site: number) => number,
 ): Uint8Array {

@@ -59,7 +59,7 @@ export interface Custom<Seen = never> {
   logDensity(observation: Seen, state: number): number;
   /** For `fit`: the emission that is likeliest when each observation counts for each state by its `weights`. */
   update?(observations: Seen[], weights: Float64Array[]): Custom<Seen>;
-  /** For `sample`. */
+  /** For `simulate`. */
   sample?(state: number, random: Random): number | string | ArrayLike<number>;
 }
 

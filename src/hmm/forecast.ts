@@ -18,7 +18,7 @@ export interface Forecast {
   distributions: Dense;
   /** Of the observation, for numbers. */
   means?: Dense;
-  deviations?: Dense;
+  sd?: Dense;
   /** Of the observation, for a categorical emission. */
   symbols?: Labels;
   probabilities?: Dense;
@@ -86,5 +86,5 @@ export function forecast(
     means.columns,
     (state, column, at) => moments[state].variance[column] + (moments[state].mean[column] - means.values[at]) ** 2,
   );
-  return { ...found, means, deviations: { ...variances, values: variances.values.map(Math.sqrt) } };
+  return { ...found, means, sd: { ...variances, values: variances.values.map(Math.sqrt) } };
 }

@@ -18,7 +18,7 @@ export interface ArrivalOptions extends TableOptions {
   /** The column of times, or those of a date and a time of day. */
   time?: string[];
   /** The column of counts, or `none`, and that of how long each was watched. */
-  count?: string;
+  counts?: string;
   exposure?: string;
   dates?: DateOrder;
   /** Written as the times are. */
@@ -43,19 +43,19 @@ export async function readArrivals(source: Source, options: ArrivalOptions): Pro
   const { names, file, notes } = table;
   const plain = names.map((name) => splitUnit(name).rest);
   const counting = [...new Set([...columnsLike(names, COUNTS), ...columnsLike(names, ROLES.count)])];
-  const isCounts = options.count === undefined ? counting.length > 0 && !options.time : options.count !== "none";
+  const isCounts = options.counts === undefined ? counting.length > 0 && !options.time : options.counts !== "none";
   // A lone column called arrivals more likely holds their times.
-  if (isCounts && (options.count !== undefined || names.length > 1 || !TIMES.test(names[0].toLowerCase()))) {
-    if (options.count === undefined && counting.length > 1)
+  if (isCounts && (options.counts !== undefined || names.length > 1 || !TIMES.test(names[0].toLowerCase()))) {
+    if (options.counts === undefined && counting.length > 1)
       throw new InputError(
         "ambiguous",
         "Several columns could hold the counts.",
-        `Name one with \`count\`. ${columnsAre(names)}`,
+        `Name one with \`counts\`. ${columnsAre(names)}`,
         { file },
       );
     return countsIn(
       table,
-      options.count === undefined ? counting[0] : namedColumn(table, options.count, "count"),
+      options.counts === undefined ? counting[0] : namedColumn(table, options.counts, "counts"),
       options,
     );
   }
@@ -64,7 +64,7 @@ export async function readArrivals(source: Source, options: ArrivalOptions): Pro
   const columns =
     options.time?.map((name) => namedColumn(table, name, "time")) ?? (likely.length === 1 || isPair ? likely : []);
   if (columns.length === 0 || (!options.time && /gap|inter.?arrival|between/i.test(names[columns[0]]))) {
-    const mend = `Name the times of the events with \`time\`, or a column of counts with \`count\`. ${columnsAre(names)}`;
+    const mend = `Name the times of the events with \`time\`, or a column of counts with \`counts\`. ${columnsAre(names)}`;
     throw new InputError("ambiguous", "No one column plainly holds when the events happened.", mend, { file });
   }
   const read = await timesIn(table, columns, options);
@@ -75,7 +75,7 @@ export async function readArrivals(source: Source, options: ArrivalOptions): Pro
     times.length > 2 &&
     times.every((time, at) => at < 2 || time - times[at - 1] === times[1] - times[0])
   ) {
-    const mend = `Name a column of counts with \`count\`, or confirm the times with \`time\`. ${columnsAre(names)}`;
+    const mend = `Name a column of counts with \`counts\`, or confirm the times with \`time\`. ${columnsAre(names)}`;
     throw new InputError(
       "ambiguous",
       "The times are evenly spaced, so each row may be a period and not an event.",
@@ -126,7 +126,7 @@ function countsIn(table: Records, column: number, options: ArrivalOptions): Arri
         column: names[at],
       });
     });
-  if (options.count === undefined) notes.push(`Read ${quote(names[column])} as the count of events in each row.`);
+  if (options.counts === undefined) notes.push(`Read ${quote(names[column])} as the count of events in each row.`);
   return {
     counts: numbers(column, (count) => Number.isInteger(count) && count >= 0, "a whole number of events"),
     exposures: watched === undefined ? undefined : numbers(watched, (length) => length > 0, "a number above 0"),

@@ -13,10 +13,10 @@ import { type Column, evenSpacing, openTable } from "./traffic-table.js";
 import type { Clock, Quantity } from "./units.js";
 
 /**
- * A row for each period, with its arrivals as a rate, or as a count in a period of length `period`. Service times and
+ * A row for each period, with its arrivals as a rate, or as a count in a period of length `periodLength`. Service times and
  * patience may have columns too. Columns of text, and else the first, name the periods.
  */
-export async function readPeriods(source: Source, clock: Clock, options: TableOptions & { period?: Quantity }) {
+export async function readPeriods(source: Source, clock: Clock, options: TableOptions & { periodLength?: Quantity }) {
   const { table, rows, columns, quantity } = await openTable(source, clock, options);
   const { names, notes, file } = table;
   const arrivals = columns.arrival ?? columns.count;
@@ -37,13 +37,14 @@ export async function readPeriods(source: Source, clock: Clock, options: TableOp
       .join(" "),
   );
   const isCount = !columns.arrival && !arrivals.unit;
-  const period = options.period ?? (isCount ? evenSpacing(labels, notes) : undefined);
+  const period = options.periodLength ?? (isCount ? evenSpacing(labels, notes) : undefined);
   if (isCount && !period) {
     const problem = `${quote(names[arrivals.at])} counts the arrivals in each period, and its length is not known.`;
-    throw new InputError("bad-option", problem, "Give it as `period`, such as 30min.", { file });
+    throw new InputError("bad-option", problem, "Give it as `periodLength`, such as 30min.", { file });
   }
   const length = clock.convert(period, "the length of a period");
-  if (length && length.n <= 0n) throw new InputError("bad-option", "`period` is not above 0.", "Give its length.");
+  if (length && length.n <= 0n)
+    throw new InputError("bad-option", "`periodLength` is not above 0.", "Give its length.");
   const periods = rows.map((row, at): Period => {
     const where = { file, line: row.line, column: names[arrivals.at] };
     if (row.cells[arrivals.at] === "")

@@ -59,8 +59,8 @@ function narrowed(numbers: Int32Array | Uint8Array): Uint8Array {
  * The model that `writeTextModel` wrote.
  *
  * @example
- * import { trainText } from "ergodic/text";
- * const bytes = new TextEncoder().encode([...(await writeTextModel(trainText("to be or not to be")))].join(""));
+ * import { train } from "ergodic/text";
+ * const bytes = new TextEncoder().encode([...(await writeTextModel(train("to be or not to be")))].join(""));
  * (await readTextModel({ name: "model.json", bytes })).tokens; // => 7
  */
 export function readTextModel(source: Source): Promise<TextModel> {

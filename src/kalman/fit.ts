@@ -28,7 +28,7 @@ export interface Fitted extends FullModel {
   logLikelihood: number;
   iterations: number;
   converged: boolean;
-  learnt: Learnable[];
+  learned: Learnable[];
   notes: string[];
 }
 
@@ -57,19 +57,19 @@ export function fit(observations: Observations, options: FitOptions = {}): Fitte
   const seen = asObserved(observations, "numbers");
   const most = wholeNumber(options.iterations ?? 3000, "iterations", 1);
   const usual: Learnable[] = options.states ? ["transition", "observation"] : ["processNoise"];
-  const learnt = [options.learn ?? [...usual, "observationNoise"]].flat().map((key) => oneOf(key, "learn", LEARNABLE));
+  const learned = [options.learn ?? [...usual, "observationNoise"]].flat().map((key) => oneOf(key, "learn", LEARNABLE));
   const starts = startsFor(seen, options);
-  requireEnough(seen, starts[0], learnt);
-  const trials = starts.length > 1 ? starts.map((start) => climb(start, seen, learnt, TRIAL_PASSES, options)) : [];
+  requireEnough(seen, starts[0], learned);
+  const trials = starts.length > 1 ? starts.map((start) => climb(start, seen, learned, TRIAL_PASSES, options)) : [];
   const start = trials.sort((a, b) => b.logLikelihood - a.logLikelihood)[0]?.model ?? starts[0];
-  const isApart = (options.init ?? options.states) === undefined && learnt.every((key) => key.endsWith("Noise"));
-  const { model, ...outcome } = (isApart ? climbByColumn : climb)(start, seen, learnt, most, options);
+  const isApart = (options.init ?? options.states) === undefined && learned.every((key) => key.endsWith("Noise"));
+  const { model, ...outcome } = (isApart ? climbByColumn : climb)(start, seen, learned, most, options);
   const notes = outcome.converged
     ? []
     : [
         `The fit has not converged: the likelihood was still rising after ${counted(outcome.iterations, "pass", "passes")}. Give more \`iterations\`, or a simpler model.`,
       ];
-  return { ...model, columns: seen.columns ?? model.columns, ...outcome, learnt, notes };
+  return { ...model, columns: seen.columns ?? model.columns, ...outcome, learned, notes };
 }
 
 function startsFor(seen: SeenNumbers, { structure, states, init }: FitOptions): FullModel[] {

@@ -70,7 +70,7 @@ export const MODEL_KEYS = [
 ] as const;
 
 /** A saved model, and a result of `fit`, are models too. */
-const OTHER_KEYS = ["format", "logLikelihood", "iterations", "converged", "learnt", "notes", "output"];
+const OTHER_KEYS = ["format", "logLikelihood", "iterations", "converged", "learned", "notes", "output"];
 
 /**
  * Checks a model, and writes out its shorthands.

@@ -1,7 +1,7 @@
 export type { Random } from "../random/generator.js";
 export { type Chains, type DiagnoseOptions, type Diagnosis, type Draws, diagnose } from "./diagnostics/diagnose.js";
 export { type MetropolisChain, type MetropolisChainOptions, metropolisChain } from "./finite.js";
-export { type Coupling, coupleFromThePast, type PerfectOptions, type PerfectSample, perfectSample } from "./perfect.js";
+export { type Coupling, coupleFromThePast, type PerfectOptions, type PerfectSample, perfect } from "./perfect.js";
 export type { WalkOptions } from "./plan.js";
 export { type SampleOptions, type Samples, sample, walker } from "./sample.js";
 export type { Conditionals } from "./steps/gibbs.js";

@@ -28,7 +28,7 @@ export interface PerfectSample {
   standardError: Float64Array;
   /** How many steps back the copies had to start: on average, and at most. */
   meanSteps: number;
-  mostSteps: number;
+  maxSteps: number;
   seed: number;
 }
 
@@ -38,13 +38,13 @@ const MOST_DRAWS = 10_000_000;
  * Draws from exactly the stationary distribution of a finite chain, without finding it and with no burn-in to guess.
  *
  * @example
- * const { shares, standardError } = perfectSample([[0.9, 0.1], [0.3, 0.7]], { draws: 2000, seed: 1 });
+ * const { shares, standardError } = perfect([[0.9, 0.1], [0.3, 0.7]], { draws: 2000, seed: 1 });
  * Math.abs(shares[0] - 0.75) < 4 * standardError[0]; // => true
  *
  * @throws {InputError} if the chain has several closed classes, or mixes too slowly for the copies to meet.
  */
-export function perfectSample(model: Model<Scalar>, options: PerfectOptions = {}): PerfectSample {
-  const { count, seed } = settingsOf("perfectSample", options);
+export function perfect(model: Model<Scalar>, options: PerfectOptions = {}): PerfectSample {
+  const { count, seed } = settingsOf("perfect", options);
   const chain = inDoubles(asChain(model));
   requireDiscrete(chain, "Coupling from the past");
   const { classes, isClosed } = structureOf(chain);
@@ -57,13 +57,13 @@ export function perfectSample(model: Model<Scalar>, options: PerfectOptions = {}
   const members = indicesWhere(states.size, (state) => classes.componentOf[state] === closed);
   const copies = new Copies(chain, members, cyclesOf(chain).period[closed] > 1, generator(seed));
   const [drawn, counts] = [new Int32Array(count), new Float64Array(states.size)];
-  let [allSteps, mostSteps] = [0, 0];
+  let [allSteps, maxSteps] = [0, 0];
   for (let draw = 0; draw < count; draw++) {
     const steps = copies.meet(() => progress(options, "drawing", draw, count));
     drawn[draw] = copies.outcome;
     counts[copies.outcome]++;
     allSteps += steps;
-    mostSteps = Math.max(mostSteps, steps);
+    maxSteps = Math.max(maxSteps, steps);
   }
   const shares = counts.map((each) => each / count);
   const standardError = shares.map((share) => Math.sqrt((share * (1 - share)) / count));
@@ -73,7 +73,7 @@ export function perfectSample(model: Model<Scalar>, options: PerfectOptions = {}
     shares,
     standardError,
     meanSteps: allSteps / count,
-    mostSteps,
+    maxSteps,
     seed,
   };
 }
@@ -102,13 +102,13 @@ export interface Coupling<State, Noise = number> {
 export function coupleFromThePast<State, Noise = number>(
   coupling: Coupling<State, Noise>,
   options: PerfectOptions = {},
-): { draws: State[]; meanSteps: number; mostSteps: number; seed: number } {
+): { draws: State[]; meanSteps: number; maxSteps: number; seed: number } {
   const { count, seed } = settingsOf("coupleFromThePast", options);
   checkKeys("coupleFromThePast", coupling, ["starts", "update", "noise", "isSame"]);
   const { starts, update, noise = (random) => random.uniform() as Noise, isSame = isEqual } = coupling;
   if (!Array.isArray(starts) || starts.length < 2 || typeof update !== "function")
     throw badModel("A coupling needs two or more starts, and an update.", "Give { starts, update }.");
-  let [allSteps, mostSteps] = [0, 0];
+  let [allSteps, maxSteps] = [0, 0];
   const draws = Array.from({ length: count }, (_, draw) => {
     for (let back = 0; starts.length * 2 ** (back + 2) <= MOST_MOVES; back++) {
       progress(options, "drawing", draw, count);
@@ -123,12 +123,12 @@ export function coupleFromThePast<State, Noise = number>(
       }
       if (!copies.every((copy) => isSame(copy, copies[0]))) continue;
       allSteps += 2 ** (back + 1) - 1;
-      mostSteps = Math.max(mostSteps, 2 ** (back + 1) - 1);
+      maxSteps = Math.max(maxSteps, 2 ** (back + 1) - 1);
       return copies[0];
     }
     throw neverMet("Check that copies can meet under this update, and give isSame for states that are objects.");
   });
-  return { draws, meanSteps: allSteps / count, mostSteps, seed };
+  return { draws, meanSteps: allSteps / count, maxSteps, seed };
 }
 
 function settingsOf(call: string, options: PerfectOptions) {

@@ -7,7 +7,7 @@ import { type MdpOptions, OutcomeList } from "./outcome-list.js";
 
 export interface ExploreOptions<S, A>
   extends MdpOptions,
-    Pick<ChainOptions<S>, "start" | "label" | "sets" | "mostStates" | "onProgress"> {
+    Pick<ChainOptions<S>, "start" | "label" | "sets" | "maxStates" | "onProgress"> {
   /** The actions of every state, or of each. A state with none is terminal. */
   actions: Iterable<A> | ((state: S) => Iterable<A>);
   /** What can follow an action. An action with no outcomes is not open in that state. */
@@ -26,10 +26,10 @@ export interface ExploreOptions<S, A>
  * });
  * solve(gamble, { to: 4 }).value[0]; // => 0.16
  *
- * @throws {InputError} if an action's outcomes do not sum to 1, or there are more than `mostStates` states.
+ * @throws {InputError} if an action's outcomes do not sum to 1, or there are more than `maxStates` states.
  */
 export function explore<S, A>(options: ExploreOptions<S, A>): Mdp & { readonly values: readonly S[] } {
-  const keys = ["start", "actions", "outcomes", "costs", "normalize", "label", "sets", "mostStates", "onProgress"];
+  const keys = ["start", "actions", "outcomes", "costs", "normalize", "label", "sets", "maxStates", "onProgress"];
   checkKeys("explore", options, keys);
   const { outcomes } = options;
   if (typeof outcomes !== "function")

@@ -41,7 +41,7 @@ export async function loadLog(paths: string | readonly string[], options?: LogOp
  * toRows(model.counts)[0]; // => [362, 126, 60]
  */
 export async function fitLog(paths: string | readonly string[], options: FitLogOptions = {}): Promise<Fit> {
-  const own = ["order", "lag", "prior", "reversible", "merge", "level", "engine", "trino", "table", "patience"];
+  const own = ["order", "lag", "prior", "reversible", "merge", "level", "engine", "trino", "table", "trinoTimeout"];
   checkKeys("fitLog", options, [...LOG_KEYS, ...own]);
   const settings = inherited(options, [options.merge ?? []].flat());
   const reading = Object.fromEntries(Object.entries(settings).filter(([key]) => LOG_KEYS.includes(key)));

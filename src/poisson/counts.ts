@@ -4,10 +4,10 @@ import { fewestWhere } from "../core/search.js";
 import { poissonLogMass, poissonTails } from "../stats/distributions.js";
 import { intensityOf, type RateTable, type Span } from "./intensity.js";
 
-export interface CountOptions extends Span {
+export interface PoissonOptions extends Span {
   rate: number | RateTable;
   /** Adds the chances of exactly, at most and at least this many events. */
-  count?: number;
+  events?: number;
   /** The default is 0.05, 0.5, 0.95 and 0.99. */
   quantiles?: readonly number[];
 }
@@ -16,8 +16,8 @@ export interface Counts {
   start: number;
   end: number;
   mean: number;
-  standardDeviation: number;
-  count?: number;
+  sd: number;
+  events?: number;
   exactly?: number;
   atMost?: number;
   atLeast?: number;
@@ -34,11 +34,11 @@ const UNLISTED = 1e-12;
  * How many events a Poisson process has in a window. Each chance is right relative to its own size.
  *
  * @example
- * counts({ rate: 0.5, time: 4, count: 1 }).atMost; // => 3 * Math.exp(-2)
- * counts({ rate: { times: [0, 8, 24], rates: [1, 4] } }).mean; // => 72
+ * poisson({ rate: 0.5, time: 4, events: 1 }).atMost; // => 3 * Math.exp(-2)
+ * poisson({ rate: { times: [0, 8, 24], rates: [1, 4] } }).mean; // => 72
  */
-export function counts(options: CountOptions): Counts {
-  checkKeys("counts", options, ["rate", "start", "time", "count", "quantiles"]);
+export function poisson(options: PoissonOptions): Counts {
+  checkKeys("poisson", options, ["rate", "start", "time", "events", "quantiles"]);
   const { start, end, mean } = intensityOf(options.rate, options);
   const { quantiles = [0.05, 0.5, 0.95, 0.99] } = options;
   if (!Array.isArray(quantiles)) throw badValue(quantiles, "quantiles", "a list of levels such as 0.95");
@@ -46,7 +46,7 @@ export function counts(options: CountOptions): Counts {
     const problem = `The mean count is ${mean.toPrecision(3)}, and the limit is 1e10.`;
     throw new InputError("too-large", problem, "Take the normal law, with that mean and variance.");
   }
-  const count = options.count === undefined ? undefined : wholeNumber(options.count, "count");
+  const events = options.events === undefined ? undefined : wholeNumber(options.events, "events");
   const mass = (events: number) => Math.exp(poissonLogMass(events, mean));
   const reaching = (level: number) =>
     fewestWhere(0, 2 * MOST_MEAN, (events) => {
@@ -59,12 +59,12 @@ export function counts(options: CountOptions): Counts {
     start,
     end,
     mean,
-    standardDeviation: Math.sqrt(mean),
-    ...(count !== undefined && {
-      count,
-      exactly: mass(count),
-      atMost: poissonTails(count, mean).lower,
-      atLeast: poissonTails(count - 1, mean).upper,
+    sd: Math.sqrt(mean),
+    ...(events !== undefined && {
+      events,
+      exactly: mass(events),
+      atMost: poissonTails(events, mean).lower,
+      atLeast: poissonTails(events - 1, mean).upper,
     }),
     quantiles: quantiles.map((level) => ({ level, count: reaching(numberBetween(level, "quantiles", 0, 1)) })),
     distribution: { first, probabilities },

@@ -27,8 +27,8 @@ export interface RateEstimate {
   rate: number;
   standardError: number;
   /** Garwood's interval, which covers the true rate at least as often as its level says. */
-  low: number;
-  high: number;
+  lower: number;
+  upper: number;
 }
 
 export interface PoissonFit extends RateEstimate {
@@ -46,7 +46,7 @@ export interface PoissonFit extends RateEstimate {
  *
  * @example
  * fit([0.5, 1.25, 3, 7.5], { start: 0, end: 8 }).rate; // => 0.5
- * fit({ counts: [0], exposures: [10] }).high; // => Math.log(40) / 10
+ * fit({ counts: [0], exposures: [10] }).upper; // => Math.log(40) / 10
  */
 export function fit(data: ArrayLike<number> | CountData, options: FitOptions = {}): PoissonFit {
   const isCounts = typeof data === "object" && data !== null && "counts" in data;
@@ -74,18 +74,18 @@ export function fit(data: ArrayLike<number> | CountData, options: FitOptions = {
 function estimator(level: number): (events: number, exposure: number) => RateEstimate {
   const known = new Map<number, number[]>();
   return (events, exposure) => {
-    const [low, high] = known.get(events) ?? [
+    const [lower, upper] = known.get(events) ?? [
       gammaQuantile((1 - level) / 2, events),
       gammaQuantile((1 + level) / 2, events + 1),
     ];
-    known.set(events, [low, high]);
+    known.set(events, [lower, upper]);
     return {
       events,
       exposure,
       rate: events / exposure,
       standardError: Math.sqrt(events) / exposure,
-      low: low / exposure,
-      high: high / exposure,
+      lower: lower / exposure,
+      upper: upper / exposure,
     };
   };
 }

@@ -1,4 +1,4 @@
-export { type CountOptions, type Counts, counts } from "./counts.js";
+export { type Counts, type PoissonOptions, poisson } from "./counts.js";
 export { type FitOptions, fit, type PoissonFit, type RateEstimate } from "./fit.js";
 export type { RateTable } from "./intensity.js";
 export {

@@ -1,17 +1,17 @@
 import { InputError } from "../core/errors.js";
 import { badValue, checkKeys, numberBetween, numberFrom } from "../core/options.js";
 
-/** A rate that is `rates[i]` from `times[i]` up to `times[i + 1]`. With `cycle` it then starts over, for ever. */
+/** A rate that is `rates[i]` from `times[i]` up to `times[i + 1]`. With `repeat` it then starts over, for ever. */
 export interface RateTable {
   times: ArrayLike<number>;
   rates: ArrayLike<number>;
-  cycle?: boolean;
+  repeat?: boolean;
 }
 
 export interface Span {
   /** The default is 0, or where a table starts. */
   start?: number;
-  /** How long the process is watched. The default is 1, or the rest of a table, or one cycle. */
+  /** How long the process is watched. The default is 1, or the rest of a table, or one repeat. */
   time?: number;
 }
 
@@ -36,23 +36,23 @@ export function intensityOf(rate: number | RateTable, span: Span): Intensity {
     const [start, time] = [startOr(0), lengthOr(1)];
     return { start, end: start + time, mean: rate * time, timeOf: (expected) => start + expected / rate };
   }
-  const { times, rates, cycle, sums } = checked(rate);
+  const { times, rates, repeat, sums } = checked(rate);
   const [first, last, total] = [times[0], times[rates.length], sums[rates.length]];
   const start = startOr(first);
-  const end = start + lengthOr(cycle || start >= last ? last - first : last - start);
-  if (!cycle && (start < first || end > last + 1e-12 * (last - first))) {
+  const end = start + lengthOr(repeat || start >= last ? last - first : last - start);
+  if (!repeat && (start < first || end > last + 1e-12 * (last - first))) {
     const problem = `The rates run from ${first} to ${last}, and the window from ${start} to ${end}.`;
-    throw new InputError("bad-option", problem, "Keep `start` and `time` within them, or repeat them with `cycle`.");
+    throw new InputError("bad-option", problem, "Keep `start` and `time` within them, or go on with `repeat`.");
   }
   const expectedBy = (time: number) => {
-    const rounds = cycle ? Math.floor((time - first) / (last - first)) : 0;
+    const rounds = repeat ? Math.floor((time - first) / (last - first)) : 0;
     const within = time - rounds * (last - first);
     const piece = lastAtMost(times, rates.length, within);
     return rounds * total + sums[piece] + rates[piece] * (within - times[piece]);
   };
   const before = expectedBy(start);
   const timeOf = (expected: number) => {
-    const rounds = cycle ? Math.floor((before + expected) / total) : 0;
+    const rounds = repeat ? Math.floor((before + expected) / total) : 0;
     const rest = before + expected - rounds * total;
     const piece = lastAtMost(sums, rates.length, rest);
     return rounds * (last - first) + times[piece] + (rates[piece] > 0 ? (rest - sums[piece]) / rates[piece] : 0);
@@ -61,7 +61,7 @@ export function intensityOf(rate: number | RateTable, span: Span): Intensity {
 }
 
 function checked(table: RateTable) {
-  checkKeys("rate", table, ["times", "rates", "cycle"]);
+  checkKeys("rate", table, ["times", "rates", "repeat"]);
   const { times, rates } = table;
   if (!(rates?.length > 0) || times?.length !== rates.length + 1) {
     throw new InputError("bad-shape", "The table of rates does not fit its times.", "Give one time more than rates.");

@@ -33,10 +33,10 @@ export interface Arrivals {
 export interface Spread {
   mean: number;
   standardError: number;
-  standardDeviation: number;
+  sd: number;
   quantiles: { level: number; value: number }[];
   /** The exact mean and standard deviation, unless the rate is a function. */
-  formula?: { mean: number; standardDeviation: number };
+  formula?: { mean: number; sd: number };
 }
 
 export interface PoissonSimulation {
@@ -84,7 +84,7 @@ export function simulate(options: SimulateOptions): PoissonSimulation {
   const formula = (first: number, second: number) =>
     typeof options.rate === "function"
       ? undefined
-      : { mean: intensity.mean * first, standardDeviation: Math.sqrt(intensity.mean * second) };
+      : { mean: intensity.mean * first, sd: Math.sqrt(intensity.mean * second) };
   return {
     start: intensity.start,
     end: intensity.end,
@@ -142,14 +142,14 @@ function processOf(options: StreamOptions) {
 }
 
 function spreadOf(values: Float64Array): Spread {
-  const standardDeviation = values.length > 1 ? Math.sqrt(variance(values)) : Number.NaN;
+  const sd = values.length > 1 ? Math.sqrt(variance(values)) : Number.NaN;
   const sorted = values.toSorted();
   // A quantile says something once a few paths lie beyond it.
   const levels = LEVELS.filter((level) => values.length * Math.min(level, 1 - level) >= 5);
   return {
     mean: mean(values),
-    standardError: standardDeviation / Math.sqrt(values.length),
-    standardDeviation,
+    standardError: sd / Math.sqrt(values.length),
+    sd,
     quantiles: levels.map((level) => ({ level, value: quantile(sorted, level) })),
   };
 }

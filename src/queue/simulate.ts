@@ -29,7 +29,7 @@ export interface QueueSimulation extends Estimates {
   customers: number;
   /** The time that was counted, and the time that was dropped before it. */
   time: number;
-  warmUp: number;
+  burnIn: number;
   seed: number;
   notes: string[];
 }
@@ -58,9 +58,9 @@ export function simulate(options: SimulateOptions): QueueSimulation {
   const [station, within, seed] = [stationOf(options), withinOf(options), seedOf(options.seed)];
   if (station.arrival === 0) throw new InputError("bad-option", "Nobody arrives.", "Give an `arrival` above 0.");
   requireStable(station);
-  const { rate, memory, warmUp } = paceOf(station);
+  const { rate, memory, burnIn } = paceOf(station);
   const needed = Number((BATCHES * BATCH_MEMORIES * memory * rate * 1.05).toPrecision(2));
-  if (rate * warmUp > MOST_CUSTOMERS || (options.customers === undefined && needed > MOST_BY_DEFAULT)) {
+  if (rate * burnIn > MOST_CUSTOMERS || (options.customers === undefined && needed > MOST_BY_DEFAULT)) {
     const problem = `This queue changes so slowly that a run needs about ${needed.toExponential()} customers.`;
     throw new InputError("too-large", problem, "Use the formula, or ask for up to 1e10 with `customers`.");
   }
@@ -70,13 +70,13 @@ export function simulate(options: SimulateOptions): QueueSimulation {
   const stretch = (end: number) => {
     run.totals = new Totals();
     while (run.now < end) {
-      progress(options, "simulating", Math.round(run.now * rate), Math.round((warmUp + time) * rate));
+      progress(options, "simulating", Math.round(run.now * rate), Math.round((burnIn + time) * rate));
       run.advanceTo(Math.min(end, run.now + SLICE / rate));
     }
     return run.totals;
   };
-  stretch(warmUp);
-  const batches = Array.from({ length: BATCHES }, (_, batch) => stretch(warmUp + (time * (batch + 1)) / BATCHES));
+  stretch(burnIn);
+  const batches = Array.from({ length: BATCHES }, (_, batch) => stretch(burnIn + (time * (batch + 1)) / BATCHES));
 
   const [estimates, standardError] = [{}, {}] as Record<string, number>[];
   for (const [key, ratio] of Object.entries(ratiosOf(station, within !== undefined))) {
@@ -96,7 +96,7 @@ export function simulate(options: SimulateOptions): QueueSimulation {
     formula: hasTheory(station) ? theoryOf(station, within).measures : undefined,
     customers: doubles.sum(batches.map(({ arrived }) => arrived)),
     time,
-    warmUp,
+    burnIn,
     seed,
     notes,
   };
@@ -143,14 +143,14 @@ function ratioEstimate(ratios: Ratio[], key: string): { value: number; error: nu
 }
 
 /** The mean rate of arrivals, about how long the queue remembers, and how long it takes to forget that it was empty. */
-function paceOf(station: Station): { rate: number; memory: number; warmUp: number } {
+function paceOf(station: Station): { rate: number; memory: number; burnIn: number } {
   const census = censusOf(station);
   const rate =
     station.population === Infinity ? station.arrival : expectation(census, (count) => arrivalRate(station, count));
   const { correlation, filling } = timesOf(census, station);
   // A service that varies more makes the queue remember longer, and no batch may be shorter than a few arrivals.
   const memory = Math.max(correlation * Math.max(1, (1 + station.variation ** 2) / 2), 1 / rate);
-  return { rate, memory, warmUp: 2 * filling + WARM_UP_MEMORIES * memory };
+  return { rate, memory, burnIn: 2 * filling + WARM_UP_MEMORIES * memory };
 }
 
 /**

@@ -11,7 +11,7 @@ import { amountOf, fewestStable, MODEL_KEYS, MOST_SERVERS, type QueueModel, stat
 /** What the staff must achieve. Every goal that is given must hold. */
 export interface Goals {
   /** The least share of arrivals whose service starts `within` a time. */
-  level?: number;
+  serviceLevel?: number;
   within?: Scalar;
   /** The longest mean wait. */
   maxWait?: Scalar;
@@ -66,7 +66,7 @@ const CEILINGS = [
 const KEYS = [
   ...MODEL_KEYS.filter((key) => key !== "servers"),
   ...CEILINGS.map(([goal]) => goal),
-  ...["level", "within", "shrinkage", "onProgress"],
+  ...["serviceLevel", "within", "shrinkage", "onProgress"],
 ];
 /** A goal that is met exactly must not be missed by rounding. */
 const TIE = 1e-12;
@@ -78,7 +78,7 @@ const NEARBY = 3;
  *
  * @example
  * // 200 calls an hour of three minutes each, and 80% to be answered in 20 seconds.
- * staff({ arrival: 200, serviceTime: 3 / 60, level: 0.8, within: 20 / 3600 }).servers; // => 14
+ * staff({ arrival: 200, serviceTime: 3 / 60, serviceLevel: 0.8, within: 20 / 3600 }).servers; // => 14
  * staff({ arrival: 5, service: 1, room: 0, maxBlocking: 0.01 }).servers; // => 11
  *
  * @throws {InputError} if no goal is given, or `capacity` is too small for any number of servers to meet them.
@@ -101,7 +101,7 @@ export function staff(options: StaffOptions): StaffingNearby {
  *
  * @example
  * const day = [{ period: "9:00", arrival: 100 }, { period: "10:00", arrival: 200 }];
- * staffPeriods(day, { service: 20, level: 0.8, within: 20 / 3600 }).periods.map((each) => each.servers); // => [8, 14]
+ * staffPeriods(day, { service: 20, serviceLevel: 0.8, within: 20 / 3600 }).periods.map((each) => each.servers); // => [8, 14]
  */
 export function staffPeriods(periods: readonly Period[], options: Partial<StaffOptions>): Roster {
   checkKeys("staffPeriods", options, KEYS);
@@ -153,8 +153,8 @@ function search(options: StaffOptions) {
     return theoryOf(staffed, within, negligible).measures;
   };
   // The search needs no chance that is far below the smallest goal.
-  const { level = 1, maxBlocking = 1, maxAbandon = 1, maxWait = 1 } = options;
-  const unseen = UNSEEN * Math.min(level, maxBlocking, maxAbandon, toNumber(maxWait) * station.service);
+  const { serviceLevel = 1, maxBlocking = 1, maxAbandon = 1, maxWait = 1 } = options;
+  const unseen = UNSEEN * Math.min(serviceLevel, maxBlocking, maxAbandon, toNumber(maxWait) * station.service);
   const [least, most] = [fewestStable(station), Math.min(capacity, MOST_SERVERS)];
   // Every measure gains from a server, but for one: in a room of fixed size, a slow service frees a place later than
   // giving up does. Then more servers can only turn more away.
@@ -185,14 +185,15 @@ function goalsOf(goals: Goals): (measures: Measures) => boolean {
     const value = goals[goal];
     return [measure, goal === "maxWait" ? toNumber(amountOf(value, goal)) : numberBetween(value, goal, 0, 1)] as const;
   });
-  if (goals.level === undefined && ceilings.length === 0) {
-    const mend = "Give `level` with `within`, or `maxWait`, `maxBlocking`, `maxAbandon` or `maxUtilization`.";
+  if (goals.serviceLevel === undefined && ceilings.length === 0) {
+    const mend = "Give `serviceLevel` with `within`, or `maxWait`, `maxBlocking`, `maxAbandon` or `maxUtilization`.";
     throw new InputError("bad-option", "There is no goal to staff for.", mend);
   }
-  const level = goals.level === undefined ? 0 : numberBetween(goals.level, "level", 0, 1);
-  if (level > 0) required(goals.within, "within", "the time in which that share is to be served, or 0 for at once");
+  const serviceLevel = goals.serviceLevel === undefined ? 0 : numberBetween(goals.serviceLevel, "serviceLevel", 0, 1);
+  if (serviceLevel > 0)
+    required(goals.within, "within", "the time in which that share is to be served, or 0 for at once");
   return (measures) =>
-    (measures.serviceLevel ?? 1) >= level * (1 - TIE) &&
+    (measures.serviceLevel ?? 1) >= serviceLevel * (1 - TIE) &&
     ceilings.every(([key, most]) => measures[key] <= most * (1 + TIE));
 }
 

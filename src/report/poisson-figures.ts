@@ -24,9 +24,9 @@ export function arrivalsFigure(paths: Arrivals[], start: number, end: number, x:
 
 /** Each period's rate and interval, at its middle. */
 export function ratesFigure(periods: (RateEstimate & { start: number; end: number })[], x: string, y: string): Series {
-  const values = Float64Array.from(periods.flatMap(({ rate, low, high }) => [rate, low, high]));
+  const values = Float64Array.from(periods.flatMap(({ rate, lower, upper }) => [rate, lower, upper]));
   const middles = periods.map(({ start, end }) => (start + end) / 2);
-  const columns = { size: 3, names: ["rate", "low", "high"] };
+  const columns = { size: 3, names: ["rate", "lower", "upper"] };
   return seriesFigure(middles, columns, dense(periods.length, 3, values), { title: "Rate in each period", x, y });
 }
 

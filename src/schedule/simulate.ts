@@ -70,7 +70,6 @@ function walksIn(plan: Schedule<Scalar>, options: SampleOptions) {
   const whole = layered({ ...plan, chains }, last);
   const from = new Float64Array(whole.states.size);
   from.set(startOf(chains[0], options.from));
-  const until =
-    options.until === undefined ? undefined : inEveryLayer(whole, states.size, select(states, options.until, "until"));
-  return walksOf(whole, { ...options, steps: last - burnIn, from, until });
+  const to = options.to === undefined ? undefined : inEveryLayer(whole, states.size, select(states, options.to, "to"));
+  return walksOf(whole, { ...options, steps: last - burnIn, from, to });
 }

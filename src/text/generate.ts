@@ -7,7 +7,7 @@ import { BOUNDARY, type TextModel } from "./model.js";
 import { prompted } from "./prompt.js";
 import { spacer } from "./spacing.js";
 
-export interface GenerateTextOptions extends Watched {
+export interface GenerateOptions extends Watched {
   /** How many tokens to draw, the end of a passage being one (default: 100 words or 500 characters). */
   length?: number;
   /** Stops after this many passages. */
@@ -38,12 +38,12 @@ const LONGEST_PASSAGE = 10_000;
  * Random text from a model.
  *
  * @example
- * const model = trainText("the cat sat\nthe cat sat\nthe dog ran");
- * generateText(model, { prompt: "the", passages: 1, temperature: 0 }).text; // => "the cat sat"
+ * const model = train("the cat sat\nthe cat sat\nthe dog ran");
+ * generate(model, { prompt: "the", passages: 1, temperature: 0 }).text; // => "the cat sat"
  */
-export function generateText(model: TextModel, options: GenerateTextOptions = {}): GeneratedText {
+export function generate(model: TextModel, options: GenerateOptions = {}): GeneratedText {
   const keys = ["length", "passages", "prompt", "temperature", "unsmoothed", "seed", "onProgress"];
-  checkKeys("generateText", options, keys);
+  checkKeys("generate", options, keys);
   const { prompt = "" } = options;
   const { context, notes } = prompted(model, prompt);
   const byWord = model.unit === "word";

@@ -42,5 +42,5 @@ export interface TextModel extends Rules {
 
 export function requireTextModel(model: TextModel): void {
   if (model?.kind === "text" && Array.isArray(model.levels)) return;
-  throw new InputError("bad-shape", "This is not a text model.", "Give what trainText() or readTextModel() returned.");
+  throw new InputError("bad-shape", "This is not a text model.", "Give what train() or readTextModel() returned.");
 }

@@ -13,10 +13,10 @@ export interface NextToken {
  * The probability of each token after `prompt`, or at the start of a passage.
  *
  * @example
- * const { states, distribution } = predictText(trainText("a b", { ngram: 1, discount: 0.5 }), "a");
+ * const { states, distribution } = predict(train("a b", { ngram: 1, discount: 0.5 }), "a");
  * byState(states, distribution).get("b"); // => 7 / 24
  */
-export function predictText(model: TextModel, prompt = ""): NextToken {
+export function predict(model: TextModel, prompt = ""): NextToken {
   const { context, notes } = prompted(model, prompt);
   const { vocabulary } = model;
   const distribution = Float64Array.from(vocabulary, (_, token) => context.probability(token));

@@ -6,7 +6,7 @@ import { forEachPassage, listOf, type Texts } from "./passages.js";
 import { Context } from "./smoothing.js";
 import { tokenizerOf } from "./tokens.js";
 
-export interface ScoreTextOptions extends Watched {
+export interface ScoreOptions extends Watched {
   /** What a passage is (default: as in training). */
   split?: Rules["split"];
 }
@@ -32,11 +32,11 @@ const OPENING = 48;
  * How well a model predicts a text, in all and passage by passage.
  *
  * @example
- * const model = trainText("a b", { ngram: 1, discount: 0.5 });
- * scoreText(model, "b a").perplexity; // => 24 / 7
+ * const model = train("a b", { ngram: 1, discount: 0.5 });
+ * score(model, "b a").perplexity; // => 24 / 7
  */
-export function scoreText(model: TextModel, texts: Texts, options: ScoreTextOptions = {}): TextScore {
-  checkKeys("scoreText", options, ["split", "onProgress"]);
+export function score(model: TextModel, texts: Texts, options: ScoreOptions = {}): TextScore {
+  checkKeys("score", options, ["split", "onProgress"]);
   requireTextModel(model);
   const split = oneOf(options.split ?? model.split, "split", SPLITS);
   const [tokenizer, context] = [tokenizerOf(model), new Context(model)];

@@ -9,7 +9,7 @@ import { forEachPassage, likelySplit, listOf, type Texts } from "./passages.js";
 import { estimateDiscounts, FALLBACK_DISCOUNTS } from "./smoothing.js";
 import { Tokenizer } from "./tokens.js";
 
-export interface TrainTextOptions extends Watched {
+export interface TrainOptions extends Watched {
   /** The length of the n-grams, up to 20 (default: 3, or 5 for an alphabet of fewer than 1,000 characters). */
   ngram?: number;
   /** Makes each character a token, in place of each word. */
@@ -29,13 +29,13 @@ const LARGE_ALPHABET = 1000;
  * An n-gram model of a text or of several, with interpolated Kneser-Ney smoothing.
  *
  * @example
- * const model = trainText("the cat sat\nthe cat ran", { ngram: 2 });
+ * const model = train("the cat sat\nthe cat ran", { ngram: 2 });
  * model.vocabulary.slice(2); // => ["the", "cat", "sat", "ran"]
  *
  * @throws {InputError} if the text is empty, or has more than 120 million different n-grams.
  */
-export function trainText(texts: Texts, options: TrainTextOptions = {}): TextModel {
-  checkKeys("trainText", options, ["ngram", "characters", "lowercase", "split", "discount", "onProgress"]);
+export function train(texts: Texts, options: TrainOptions = {}): TextModel {
+  checkKeys("train", options, ["ngram", "characters", "lowercase", "split", "discount", "onProgress"]);
   const list = listOf(texts);
   const ngram = options.ngram === undefined ? undefined : wholeNumber(options.ngram, "ngram", 1, LONGEST_NGRAM);
   const discount = options.discount === undefined ? undefined : numberBetween(options.discount, "discount", 0, 1);

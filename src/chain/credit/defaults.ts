@@ -11,7 +11,7 @@ import { type Accuracy, accuracyOf, STEP_KEYS, type StepOptions } from "../forwa
 import { withinOf } from "../hit.js";
 import { inDoubles } from "../model.js";
 import { passageOf } from "../passage.js";
-import { type GeneratorOptions, generatorOf } from "./generator.js";
+import { type GeneratorOptions, generator } from "./generator.js";
 import { defaultStates, type WithdrawnOptions, withdrawnStates } from "./ratings.js";
 
 /** The share of a rating's issuers that were seen to default within so many years. */
@@ -71,9 +71,7 @@ export function defaultTable(model: Model<Scalar>, options: DefaultOptions = {})
   const [ratings, to, years] = [subset(states, rows), labelsOf(states, defaults), yearsOf(options)];
   // One model serves every horizon, or the table could fall from a part of a year to the whole.
   const found =
-    given.time === "discrete" && !years.every(Number.isInteger)
-      ? generatorOf(given, { repair, onProgress })
-      : undefined;
+    given.time === "discrete" && !years.every(Number.isInteger) ? generator(given, { repair, onProgress }) : undefined;
   const passage = passageOf(found ?? given, { to });
   const columns = years.map((horizon) => withinOf(passage, horizon, options));
 

@@ -42,14 +42,14 @@ const MOST_STATES = 200;
  * that come near. A state that the matrix can never reach from another gets no rate from it.
  *
  * @example
- * const found = generatorOf([[0.5, 0.5], [0, 1]]);
+ * const found = generator([[0.5, 0.5], [0, 1]]);
  * [found.exists, toRows(transitionMatrix(found))]; // => [true, [[-Math.LN2, Math.LN2], [0, 0]]]
- * generatorOf([[0.9, 0.1, 0], [0, 0.9, 0.1], [0, 0, 1]]).exists; // => false
+ * generator([[0.9, 0.1, 0], [0, 0.9, 0.1], [0, 0, 1]]).exists; // => false
  *
  * @throws {InputError} past 200 states.
  */
-export function generatorOf(model: Model<Scalar>, options: GeneratorOptions = {}): FoundGenerator {
-  checkKeys("generatorOf", options, ["repair", "onProgress"]);
+export function generator(model: Model<Scalar>, options: GeneratorOptions = {}): FoundGenerator {
+  checkKeys("generator", options, ["repair", "onProgress"]);
   const chain = inDoubles(asChain(model));
   const { states } = chain;
   const repair = oneOf(options.repair ?? "nearest", "repair", REPAIRS);

@@ -1,4 +1,4 @@
-import { type FoundGenerator, generatorOf } from "../../chain/credit/generator.js";
+import { type FoundGenerator, generator } from "../../chain/credit/generator.js";
 import { quote } from "../../core/words.js";
 import { amount, amounts, type Blocks, facts, note, section, share, table } from "../../report/blocks.js";
 import { chainBlock, ownChainOutput } from "../chain-report.js";
@@ -8,12 +8,12 @@ import { ratingsFile, repairOption } from "./input.js";
 export default command({
   summary: "the rates behind a matrix of probabilities: whether true ones exist, and the nearest valid ones",
   examples: [
-    "credit generator examples/rating-counts.csv --normalize",
-    "credit generator examples/ratings.csv --withdrawn spread -o rates.csv",
+    "generator examples/income-mobility.csv",
+    "generator examples/ratings.csv --withdrawn spread -o rates.csv",
   ],
   inputs: { model: ratingsFile },
   options: { repair: repairOption },
-  run: ({ model }, options) => generatorOf(model, options),
+  run: ({ model }, options) => generator(model, options),
   describe(result, _inputs, _options, draw) {
     const { exists, negativeRates, repair } = result;
     const names = negativeRates.map(({ from, to }) => `${from} → ${to}`);

@@ -1,4 +1,4 @@
-import { generatorOf } from "../../chain/credit/generator.js";
+import { generator } from "../../chain/credit/generator.js";
 import { power, type TimedPower } from "../../chain/power.js";
 import { InputError } from "../../core/errors.js";
 import { numberBetween } from "../../core/options.js";
@@ -33,15 +33,15 @@ export default command({
       given === undefined ? numberBetween(months, "months", 0, 1e15) / 12 : numberBetween(given, "years", 0, 1e15);
     // Whole years need no generator, and keep the given matrix to the digit.
     const isWhole = model.time === "discrete" && Number.isInteger(years);
-    const generator = isWhole || model.time === "continuous" ? undefined : generatorOf(model, { repair, onProgress });
+    const rates = isWhole || model.time === "continuous" ? undefined : generator(model, { repair, onProgress });
     const {
       time: _,
       steps: __,
       ...found
-    } = power(generator ?? model, { [isWhole ? "steps" : "time"]: years, onProgress }) as TimedPower & {
+    } = power(rates ?? model, { [isWhole ? "steps" : "time"]: years, onProgress }) as TimedPower & {
       steps?: number;
     };
-    return { ...found, years, generator, notes: generator?.notes };
+    return { ...found, years, generator: rates, notes: rates?.notes };
   },
   figures: ["matrix"],
   describe(result, _inputs, { months }, draw) {

@@ -4,7 +4,7 @@ import { labelsEnding } from "../../io/image.js";
 import { amount, facts, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { choice, number } from "../option.js";
-import { fieldInput, labellingBlocks, writeLabelling } from "./parts.js";
+import { fieldInput, labelingBlocks, writeLabeling } from "./parts.js";
 
 const METHODS = { cut: "graph cuts", anneal: "annealing", icm: "iterated conditional modes" };
 
@@ -21,18 +21,18 @@ export default command({
     seed: number("make annealing repeat exactly", "N"),
   },
   run: ({ field }, options) => minimize(field, options),
-  describe: ({ sites, labels, labelling, energy, optimal, method, seed }, { field }, _options, draw) => [
+  describe: ({ sites, labels, labeling, energy, optimal, method, seed }, { field }, _options, draw) => [
     facts({
       energy: [amount(energy), optimal ? ", the least possible" : ", a local minimum"],
       method: METHODS[method],
       seed: seed?.toString(),
     }),
-    ...labellingBlocks(field, labelling, "The labels", draw),
-    !field.grid && table(sites, { label: texts(labelsOf(labels, labelling)) }, { head: "site" }),
+    ...labelingBlocks(field, labeling, "The labels", draw),
+    !field.grid && table(sites, { label: texts(labelsOf(labels, labeling)) }, { head: "site" }),
   ],
   output: {
     help: "write the labels to a .csv file, or a grid's as a .png",
     check: labelsEnding,
-    write: writeLabelling,
+    write: writeLabeling,
   },
 });

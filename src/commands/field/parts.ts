@@ -16,8 +16,8 @@ import { number, picked, text } from "../option.js";
 import { tableOptions } from "../table-input.js";
 
 const options = {
-  neighbours: number("of each site of a grid: 4, which is the default, or 8", "N"),
-  coupling: number("how much neighbours prefer to agree (default: 1)", "J"),
+  neighbors: number("of each site of a grid: 4, which is the default, or 8", "N"),
+  coupling: number("how much neighbors prefer to agree (default: 1)", "J"),
   external: number("Ising: how much each spin prefers +1 (default: 0)", "H"),
   labels: number("Potts: how many labels, in place of two spins", "K"),
   costs: text("Potts: a table with a row for each site: its name, and a cost under each label", "FILE"),
@@ -28,14 +28,13 @@ export const fieldInput: Input<Field> = {
   help: "a grid such as 64x48, or a file of edges",
   options,
   async read([argument], given, open) {
-    const { neighbours, coupling, external, labels, costs, ...reading } = picked(given, options);
+    const { neighbors, coupling, external, labels, costs, ...reading } = picked(given, options);
     const [width, height] = /^(\d+)[x×](\d+)$/i.exec(argument)?.slice(1).map(Number) ?? [];
-    if (width === undefined && neighbours !== undefined)
-      throw badValue(neighbours, "neighbours", "it only with a grid");
+    if (width === undefined && neighbors !== undefined) throw badValue(neighbors, "neighbors", "it only with a grid");
     const graph = width === undefined ? await readLinks(await open(argument), reading) : undefined;
     const lattice: Lattice = graph
       ? { graph: graph.links }
-      : { grid: { width, height, neighbours: neighboursOf(neighbours) } };
+      : { grid: { width, height, neighbors: neighboursOf(neighbors) } };
     const notes = graph?.notes;
     if ((labels ?? costs) === undefined) return { value: ising({ ...lattice, coupling, external }), notes };
     if ([external, labels, costs].filter((each) => each !== undefined).length > 1) {
@@ -72,24 +71,24 @@ function costsIn(records: Records, sites: Labels): { labels: string[]; costs: nu
   return { labels, costs: Array.from({ length: sites.size }, (_, site) => listed.get(site) ?? free) };
 }
 
-const pictureOf = ({ grid, labels }: Field, labelling: Uint8Array) =>
-  painted(labelling, grid?.width ?? 1, distinctColours(labels.size));
+const pictureOf = ({ grid, labels }: Field, labeling: Uint8Array) =>
+  painted(labeling, grid?.width ?? 1, distinctColours(labels.size));
 
-export function labellingBlocks(field: Field, labelling: Uint8Array, title: string, draw?: Pictures): Blocks {
+export function labelingBlocks(field: Field, labeling: Uint8Array, title: string, draw?: Pictures): Blocks {
   const sizes = new Float64Array(field.labels.size);
-  for (const label of labelling) sizes[label]++;
+  for (const label of labeling) sizes[label]++;
   return [
-    field.grid && draw?.picturesFigure(title, { "": pictureOf(field, labelling) }),
+    field.grid && draw?.picturesFigure(title, { "": pictureOf(field, labeling) }),
     table(
       field.labels,
-      { sites: counts(sizes), share: shares(sizes.map((size) => size / labelling.length)) },
+      { sites: counts(sizes), share: shares(sizes.map((size) => size / labeling.length)) },
       { head: "label" },
     ),
   ];
 }
 
-export function writeLabelling({ labelling }: { labelling: Uint8Array }, file: string, { field }: { field: Field }) {
-  if (field.grid) return writeLabels(file, labelling, field.grid.width, () => pictureOf(field, labelling));
-  const rows = labelsOf(field.sites).map((site, at) => [site, labelOf(field.labels, labelling[at])]);
+export function writeLabeling({ labeling }: { labeling: Uint8Array }, file: string, { field }: { field: Field }) {
+  if (field.grid) return writeLabels(file, labeling, field.grid.width, () => pictureOf(field, labeling));
+  const rows = labelsOf(field.sites).map((site, at) => [site, labelOf(field.labels, labeling[at])]);
   return writeRecords(["site", "label"], rows, separatorFor(file));
 }

@@ -1,9 +1,9 @@
-import { gibbs } from "../../field/gibbs.js";
+import { sample } from "../../field/sample.js";
 import { labelsEnding } from "../../io/image.js";
 import { amount, bound, facts, matrix, note, section } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number } from "../option.js";
-import { fieldInput, labellingBlocks, writeLabelling } from "./parts.js";
+import { fieldInput, labelingBlocks, writeLabeling } from "./parts.js";
 
 const NOT_MIXED =
   "The runs have not mixed: where they started still shows, so these figures are not the field's. Give more sweeps, or a higher temperature.";
@@ -20,10 +20,10 @@ export default command({
     sweeps: number("over all sites, in each of four runs (default: 1000)", "N"),
     seed: number("make the runs repeat exactly", "N"),
   },
-  run: ({ field }, options) => gibbs(field, options),
+  run: ({ field }, options) => sample(field, options),
   shortfall: ({ mixed }) => !mixed && NOT_MIXED,
   describe: (
-    { sites, labels, marginals, standardError, meanEnergy, mixed, energies, labelling, seed },
+    { sites, labels, marginals, standardError, meanEnergy, mixed, energies, labeling, seed },
     { field },
     _options,
     draw,
@@ -34,7 +34,7 @@ export default command({
       matrix(sites, labels, marginals),
       note("Standard error: at most ", bound(standardError), "."),
     ]),
-    section("The last sample", labellingBlocks(field, labelling, "The last sample", draw)),
+    section("The last sample", labelingBlocks(field, labeling, "The last sample", draw)),
     draw && {
       ...draw.seriesFigure([...Array(energies.rows).keys()], { size: energies.columns }, energies, {
         title: "Energy in each run",
@@ -46,6 +46,6 @@ export default command({
   output: {
     help: "write the last sample to a .csv file, or a grid's as a .png",
     check: labelsEnding,
-    write: writeLabelling,
+    write: writeLabeling,
   },
 });

@@ -53,7 +53,7 @@ function ahead({ steps, distributions }: Forecast, { ends, ids }: Observed) {
 }
 
 /** Of the hidden state, and of the observation. */
-function columnsOf({ states, distributions, symbols, probabilities, means, deviations }: Forecast, model: Hmm) {
+function columnsOf({ states, distributions, symbols, probabilities, means, sd }: Forecast, model: Hmm) {
   const split = (matrix: Dense | undefined, name: (at: number) => string, style: typeof shares) =>
     Array.from({ length: matrix?.columns ?? 0 }, (_, at): [string, Column] => {
       const { rows, columns, values } = matrix as Dense;
@@ -67,7 +67,7 @@ function columnsOf({ states, distributions, symbols, probabilities, means, devia
     [
       ...split(probabilities, (at) => symbols?.names?.[at] as string, shares),
       ...split(means, named("mean"), amounts),
-      ...split(deviations, named("sd"), amounts),
+      ...split(sd, named("sd"), amounts),
     ],
   ];
 }

@@ -41,7 +41,7 @@ export default command({
         "log-likelihood": amount(result.logLikelihood),
         converged: `${result.converged ? "yes" : "no"}, after ${passes}`,
       }),
-      ...result.learnt.map((key) =>
+      ...result.learned.map((key) =>
         key === "initialMean"
           ? section("First state", [table(states, { mean: amounts(result[key]) })])
           : section(sides[key][0], [matrix(sides[key][1], sides[key][2], denseOf(result[key]), "amount")]),

@@ -28,12 +28,11 @@ export default command({
   summary: "whether the chains of any sampler have mixed: R-hat, effective sizes, divergences",
   examples: [
     "diagnose examples/draws.csv",
-    "diagnose examples/draws.csv --quantile 0.025 --quantile 0.975 --report draws.html",
+    "diagnose examples/draws.csv --quantiles 0.025 --quantiles 0.975 --report draws.html",
   ],
   inputs: { files: drawFiles },
   options: summaryOptions,
-  run: ({ files }, { quantile, ...options }) =>
-    diagnose(files.draws, { ...options, ...files.statistics, quantiles: quantile }),
+  run: ({ files }, { ...options }) => diagnose(files.draws, { ...options, ...files.statistics }),
   describe: (result, { files }, _options, draw) => [
     ...findings(result),
     pictures(result, (name) => files.draws.get(name) as Float64Array[], draw),

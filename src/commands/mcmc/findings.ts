@@ -17,7 +17,7 @@ import type { Pictures } from "../command.js";
 import { number, numberList } from "../option.js";
 
 export const summaryOptions = {
-  quantile: numberList("a quantile to give (default: 0.05, 0.5 and 0.95)", "P"),
+  quantiles: numberList("a quantile to give (default: 0.05, 0.5 and 0.95)", "P"),
   lags: number("the last lag of the autocorrelation (default: 20)", "N"),
 };
 

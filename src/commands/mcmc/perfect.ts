@@ -1,7 +1,7 @@
 import { counted } from "../../core/words.js";
 import { separatorFor } from "../../io/source.js";
 import { writeRecords } from "../../io/write-csv.js";
-import { perfectSample } from "../../mcmc/perfect.js";
+import { perfect } from "../../mcmc/perfect.js";
 import { note, shares, table } from "../../report/blocks.js";
 import { chainFile } from "../chain-input.js";
 import { command } from "../command.js";
@@ -20,8 +20,8 @@ export default command({
     draws: number("how many independent draws (default: 1000)", "N"),
     seed: number("make the draws repeat exactly (default: a new seed, which is reported)", "N"),
   },
-  run: ({ model }, options) => perfectSample(model, options),
-  describe: ({ states, draws, meanSteps, mostSteps, seed, ...result }, _inputs, _options, draw) => [
+  run: ({ model }, options) => perfect(model, options),
+  describe: ({ states, draws, meanSteps, maxSteps, seed, ...result }, _inputs, _options, draw) => [
     note(
       `${counted(draws.length, "exact draw")}: ${draws.slice(0, SHOWN_DRAWS).join(", ")}`,
       draws.length > SHOWN_DRAWS && ", …",
@@ -33,7 +33,7 @@ export default command({
       { rankBy: "share" },
     ),
     note(
-      `Copies from every state had met when started ${Number(meanSteps.toPrecision(3))} steps back on average, and ${counted(mostSteps, "step")} at most. --seed ${seed} gives the same draws again.`,
+      `Copies from every state had met when started ${Number(meanSteps.toPrecision(3))} steps back on average, and ${counted(maxSteps, "step")} at most. --seed ${seed} gives the same draws again.`,
     ),
   ],
   output: {

@@ -50,7 +50,7 @@ export default command({
     statistics: flag("with -o, add the columns lp__, divergent__ and energy__"),
     seed: number("make the draws repeat exactly (default: a new seed, which is reported)", "N"),
   },
-  async run({ model }, { quantile, output, layout, statistics, ...options }): Promise<Result> {
+  async run({ model }, { output, layout, statistics, ...options }): Promise<Result> {
     if (output === undefined && (layout || statistics))
       throw new InputError(
         "bad-option",
@@ -63,7 +63,7 @@ export default command({
       });
     // Standard output is the report's alone, so what the model prints goes beside the progress.
     console.log = console.info = console.debug = console.error;
-    const samples = await sampleModule(model, { ...options, quantiles: quantile, allowUnmixed: true });
+    const samples = await sampleModule(model, { ...options, allowUnmixed: true });
     const { draws: _draws, statistics: _statistics, ...figures } = samples;
     return { ...figures, [KEPT]: { samples, writing: { layout, statistics } } };
   },

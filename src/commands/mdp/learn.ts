@@ -32,7 +32,7 @@ export default command({
     runs: number("how many independent runs to draw curves of (default: 1)", "K"),
     episodeLength: number("cut an episode after this many steps (default: 100 to 1,000, by discount)", "N"),
     exploration: number("the share of random steps; for a softmax, the weight of entropy (default: falling)", "E"),
-    rate: number("the step size (default: falling with the visits)", "A"),
+    learningRate: number("the step size (default: falling with the visits)", "A"),
     lambda: number("for td-lambda, how far back credit reaches (default: 0.5)", "L"),
     planning: number("for dyna-q, the updates from memory after each step (default: 5)", "N"),
     minimize: flag("the rewards are costs"),

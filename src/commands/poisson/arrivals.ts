@@ -10,7 +10,7 @@ import { proportion, quantity, unitOption } from "../time-units.js";
 
 const readingOptions = {
   time: list("the column of the events' times", "COLUMN"),
-  count: text("or the column of counts, if each row is a period; or none", "COLUMN"),
+  counts: text("or the column of counts, if each row is a period; or none", "COLUMN"),
   exposure: text("the column of how long each count was watched", "COLUMN"),
   start: text("when watching began, written as the times are (default: the first event)", "TIME"),
   end: text("the first moment after watching ended (default: the last event)", "TIME"),

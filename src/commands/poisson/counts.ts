@@ -1,5 +1,5 @@
 import { grouped } from "../../core/words.js";
-import { counts } from "../../poisson/counts.js";
+import { poisson } from "../../poisson/counts.js";
 import { amount, counts as countColumn, facts, note, share, shares, table } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number, numberList } from "../option.js";
@@ -11,20 +11,20 @@ const [MOST_LISTED, RARE] = [16, 1e-4];
 
 export default command({
   summary: "the chances of each count in a Poisson process; also simulation, fitting and tests",
-  examples: ["poisson --rate 3/h --time 40min --count 4", "poisson examples/arrival-rates.csv --start 9h --time 3h"],
+  examples: ["poisson --rate 3/h --time 40min --events 4", "poisson examples/arrival-rates.csv --start 9h --time 3h"],
   inputs: { rates: rateInput },
   options: {
     ...rateOptions,
-    count: number("give the chances of exactly, at most and at least this many events", "K"),
+    events: number("give the chances of exactly, at most and at least this many events", "K"),
     quantiles: numberList("a level at which to give the count, such as 0.95", "P"),
   },
-  run: ({ rates: { unit, ...process } }, { count, quantiles }) => ({
-    ...counts({ ...process, count, quantiles }),
+  run: ({ rates: { unit, ...process } }, { events, quantiles }) => ({
+    ...poisson({ ...process, events, quantiles }),
     unit,
   }),
   describe(result, _, { quantiles: asked }, draw) {
-    const { count, quantiles, distribution } = result;
-    const events = grouped(count ?? 0);
+    const { events, quantiles, distribution } = result;
+    const some = grouped(events ?? 0);
     const likely = [...distribution.probabilities.entries()].filter(([, chance]) => chance >= RARE);
     const isListed = likely.length > 0 && likely.length <= MOST_LISTED;
     const names = isListed ? likely.map(([at]) => grouped(distribution.first + at)) : [];
@@ -32,10 +32,10 @@ export default command({
       note("Events in a time of ", ...duration(result.end - result.start, result.unit), ":"),
       facts({
         Mean: amount(result.mean),
-        "Standard deviation": amount(result.standardDeviation),
-        [`Exactly ${events}`]: result.exactly !== undefined && share(result.exactly),
-        [`At most ${events}`]: result.atMost !== undefined && share(result.atMost),
-        [`At least ${events}`]: result.atLeast !== undefined && share(result.atLeast),
+        "Standard deviation": amount(result.sd),
+        [`Exactly ${some}`]: result.exactly !== undefined && share(result.exactly),
+        [`At most ${some}`]: result.atMost !== undefined && share(result.atMost),
+        [`At least ${some}`]: result.atLeast !== undefined && share(result.atLeast),
       }),
       isListed &&
         table(

@@ -85,7 +85,7 @@ export default command({
     return [
       facts({
         Rate: isPerRow ? [amount(result.rate), " per row"] : perUnit(result.rate, unit),
-        [`${percent(result.level)} interval`]: [amount(result.low), " to ", amount(result.high)],
+        [`${percent(result.level)} interval`]: [amount(result.lower), " to ", amount(result.upper)],
         Events: count(result.events),
         Watched: [
           ...duration(result.exposure, unit),
@@ -99,8 +99,8 @@ export default command({
           {
             events: counts(column("events")),
             [rate]: amounts(column("rate")),
-            low: amounts(column("low")),
-            high: amounts(column("high")),
+            lower: amounts(column("lower")),
+            upper: amounts(column("upper")),
           },
           { head: "period", most: 48 },
         ),
@@ -114,17 +114,17 @@ export default command({
       const names = [
         "period",
         unit ? `rate per ${unit}` : "rate",
-        "low",
-        "high",
+        "lower",
+        "upper",
         "events",
         titled("start", unit),
         titled("end", unit),
       ];
-      const rows = periods.map(({ period, rate, low, high, events, start, end }) => [
+      const rows = periods.map(({ period, rate, lower, upper, events, start, end }) => [
         period,
         rate,
-        low,
-        high,
+        lower,
+        upper,
         events,
         start,
         end,
@@ -140,14 +140,14 @@ function seconds(unit: Unit): number {
 
 /** In a unit of time that is `scale` times as long. */
 function scaled<T extends RateEstimate>(estimate: T, scale: number): T {
-  const { exposure, rate, standardError, low, high } = estimate;
+  const { exposure, rate, standardError, lower, upper } = estimate;
   return {
     ...estimate,
     exposure: exposure / scale,
     rate: rate * scale,
     standardError: standardError * scale,
-    low: low * scale,
-    high: high * scale,
+    lower: lower * scale,
+    upper: upper * scale,
   };
 }
 

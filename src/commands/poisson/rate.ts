@@ -12,7 +12,7 @@ export const rateOptions = {
   rate: quantity("rate", "events per unit of time, such as 3 or 12/h"),
   time: quantity("time", "how long to watch (default: one unit, or the whole table)"),
   start: quantity("time", "when to begin (default: 0, or where the table starts)"),
-  cycle: flag("repeat the table of rates for ever"),
+  repeat: flag("repeat the table of rates for ever"),
   unit: unitOption,
 };
 
@@ -21,7 +21,7 @@ export const rateInput: Input<Span & { rate: number | RateTable; unit?: Unit }> 
   many: true,
   options: tableOptions,
   async read(words, given, open) {
-    const { rate, time, start, cycle, unit } = picked(given, rateOptions);
+    const { rate, time, start, repeat, unit } = picked(given, rateOptions);
     if (words.length + Number(rate !== undefined) !== 1) {
       const problem = words.length > 0 ? "There is more than one rate or table." : "`rate` is missing.";
       throw new InputError("bad-option", problem, "Give either a rate, or one table of rates.");
@@ -37,7 +37,7 @@ export const rateInput: Input<Span & { rate: number | RateTable; unit?: Unit }> 
           picked(given, tableOptions),
         );
     const process = {
-      rate: read ? { ...read.table, cycle } : (convert(rate, "rate") as number),
+      rate: read ? { ...read.table, repeat } : (convert(rate, "rate") as number),
       time: convert(time, "time"),
       start: convert(start, "start"),
     };

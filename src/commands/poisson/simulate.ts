@@ -27,7 +27,7 @@ export default command({
   summary: "random arrivals at a constant or changing rate, perhaps each with a size",
   examples: [
     "poisson simulate --rate 3/h --time 2h --seed 1",
-    "poisson simulate examples/arrival-rates.csv --cycle --time 14d -o arrivals.csv",
+    "poisson simulate examples/arrival-rates.csv --repeat --time 14d -o arrivals.csv",
     "poisson simulate --rate 40/y --size 2500 --size-sd 6000 --size-law lognormal --paths 10000 --summary",
   ],
   inputs: { rates: rateInput },
@@ -98,7 +98,7 @@ function spreadSection(title: string, spread: Spread, paths: number) {
       ? facts({ "In this path": amount(spread.mean), "On average": formula && amount(formula.mean) })
       : facts({
           Mean: [amount(spread.mean), " (standard error ", error, ")", ...beside(formula?.mean)],
-          "Standard deviation": [amount(spread.standardDeviation), ...beside(formula?.standardDeviation)],
+          "Standard deviation": [amount(spread.sd), ...beside(formula?.sd)],
         }),
     quantiles.length > 0 &&
       table(percentRows(quantiles), { "at most": amounts(quantiles.map(({ value }) => value)) }, { head: "paths" }),

@@ -47,7 +47,7 @@ export default command({
       section(`${result.model}, simulated`, [table(rows, columns, { head: "measure" })]),
       note(
         `Counted ${counted(result.customers, "customer")}, after a warm-up of `,
-        ...duration(Number(result.warmUp.toPrecision(3)), unit),
+        ...duration(Number(result.burnIn.toPrecision(3)), unit),
         formula
           ? ". Chance alone leaves 19 estimates in 20 within 2 errors of the formula."
           : ". No exact formula covers this queue.",

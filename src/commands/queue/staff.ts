@@ -51,32 +51,34 @@ const SETTLED = 4;
 export default command({
   summary: "the fewest servers that meet a service level, also for each of many periods",
   examples: [
-    "queue staff --arrival 200/h --service-time 3min --level 80% --within 20s",
-    "queue staff examples/calls-by-half-hour.csv --level 80% --within 20s --shrinkage 30% -o roster.csv",
+    "queue staff --arrival 200/h --service-time 3min --service-level 80% --within 20s",
+    "queue staff examples/calls-by-half-hour.csv --service-level 80% --within 20s --shrinkage 30% -o roster.csv",
     "queue staff --arrival 40/d --service-time 4d --room 0 --max-blocking 2%",
   ],
   inputs: { periods: periodsFile },
   options: {
-    level: proportion("the least share to serve --within a time, such as 80%"),
+    serviceLevel: proportion("the least share to serve --within a time, such as 80%"),
     maxWait: quantity("time", "the longest mean wait"),
     maxBlocking: proportion("the largest share to turn away"),
     maxAbandon: proportion("the largest share who may give up"),
     maxUtilization: proportion("the largest share of the time that a server is busy"),
     shrinkage: proportion("the share of paid time that staff are away; adds how many to roster"),
-    period: quantity("time", "the length of a period, where the table counts arrivals"),
+    periodLength: quantity("time", "the length of a period, where the table counts arrivals"),
     ...queueOptions,
   },
-  async run({ periods: file }, { unit, period, ...given }): Promise<Result> {
+  async run({ periods: file }, { unit, periodLength: stated, ...given }): Promise<Result> {
     const clock = new Clock(unit);
     if (Boolean(file) === Boolean(given.arrival)) {
       const problem = file ? "`arrival` and a table of periods say the same thing." : "`arrival` is missing.";
       throw new InputError("bad-option", problem, "Give either the rate of arrivals, or a table of periods.");
     }
-    if (period && !file)
-      throw new InputError("bad-option", "`period` goes with a table.", "Write the rate as 50/15min.");
+    if (stated && !file)
+      throw new InputError("bad-option", "`periodLength` goes with a table.", "Write the rate as 50/15min.");
     const read =
       file &&
-      (await (await import("../../io/queue-tables.js")).readPeriods(file.source, clock, { ...file.options, period }));
+      (await (
+        await import("../../io/queue-tables.js")
+      ).readPeriods(file.source, clock, { ...file.options, periodLength: stated }));
     const options = inOneUnit(clock, given) as StaffOptions;
     const common = { within: options.within && toNumber(options.within), unit: clock.unit };
     if (!read) return { ...staff(options), ...common };

@@ -2,7 +2,7 @@ import { counted } from "../../core/words.js";
 import { note } from "../../report/blocks.js";
 import { flatten } from "../../schedule/flatten.js";
 import { exactChainFile } from "../chain-input.js";
-import { chainOutput } from "../chain-output.js";
+import { ownChainOutput } from "../chain-report.js";
 import { command } from "../command.js";
 import { orSchedule } from "./hook.js";
 
@@ -11,12 +11,12 @@ export default command({
   examples: ["flatten examples/seasons.csv --after cycle -o year.json"],
   inputs: { model: orSchedule(exactChainFile) },
   options: {},
-  run: ({ model }) => ({ chain: flatten(model) }),
-  describe: ({ chain }, _inputs, _options, draw) => [
+  run: ({ model }) => flatten(model),
+  describe: (chain, _inputs, _options, draw) => [
     note(
       `The chain has ${counted(chain.states.size, "state")}. -o FILE.json saves it, with a named set for each state and each period.`,
     ),
     draw?.overview(chain),
   ],
-  output: chainOutput((result: { chain: ReturnType<typeof flatten> }) => result.chain),
+  output: ownChainOutput,
 });

@@ -1,6 +1,6 @@
 import { printable } from "../../core/words.js";
 import { note } from "../../report/blocks.js";
-import { generateText } from "../../text/generate.js";
+import { generate } from "../../text/generate.js";
 import { command } from "../command.js";
 import { flag, number, text } from "../option.js";
 import { textModelFile } from "./input.js";
@@ -21,7 +21,7 @@ export default command({
     seed: number("make the text repeat exactly", "N"),
   },
   run({ model }, options) {
-    const result = generateText(model, options);
+    const result = generate(model, options);
     if (options.seed === undefined && options.temperature !== 0) {
       result.notes.push(`\`seed: ${result.seed}\` gives the same text again.`);
     }

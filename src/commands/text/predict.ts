@@ -1,5 +1,5 @@
 import { shares, table } from "../../report/blocks.js";
-import { predictText } from "../../text/predict.js";
+import { predict } from "../../text/predict.js";
 import { command } from "../command.js";
 import { text } from "../option.js";
 import { textModelFile } from "./input.js";
@@ -9,7 +9,7 @@ export default command({
   examples: ["text predict examples/rhyme.json --prompt 'This is the' --top 5"],
   inputs: { model: textModelFile },
   options: { prompt: text("the text so far (default: none, the start of a passage)", "TEXT") },
-  run: ({ model }, { prompt }) => predictText(model, prompt),
+  run: ({ model }, { prompt }) => predict(model, prompt),
   describe({ distribution }, { model }, _options, draw) {
     const names = model.vocabulary.map((token) => (token.trim() === "" ? JSON.stringify(token) : token));
     const tokens = { size: names.length, names };

@@ -1,5 +1,5 @@
 import { amount, amounts, count, counts, facts, section, table } from "../../report/blocks.js";
-import { scoreText } from "../../text/score.js";
+import { score } from "../../text/score.js";
 import { command } from "../command.js";
 import { splitOption, textFiles, textModelFile } from "./input.js";
 
@@ -8,7 +8,7 @@ export default command({
   examples: ["text score examples/rhyme.json examples/rhyme.txt"],
   inputs: { model: textModelFile, files: textFiles },
   options: { split: splitOption("as in training") },
-  run: ({ model, files }, options) => scoreText(model, files, options),
+  run: ({ model, files }, options) => score(model, files, options),
   describe({ passages, unknownTokens, ...result }, _inputs, _options, draw) {
     const rows = { size: passages.opening.length, names: passages.opening };
     const columns = { tokens: counts(passages.tokens), perplexity: amounts(passages.perplexity) };

@@ -3,7 +3,7 @@ import { writeTextModel } from "../../io/text-model.js";
 import { amounts, count, counts, facts, note, table } from "../../report/blocks.js";
 import type { TextModel } from "../../text/model.js";
 import { FALLBACK_DISCOUNTS } from "../../text/smoothing.js";
-import { trainText } from "../../text/train.js";
+import { train } from "../../text/train.js";
 import { command } from "../command.js";
 import { flag, number } from "../option.js";
 import { splitOption, textFiles } from "./input.js";
@@ -26,7 +26,7 @@ export default command({
     discount: number("one Kneser-Ney discount, between 0 and 1 (default: estimated from the text)", "D"),
   },
   run({ files }, options) {
-    const model = trainText(files, options);
+    const model = train(files, options);
     const { unit, split, tokens, passages, vocabulary, levels } = model;
     const result = {
       ngram: levels.length,

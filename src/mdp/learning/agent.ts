@@ -8,7 +8,7 @@ export interface Tuning {
   /** The share of steps taken at random. By default it falls from 1 as the run goes on. */
   exploration?: number;
   /** The step size. By default it falls with the visits of each state and action. */
-  rate?: number;
+  learningRate?: number;
   /** For `td-lambda`, how far back credit reaches, from 0 to 1. The default is 0.5. */
   lambda?: number;
   /** For `dyna-q`, how many updates from memory follow each real step. The default is 5. */
@@ -34,7 +34,7 @@ export abstract class Agent {
   ) {
     this.discount = tuning.discount;
     this.memory = Math.min(1 / (1 - tuning.discount), 100);
-    this.fixedRate = tuning.rate ?? 0;
+    this.fixedRate = tuning.learningRate ?? 0;
   }
 
   /** `next` is `END` after the last step, and so is `nextChoice`. */

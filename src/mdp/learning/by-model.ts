@@ -44,7 +44,7 @@ export class DynaQ extends Counting {
     let ahead = 0;
     for (let at = 0; at < seen.length; at += 2) ahead += seen[at + 1] * this.largest(worth, seen[at]);
     const target = this.meanRewards[choice] + (this.discount * ahead) / this.tries[choice];
-    worth[choice] += (this.tuning.rate ?? 1) * (target - worth[choice]);
+    worth[choice] += (this.tuning.learningRate ?? 1) * (target - worth[choice]);
   }
 }
 

@@ -48,7 +48,7 @@ export abstract class Softmax extends Agent {
     for (let choice = first; choice < end; choice++) mean += chances[choice] * worth[choice];
     const pull =
       (advantage === 0 ? 0 : advantage / Math.sqrt(squares[state])) - this.exploration * (worth[chosen] - mean);
-    const rate = this.tuning.rate ?? Math.min(0.05, 5 / Math.sqrt(visits));
+    const rate = this.tuning.learningRate ?? Math.min(0.05, 5 / Math.sqrt(visits));
     const step = rate * pull;
     // The gradient cannot revive a choice that is no longer made, so all preferences also fade a little.
     const fading = FADING * rate * this.exploration;

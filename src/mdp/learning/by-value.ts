@@ -98,7 +98,7 @@ export class MonteCarlo extends OnPolicy {
     const { worth, weights, weight } = this;
     this.episode.unwind(this.discount, last === END ? 0 : worth[last], (_, choice, total) => {
       weights[choice] += weight;
-      worth[choice] += (this.tuning.rate ?? weight / weights[choice]) * (total - worth[choice]);
+      worth[choice] += (this.tuning.learningRate ?? weight / weights[choice]) * (total - worth[choice]);
     });
   }
 }

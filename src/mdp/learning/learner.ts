@@ -54,7 +54,7 @@ export const LEARNER_KEYS = [
   "minimize",
   "seed",
   "exploration",
-  "rate",
+  "learningRate",
   "lambda",
   "planning",
 ];
@@ -218,16 +218,19 @@ export class Learner {
 }
 
 /** Gives the discount. */
-function checkTuning({ discount, exploration, rate, lambda, planning }: Tuning, method: LearningMethod): number {
+function checkTuning(
+  { discount, exploration, learningRate, lambda, planning }: Tuning,
+  method: LearningMethod,
+): number {
   if (exploration !== undefined) numberFrom(exploration, "exploration", 0, 1);
-  if (rate !== undefined && !(numberFrom(rate, "rate", 0, 1) > 0))
-    throw badValue(rate, "rate", "a number above 0, up to 1");
+  if (learningRate !== undefined && !(numberFrom(learningRate, "learningRate", 0, 1) > 0))
+    throw badValue(learningRate, "learningRate", "a number above 0, up to 1");
   if (lambda !== undefined) numberFrom(lambda, "lambda", 0, 1);
   if (planning !== undefined) wholeNumber(planning, "planning", 0, 10_000);
   const idle = [
     lambda !== undefined && method !== "td-lambda" && "lambda",
     planning !== undefined && method !== "dyna-q" && "planning",
-    rate !== undefined && method === "model" && "rate",
+    learningRate !== undefined && method === "model" && "learningRate",
   ].find(Boolean);
   if (idle) throw new InputError("bad-option", `\`${idle}\` has no part in \`method: ${method}\`.`, "Leave it out.");
   return numberFrom(

@@ -14,7 +14,7 @@ export interface TrinoOptions {
   /** As `catalog.schema.table`, with double quotes around a part that holds a dot. */
   table: string;
   /** The seconds that a query may go without progress before it is given up (default 300). */
-  patience?: number;
+  trinoTimeout?: number;
 }
 
 /** One answer of the coordinator, in Trino's client protocol. */
@@ -33,7 +33,7 @@ const BUSY = [429, 502, 503, 504];
 export async function tallyOnTrino(options: CountingOptions & Partial<TrinoOptions>): Promise<Tallies> {
   const name = required(options.table, "table", "it as catalog.schema.table");
   const from = tableName(name);
-  const pages = client(addressOf(options.trino), numberBetween(options.patience ?? 300, "patience", 0, 1e6));
+  const pages = client(addressOf(options.trino), numberBetween(options.trinoTimeout ?? 300, "trinoTimeout", 0, 1e6));
   const database: Database = {
     query: (sql, visit) => pages(sql, (page) => page.data?.forEach((row) => void visit(row))),
     seconds: (moment) => `to_unixtime(CAST(${moment} AS TIMESTAMP(6) WITH TIME ZONE))`,
@@ -101,7 +101,7 @@ function credentials(address: URL): { headers: Record<string, string>; secrets: 
 }
 
 /** Runs a query to its very end. Rows may come before an error, so only a last page that says FINISHED is success. */
-function client(address: URL, patience: number) {
+function client(address: URL, trinoTimeout: number) {
   const { headers, secrets } = credentials(address);
   const failed = (cause: string, mend: string) => {
     const shown = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), cause);
@@ -114,11 +114,11 @@ function client(address: URL, patience: number) {
   const send = (url: string | URL, method: string, seconds: number, body?: string) =>
     fetch(url, { method, body, headers, redirect: "error", signal: AbortSignal.timeout(Math.ceil(seconds * 1000)) });
   const stalled = () =>
-    failed(`no progress in ${patience} s`, "Check that no worker was lost, or give a longer `patience`.");
+    failed(`no progress in ${trinoTimeout} s`, "Check that no worker was lost, or give a longer `trinoTimeout`.");
 
   return async (sql: string, visit: (page: Page) => void): Promise<void> => {
     let next: string | undefined;
-    let [mark, deadline] = ["", performance.now() + 1000 * patience];
+    let [mark, deadline] = ["", performance.now() + 1000 * trinoTimeout];
     const fetchPage = async (): Promise<Page | undefined> => {
       const left = (deadline - performance.now()) / 1000;
       if (left <= 0) throw stalled();
@@ -154,7 +154,7 @@ function client(address: URL, patience: number) {
         }
         next = page.nextUri;
         const now = [state, completedSplits, processedRows, cpuTimeMillis].join();
-        if (now !== mark || page.data?.length) [mark, deadline] = [now, performance.now() + 1000 * patience];
+        if (now !== mark || page.data?.length) [mark, deadline] = [now, performance.now() + 1000 * trinoTimeout];
       }
     } catch (error) {
       // A query outlives its client unless it is cancelled.

@@ -26,22 +26,22 @@ const REGION_AT: Record<Model["scene"], (x: number, y: number) => number> = {
 export async function segmented({ model, file }: { model: Model; file?: File }) {
   const { scene, noise, ...options } = model;
   const { image, truth } = file ? { image: await imageIn(file), truth: undefined } : drawn(scene, noise);
-  const { labelling, regions, energy, boundaryEnergy } = segment(image, options);
+  const { labeling, regions, energy, boundaryEnergy } = segment(image, options);
   const colours = distinctColours(regions.length);
   // A region stands for the true one whose grey is nearest to its mean.
   const meant = regions.map(({ mean }) => Math.max(0, Math.min(3, Math.round((mean[0] - DARKEST) / CONTRAST))));
-  const right = truth?.reduce((count, region, pixel) => count + Number(meant[labelling[pixel]] === region), 0);
+  const right = truth?.reduce((count, region, pixel) => count + Number(meant[labeling[pixel]] === region), 0);
   return {
     image,
-    found: painted(labelling, image.width, colours),
+    found: painted(labeling, image.width, colours),
     regions: regions.map(({ pixels, mean }, at) => ({
       colour: colours[at],
-      share: pixels / labelling.length,
+      share: pixels / labeling.length,
       mean: [...mean],
     })),
     energy,
     boundaryEnergy,
-    accuracy: right === undefined ? undefined : right / labelling.length,
+    accuracy: right === undefined ? undefined : right / labeling.length,
   };
 }
 

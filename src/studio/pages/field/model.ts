@@ -7,15 +7,15 @@ export interface Model {
   noise: number;
   smoothness: number;
   labels: number;
-  neighbours: 4 | 8;
+  neighbors: 4 | 8;
 }
 
-export const FIRST: Model = { scene: "shapes", noise: 1, smoothness: 2, labels: 4, neighbours: 4 };
+export const FIRST: Model = { scene: "shapes", noise: 1, smoothness: 2, labels: 4, neighbors: 4 };
 export const [MOST_NOISE, MOST_SMOOTHNESS] = [3, 8];
 
 /** The model in a link. */
 export function checked(stored: unknown): Model {
-  const { scene, noise, smoothness, labels, neighbours } = { ...FIRST, ...(stored as Partial<Model>) };
+  const { scene, noise, smoothness, labels, neighbors } = { ...FIRST, ...(stored as Partial<Model>) };
   const isWithin = (value: number, least: number, most: number) =>
     typeof value === "number" && value >= least && value <= most;
   const ranges = [
@@ -23,8 +23,8 @@ export function checked(stored: unknown): Model {
     isWithin(smoothness, 0, MOST_SMOOTHNESS),
     isWithin(labels, 2, MOST_LABELS),
   ];
-  if (!SCENES.includes(scene) || ranges.includes(false) || !Number.isInteger(labels) || ![4, 8].includes(neighbours)) {
+  if (!SCENES.includes(scene) || ranges.includes(false) || !Number.isInteger(labels) || ![4, 8].includes(neighbors)) {
     throw new Error("The link holds no image to segment.");
   }
-  return { scene, noise, smoothness, labels, neighbours };
+  return { scene, noise, smoothness, labels, neighbors };
 }

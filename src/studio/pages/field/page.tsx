@@ -90,14 +90,14 @@ function Settings() {
       {!opened.value && slider("noise", 0, MOST_NOISE, 0.1)}
       {slider("labels", 2, MOST_LABELS, 1)}
       <div class="chips">
-        {([4, 8] as const).map((neighbours) => (
+        {([4, 8] as const).map((neighbors) => (
           <button
             type="button"
-            key={neighbours}
-            aria-current={neighbours === model.value.neighbours}
-            onClick={() => change({ neighbours })}
+            key={neighbors}
+            aria-current={neighbors === model.value.neighbors}
+            onClick={() => change({ neighbors })}
           >
-            {say.neighbours(neighbours)}
+            {say.neighbors(neighbors)}
           </button>
         ))}
       </div>

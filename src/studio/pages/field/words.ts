@@ -5,11 +5,11 @@ const en = {
   scenes: {
     shapes: [
       "Shapes in noise",
-      "At smoothness 0 each pixel is labelled alone, and about half are wrong. Raise it, and pixels pay for differing from their neighbours: the shapes come back.",
+      "At smoothness 0 each pixel is labelled alone, and about half are wrong. Raise it, and pixels pay for differing from their neighbors: the shapes come back.",
     ],
     rings: [
       "Rings",
-      "With 4 neighbours a slanting boundary costs more than an upright one, so circles turn square as the smoothness rises. Try 8.",
+      "With 4 neighbors a slanting boundary costs more than an upright one, so circles turn square as the smoothness rises. Try 8.",
     ],
     stripes: [
       "Narrowing stripes",
@@ -24,7 +24,7 @@ const en = {
   smoothness: "Smoothness",
   noise: "Noise",
   labels: "Labels",
-  neighbours: (count: number) => `${count} neighbours`,
+  neighbors: (count: number) => `${count} neighbors`,
   drop: "Drop a PNG or JPEG file on the page to segment your own.",
   right: "pixels right",
   energy: "energy",
@@ -50,7 +50,7 @@ const zh: typeof en = {
   smoothness: "平滑度",
   noise: "噪声",
   labels: "标签数",
-  neighbours: (count) => `${count} 邻域`,
+  neighbors: (count) => `${count} 邻域`,
   drop: "把 PNG 或 JPEG 文件拖到页面上，即可分割自己的图像。",
   right: "像素正确率",
   energy: "能量",

@@ -31,7 +31,7 @@ export function theory({ model }: { model: Model }) {
     load: toNumber(station.offered) / servers,
     fewest,
     exact: servers >= fewest && hasTheory(station) ? queue({ ...rest, servers, quantiles: [] }) : undefined,
-    needed: model.variation === 1 || model.room === 0 ? staff({ ...rest, level: LEVEL }).servers : undefined,
+    needed: model.variation === 1 || model.room === 0 ? staff({ ...rest, serviceLevel: LEVEL }).servers : undefined,
   };
 }
 
@@ -86,7 +86,7 @@ export async function staffed({ file, model }: { file: File; model: Model }) {
     serviceTime: minutes(model.serviceTime),
     patience: minutes(model.patience),
   };
-  const options = { ...times, level: LEVEL, room: model.room ?? undefined };
+  const options = { ...times, serviceLevel: LEVEL, room: model.room ?? undefined };
   const result = await staffCommand.run({ periods }, options);
   const { notes = [] } = result;
   const blocks = [

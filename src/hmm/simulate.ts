@@ -10,11 +10,11 @@ import { seedOf } from "../random/seed.js";
 import { asMixture, type Emission, squareOf } from "./emission.js";
 import { asHmm, type Hmm, type HmmParts, hiddenChain } from "./model.js";
 
-export interface SampleOptions {
-  /** How many observations each sequence has. */
+export interface SimulateOptions {
+  /** How many observations each path has. */
   steps: number;
   /** The default is 1. */
-  sequences?: number;
+  paths?: number;
   /** Without it, one is drawn and reported. */
   seed?: number;
 }
@@ -22,7 +22,7 @@ export interface SampleOptions {
 type Drawn = number | string | ArrayLike<number>;
 
 /** It can be given as the observations of any other function. */
-export interface Sample {
+export interface Simulation {
   states: Labels;
   /** The hidden states, as positions in `states`, one sequence after another. */
   path: Int32Array;
@@ -38,12 +38,12 @@ const MOST_STEPS = 20_000_000;
  *
  * @example
  * const emission = { kind: "categorical", symbols: ["tick", "tock"], probabilities: [[1, 0], [0, 1]] };
- * sample({ initial: [1, 0], transition: [[0, 1], [1, 0]], emission }, { steps: 3 }).sequences; // => [["tick", "tock", "tick"]]
+ * simulate({ initial: [1, 0], transition: [[0, 1], [1, 0]], emission }, { steps: 3 }).sequences; // => [["tick", "tock", "tick"]]
  */
-export function sample(model: Hmm | HmmParts, options: SampleOptions): Sample {
-  checkKeys("sample", options, ["steps", "sequences", "seed"]);
+export function simulate(model: Hmm | HmmParts, options: SimulateOptions): Simulation {
+  checkKeys("simulate", options, ["steps", "paths", "seed"]);
   const own = asHmm(model);
-  const [steps, paths] = [wholeNumber(options.steps, "steps", 1), wholeNumber(options.sequences ?? 1, "sequences", 1)];
+  const [steps, paths] = [wholeNumber(options.steps, "steps", 1), wholeNumber(options.paths ?? 1, "paths", 1)];
   if (steps * paths > MOST_STEPS) {
     const problem = `That is ${grouped(steps * paths)} observations, and the limit is ${grouped(MOST_STEPS)}.`;
     throw new InputError("too-large", problem, "Draw fewer at a time, with another `seed` each time.");

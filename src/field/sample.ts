@@ -6,9 +6,9 @@ import { generator } from "../random/generator.js";
 import { seedOf } from "../random/seed.js";
 import { mean, variance } from "../stats/summary.js";
 import { energy, type Field } from "./model.js";
-import { allowedLabelling, sweepInto } from "./sweep.js";
+import { allowedLabeling, sweepInto } from "./sweep.js";
 
-export interface GibbsOptions extends Watched {
+export interface SampleOptions extends Watched {
   /** By default 1. */
   temperature?: number;
   /** The sweeps that count in each of four runs; by default 1,000. A quarter as many go before them, as a warm-up. */
@@ -29,7 +29,7 @@ export interface FieldSample {
   /** The energy after each sweep, a column for each run. */
   energies: Dense;
   /** Where the last run ended. */
-  labelling: Uint8Array;
+  labeling: Uint8Array;
   seed: number;
 }
 
@@ -39,14 +39,14 @@ const [RUNS, BATCHES] = [4, 5];
 const MOST_BETWEEN = 0.1;
 
 /**
- * Samples a field by Gibbs's method, and averages each site's chances given its neighbours.
+ * Samples a field by Gibbs's method, and averages each site's chances given its neighbors.
  *
  * @example
  * const free = ising({ grid: { width: 1, height: 1 }, external: Math.log(3) / 2 });
- * gibbs(free, { seed: 1 }).marginals.values; // => [0.25, 0.75]
+ * sample(free, { seed: 1 }).marginals.values; // => [0.25, 0.75]
  */
-export function gibbs(field: Field, options: GibbsOptions = {}): FieldSample {
-  checkKeys("gibbs", options, ["temperature", "sweeps", "seed", "onProgress"]);
+export function sample(field: Field, options: SampleOptions = {}): FieldSample {
+  checkKeys("sample", options, ["temperature", "sweeps", "seed", "onProgress"]);
   const temperature = numberBetween(options.temperature ?? 1, "temperature", 0, Infinity);
   const batch = Math.ceil(wholeNumber(options.sweeps ?? 1000, "sweeps", 2 * BATCHES, 10_000_000) / BATCHES);
   const [sweeps, seed] = [batch * BATCHES, seedOf(options.seed)];
@@ -57,14 +57,14 @@ export function gibbs(field: Field, options: GibbsOptions = {}): FieldSample {
     () => new Float64Array(field.costs.length),
   );
   const energies = new Float64Array(sweeps * RUNS);
-  let labelling: Uint8Array = new Uint8Array();
+  let labeling: Uint8Array = new Uint8Array();
   for (let run = 0; run < RUNS; run++) {
     const random = generator(seed, run);
-    labelling = allowedLabelling(field, () => (run < 2 ? run * (labels.size - 1) : random.below(labels.size)));
-    let current = energy(field, labelling);
+    labeling = allowedLabeling(field, () => (run < 2 ? run * (labels.size - 1) : random.below(labels.size)));
+    let current = energy(field, labeling);
     for (let sweep = -warmUp; sweep < sweeps; sweep++) {
       progress(options, "sampling", run * (warmUp + sweeps) + warmUp + sweep, RUNS * (warmUp + sweeps));
-      current += sweepInto(labelling, field, temperature, random, sweep < 0 ? undefined : chances);
+      current += sweepInto(labeling, field, temperature, random, sweep < 0 ? undefined : chances);
       if (sweep >= 0) energies[sweep * RUNS + run] = current;
       if (sweep >= 0 && (sweep + 1) % batch === 0) emptyInto(ofRun, batchSquares, chances, batch);
     }
@@ -90,7 +90,7 @@ export function gibbs(field: Field, options: GibbsOptions = {}): FieldSample {
     meanEnergy: mean(energies),
     mixed: energiesAgree && between <= MOST_BETWEEN * within + 1e-12 * sites.size,
     energies: dense(sweeps, RUNS, energies),
-    labelling,
+    labeling,
     seed,
   };
 }

@@ -1,6 +1,6 @@
 import { labelOf, labelsOf } from "../../core/labels.js";
 import type { Hmm } from "../../hmm/model.js";
-import { type Sample, sample } from "../../hmm/sample.js";
+import { type Simulation, simulate } from "../../hmm/simulate.js";
 import { amounts, facts, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number } from "../option.js";
@@ -10,17 +10,17 @@ import { MOST_LISTED, pathLabels, stepLabels, valueNames, WHOLE, writeSteps } fr
 export default command({
   summary: "random hidden paths, and what they show",
   examples: [
-    "hmm sample examples/casino.json --steps 10 --seed 1",
-    "hmm sample examples/casino.json --steps 100 --sequences 5 -o drawn.csv",
+    "hmm simulate examples/casino.json --steps 10 --seed 1",
+    "hmm simulate examples/casino.json --steps 100 --paths 5 -o drawn.csv",
   ],
   inputs: { model: hmmFile },
   options: {
-    steps: number("how many observations each sequence has", "N"),
-    sequences: number("how many sequences (default: 1)", "M"),
-    seed: number("make the sample repeat exactly (default: a new seed, which is reported)", "N"),
+    steps: number("how many observations each path has", "N"),
+    paths: number("how many paths (default: 1)", "M"),
+    seed: number("make the paths repeat exactly (default: a new seed, which is reported)", "N"),
   },
-  run({ model }, { steps, sequences, seed }) {
-    const drawn = sample(model, { steps: steps as number, sequences, seed });
+  run({ model }, { steps, paths, seed }) {
+    const drawn = simulate(model, { steps: steps as number, paths, seed });
     return { ...drawn, path: pathLabels(drawn), [WHOLE]: drawn };
   },
   describe({ [WHOLE]: drawn }, { model }, _, draw) {
@@ -49,12 +49,12 @@ export default command({
   },
 });
 
-function cellsAt({ sequences }: Sample, step: number): (string | number)[] {
+function cellsAt({ sequences }: Simulation, step: number): (string | number)[] {
   const { length } = sequences[0];
   const item = sequences[Math.floor(step / length)][step % length];
   return typeof item === "object" ? Array.from(item) : [item];
 }
 
-function namesOf({ columns }: Hmm, drawn: Sample): readonly string[] {
+function namesOf({ columns }: Hmm, drawn: Simulation): readonly string[] {
   return columns ?? valueNames(cellsAt(drawn, 0).length);
 }

@@ -13,7 +13,7 @@ type Absorbed = Absorption<Scalar> & Partial<Fundamental<Scalar>>;
 
 export default command({
   summary: "where transient states end up, when, and the fundamental matrix",
-  examples: ["absorb examples/gamblers-ruin.csv", "absorb examples/gamblers-ruin.csv --visits --exact"],
+  examples: ["absorption examples/gamblers-ruin.csv", "absorption examples/gamblers-ruin.csv --visits --exact"],
   inputs: { model: exactChainFile },
   options: { visits: flag("add the fundamental matrix: the mean time spent in each transient state"), ...solveOptions },
   run({ model }, { visits, ...options }) {
