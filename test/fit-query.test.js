@@ -81,6 +81,25 @@ test("what the first rows suggest of ids, states and times is checked on the res
   assert.deepEqual(moves, { "a|b": 599, "a|c": 1, "b|a": 599 });
 });
 
+test("what is doubtful far down a log is met as it is in memory", async () => {
+  const rows = (time) => Array.from({ length: 1100 }, (_, at) => [at % 3, time(at), "ab"[at % 2]]);
+  const log = (time, ...last) => csv([["id", "time", "state"], ...rows(time), ...last]);
+  const iso = (at) => new Date(72e6 + at * 1e4).toISOString().slice(0, 19);
+  for (const [text, cause] of [
+    [log(Number, ["NULL", 1, "a"]), /id "NULL" could be a missing/],
+    [log((at) => iso(at).slice(11), [0, "00:10:00", "a"]), /past midnight/],
+    [log(iso, [0, "1971-01-01T10:00:00+05:00", "a"]), /has an offset/],
+    [log(iso, [0, "1971-01-01T10:61:00", "a"]), /is not a number or a date/],
+  ]) {
+    const path = join(folderWith({ "log.csv": text }), "log.csv");
+    for (const engine of ["memory", "duckdb"]) await assert.rejects(fitLog(path, { engine }), cause);
+  }
+  const packed = gzipSync(log(Number, ["Total", 5, 1100], ["", "", ""]));
+  const folder = folderWith({ "log.csv.gz": packed, "cut.csv.gz": packed.subarray(0, -9) });
+  await assert.rejects(fitLog(join(folder, "log.csv.gz"), { engine: "duckdb" }), /may hold totals/);
+  await assert.rejects(fitLog(join(folder, "cut.csv.gz"), { engine: "duckdb" }), /cut short/);
+});
+
 test("both read the same spellings of dates and numbers, and refuse the same", async () => {
   const log = (times) => ({
     "log.csv": `Title\n\ntime;state\n${times.map((time, at) => `${time};${"cab"[at]}\n`).join("")};\n`,
@@ -127,7 +146,11 @@ test("Parquet's own types: whole and decimal numbers, and times to the microseco
   const instance = await DuckDBInstance.create();
   const columns = `n % 2 AS "user id", TIMESTAMP '2024-01-01' + to_microseconds((20 - n) * 50) AS "time", (n % 3)::DOUBLE AS state`;
   await (await instance.connect()).run(`COPY (SELECT ${columns} FROM range(8) AS t(n)) TO '${path}'`);
+  const totalled = path.replace("log.parquet", "totalled.parquet");
+  const rows = "VALUES ('u', 1, 'a'), ('u', 2, 'b'), ('Total', 3, '2')";
+  await (await instance.connect()).run(`COPY (FROM (${rows}) AS t(id, time, state)) TO '${totalled}'`);
   instance.closeSync();
+  await assert.rejects(fitLog(totalled, { engine: "duckdb" }), /may hold totals/);
   assert.deepEqual((await agreed(path, {})).moves, { "0|1": 2, "1|2": 2, "2|0": 2 });
 });
 

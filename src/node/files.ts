@@ -42,13 +42,6 @@ export function readStart(path: string, length: number): Uint8Array {
   return explained(path, () => readWhole(path, () => new Uint8Array(length)));
 }
 
-/** The last `length` bytes of a file, or all of a shorter one. */
-export function readEnd(path: string, length: number): Uint8Array {
-  return explained(path, () =>
-    readWhole(path, () => new Uint8Array(length), Math.max(0, statSync(path).size - length)),
-  );
-}
-
 /** Writes a file whole or not at all, in constant memory: an existing one is replaced only at the very end. */
 export async function saveFile(path: string, chunks: Chunks): Promise<void> {
   const existing = explained(path, () => statSync(path, { throwIfNoEntry: false }));
@@ -94,14 +87,14 @@ export function isSameFile(first: string, second: string): boolean {
   return a?.isFile() === true && a.ino === b?.ino && a.dev === b.dev;
 }
 
-function readWhole(path: string, allocate?: (size: number) => Uint8Array | undefined, start?: number): Uint8Array {
+function readWhole(path: string, allocate?: (size: number) => Uint8Array | undefined): Uint8Array {
   const bytes = allocate?.(statSync(path).size);
   if (!bytes) return readFileSync(path);
   const descriptor = openSync(path, "r");
   try {
     let length = 0;
     for (let read = 1; read > 0 && length < bytes.length; length += read)
-      read = readSync(descriptor, bytes, length, bytes.length - length, start === undefined ? null : start + length);
+      read = readSync(descriptor, bytes, length, bytes.length - length, null);
     return bytes.subarray(0, length);
   } finally {
     closeSync(descriptor);

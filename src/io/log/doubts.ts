@@ -98,3 +98,27 @@ export function wrapsAround(steps: Iterable<[from: number, to: number]>, cycle: 
   }
   return wraps;
 }
+
+const CYCLES = [
+  { shape: /^\d\d?:/, seconds: 86_400, lacks: "date", end: "midnight" },
+  { shape: /^(\d\d?[- ])?[a-z]{3,}\.?( \d\d?)?$/i, seconds: 366 * 86_400, lacks: "year", end: "the new year" },
+];
+
+/** The cycle of times that have no date, or of dates that have no year. */
+export function cycleOf(hours: readonly string[], [{ dated }, other]: { dated: boolean }[]) {
+  return dated && !other ? CYCLES.find(({ shape }) => hours.every((hour) => shape.test(hour))) : undefined;
+}
+
+/** Sorting would put January before the December that the rows show it to follow. */
+export function refuseWrapping(
+  steps: Iterable<[number, number]>,
+  { seconds, lacks, end }: (typeof CYCLES)[number],
+): void {
+  if (!wrapsAround(steps, seconds)) return;
+  const problem = `The times have no ${lacks}, and the rows seem to run on past ${end}.`;
+  throw new InputError(
+    "ambiguous",
+    problem,
+    `Add the ${lacks}, or give \`time: none\` to take the rows in their order.`,
+  );
+}

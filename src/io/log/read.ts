@@ -10,7 +10,7 @@ import type { Source } from "../source.js";
 import { toUtf8 } from "../text.js";
 import { logOfFasta } from "./bases.js";
 import { type Collected, collectEvents, requireAlike } from "./collector.js";
-import { wrapsAround } from "./doubts.js";
+import { cycleOf, refuseWrapping } from "./doubts.js";
 import { LOG_KEYS, type LogOptions } from "./options.js";
 import { type LogTable, logTable } from "./table.js";
 import { ambiguousDates, eitherWay, firstDoubt, readingsOf, requireZones, unreadableTime } from "./times.js";
@@ -84,9 +84,10 @@ async function inOrder({ events, hours }: Collected, options: LogOptions): Promi
   );
   const readings = await readingsOf(hours.labels.names ?? [], options.dates);
   if (!Array.isArray(readings)) throw unreadableTime(...hours.examples[readings]);
+  const cycle = cycleOf(hours.labels.names ?? [], readings);
   const [log, ...others] = readings.map(({ values, dated }) => {
     const times = events.times?.map((seconds, event) => (values[hours.codes[event]] ?? Number.NaN) + seconds);
-    if (readings.length === 1 && dated && times) refuseWrapping({ ...events, times }, hours.labels.names ?? []);
+    if (cycle && times) refuseWrapping(stepsOf(times, events), cycle);
     return logOfEvents({ ...events, times, dated }, options, "refuse");
   });
   if (others.length === 0) return log;
@@ -98,27 +99,12 @@ async function inOrder({ events, hours }: Collected, options: LogOptions): Promi
   return { ...log, notes: eitherWay([log, ...others]) };
 }
 
-const CYCLES = [
-  { shape: /^\d\d?:/, seconds: 86_400, lacks: "date", end: "midnight" },
-  { shape: /^(\d\d?[- ])?[a-z]{3,}\.?( \d\d?)?$/i, seconds: 366 * 86_400, lacks: "year", end: "the new year" },
-];
-
-/** Sorting would put January before the December that the rows show it to follow. */
-function refuseWrapping({ times, ids }: RawEvents & { times: Float64Array }, hours: readonly string[]): void {
-  const cycle = CYCLES.find(({ shape }) => hours.every((hour) => shape.test(hour)));
-  function* steps(): Generator<[number, number]> {
-    const latest = new Map<number | undefined, number>();
-    for (const [event, time] of times.entries()) {
-      if (Number.isNaN(time)) continue;
-      yield [latest.get(ids?.codes[event]) ?? time, time];
-      latest.set(ids?.codes[event], time);
-    }
+/** From each time to the next of its id, in the order of the rows. */
+function* stepsOf(times: Float64Array, { ids }: RawEvents): Generator<[number, number]> {
+  const latest = new Map<number | undefined, number>();
+  for (const [event, time] of times.entries()) {
+    if (Number.isNaN(time)) continue;
+    yield [latest.get(ids?.codes[event]) ?? time, time];
+    latest.set(ids?.codes[event], time);
   }
-  if (!cycle || !wrapsAround(steps(), cycle.seconds)) return;
-  const problem = `The times have no ${cycle.lacks}, and the rows seem to run on past ${cycle.end}.`;
-  throw new InputError(
-    "ambiguous",
-    problem,
-    `Add the ${cycle.lacks}, or give \`time: none\` to take the rows in their order.`,
-  );
 }

@@ -41,10 +41,15 @@ export async function withDuckDb<T>(threads: number, work: (database: Database) 
       }
     },
     seconds: (moment) => `epoch_us(${moment}) / 1e6`,
-    // The cast that heeds an offset is several times slower.
-    isoSeconds: (text) =>
-      `CASE WHEN contains(${text}, '+') OR contains(substr(${text}, 11), '-')
-        THEN epoch_us(CAST(${text} AS TIMESTAMPTZ)) ELSE epoch_us(CAST(${text} AS TIMESTAMP)) END / 1e6`,
+    isoSeconds(text, haveOffsets) {
+      const hasOffset = `contains(${text}, '+') OR contains(substr(${text}, 11), '-')`;
+      const isUnlike = haveOffsets
+        ? `NOT (${hasOffset} OR suffix(${text}, 'Z'))`
+        : `${hasOffset} OR contains(substr(${text}, 12), ' ')`;
+      // The cast that heeds an offset is several times slower.
+      const moment = `CAST(${text} AS ${haveOffsets ? "TIMESTAMPTZ" : "TIMESTAMP"})`;
+      return `CASE WHEN ${isUnlike} OR ${text} NOT LIKE '____-%' THEN error('another kind of time') ELSE epoch_us(${moment}) / 1e6 END`;
+    },
     normalized: (text) => `nfc_normalize(${text})`,
   };
   try {

@@ -1,6 +1,10 @@
+import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { constants, gunzipSync } from "node:zlib";
+import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
+import { constants, createGunzip, gunzip } from "node:zlib";
 import { placed } from "../../chain/draft.js";
+import { InputError } from "../../core/errors.js";
 import { wantsBands } from "../../estimate/events.js";
 import type { Tallies } from "../../estimate/tallies.js";
 import { isFasta } from "../../io/fasta.js";
@@ -9,7 +13,7 @@ import { type LogTable, logTable } from "../../io/log/table.js";
 import { areNumbers } from "../../io/log/times.js";
 import { isParquet, isZip, startOf } from "../../io/opening.js";
 import { isTotal } from "../../io/table/cells.js";
-import { readEnd, readStart } from "../files.js";
+import { readStart } from "../files.js";
 import { kindOfType, type QueryTable } from "./cells.js";
 import { QueryError, withDuckDb } from "./duckdb.js";
 import { allRows, type Database, identifier, literal } from "./sql.js";
@@ -17,6 +21,7 @@ import { type CountingOptions, tallyTable } from "./table.js";
 
 /** The header and the first rows are read by the same reader as a small log's, from this many bytes. */
 const HEAD_BYTES = 2 ** 18;
+const TAIL_BYTES = 2 ** 14;
 
 type Found = Omit<QueryTable, "trustsIso" | "narrowed"> & { notes: string[] };
 
@@ -39,9 +44,12 @@ export async function tallyFiles(
       if (typeof table === "string") return table;
       const found = await tallyAtBest({ ...table, file: paths.length > 1 ? "file_index" : undefined }, options);
       const isHeaderAgain = heads && found.counts.states.names?.includes(table.head.names[table.layout.state]);
-      return isHeaderAgain ? "the header may be repeated" : { ...found, notes: [...table.notes, ...found.notes] };
+      return isHeaderAgain ? REPEATED : { ...found, notes: [...table.notes, ...found.notes] };
     } catch (error) {
       if (error instanceof QueryError) return error.message.split("\n", 3).join(" ");
+      // A header's name stands in the way of reading the times.
+      const isTime = error instanceof InputError && error.code === "bad-number";
+      if (isTime && heads?.[0].head.names.some((name) => error.problem.startsWith(`"${name}`))) return REPEATED;
       throw paths.length === 1 ? placed(error, { file: paths[0] }) : error;
     }
   });
@@ -95,19 +103,14 @@ async function textHeads(
   const tables: LogTable[] = [];
   for (const [at, name] of paths.entries()) {
     const start = isGzip(starts[at])
-      ? gunzipSync(starts[at].subarray(0, 2 ** 16), { finishFlush: constants.Z_SYNC_FLUSH })
+      ? await promisify(gunzip)(starts[at].subarray(0, 2 ** 16), { finishFlush: constants.Z_SYNC_FLUSH }).catch(
+          () => undefined,
+        )
       : starts[at];
+    if (!start) return DAMAGED;
     if (isZip(start) || isParquet(start) || isFasta(name, start))
       return "the files are not all text tables, or all Parquet";
     if (start[0] >= 0xfe || !/^utf-?8$/i.test(options.encoding ?? "utf-8")) return "the text is not UTF-8";
-    const last = isGzip(starts[at])
-      ? ""
-      : new TextDecoder()
-          .decode(readEnd(name, 4096))
-          .trimEnd()
-          .split(/[\r\n]/)
-          .at(-1);
-    if (isTotal(/^"?([^"\t;,|]*)/.exec(last ?? "")?.[1].trim() ?? "")) return "its last row may hold totals";
     try {
       tables.push(await logTable({ name, bytes: start.subarray(0, start.lastIndexOf(10) + 1) }, options));
     } catch (error) {
@@ -122,9 +125,34 @@ async function textHeads(
   if (new Set(tables.map(form)).size > 1) return "the files have different headers";
   const [{ layout, records }] = tables;
   const isPlain = records.separator !== " " && (records.names.length > 1 || records.separator === undefined);
-  return layout.kind === "long" && isPlain ? tables : NOT_LONG;
+  if (layout.kind !== "long" || !isPlain) return NOT_LONG;
+  for (const [at, path] of layout.state > 0 ? paths.entries() : []) {
+    const last = await lastLine(path, isGzip(starts[at])).catch(() => undefined);
+    if (last === undefined) return DAMAGED;
+    if (isTotal(/^(?:\{[^:]*:)? *"?([^"\t;,|]*)/.exec(last)?.[1].trim() ?? "")) return TOTALS;
+  }
+  return tables;
 }
 
+/** The last line that holds anything. A packed file is unpacked to its end, which also shows that it is whole. */
+async function lastLine(path: string, isPacked: boolean): Promise<string> {
+  let end = Buffer.alloc(0);
+  const keepEnd = async (chunks: AsyncIterable<Buffer>) => {
+    for await (const chunk of chunks) end = Buffer.concat([end, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+  };
+  if (isPacked) await pipeline(createReadStream(path), createGunzip({ chunkSize: 2 ** 20 }), keepEnd);
+  else await keepEnd(createReadStream(path, { start: Math.max(0, statSync(path).size - TAIL_BYTES) }));
+  return (
+    end
+      .toString()
+      .split(/[\r\n]/)
+      .findLast((line) => /[^\s",;|]/.test(line)) ?? ""
+  );
+}
+
+const DAMAGED = "it is damaged or cut short";
+const REPEATED = "the header may be repeated";
+const TOTALS = "its last row may hold totals";
 const NOT_LONG = "it is not a table of several columns with a row for each event";
 
 async function textTable(
@@ -158,9 +186,10 @@ async function textTable(
     kind: "text" as const,
     hasDecimalComma: used.includes(at) && hasDecimalComma(tables[0], at),
   }));
-  // A row of empty cells would otherwise read as a missing state in a log that has nothing else to place it by.
-  const from =
-    layout.id.length + layout.time.length > 0 ? reader : `(SELECT *, file_index FROM ${reader} WHERE ${isFilled})`;
+  // Without a time to fail on, a row of empty cells would read as a missing state, and a comment as an event.
+  const isComment = `regexp_matches(${identifier(keys[0])}, '^([#%]+ |:?---)')`;
+  const isEvent = `CASE WHEN ${isComment} THEN error('a comment stands among the rows') ELSE ${isFilled} END`;
+  const from = layout.time.length > 0 ? reader : `(SELECT *, file_index FROM ${reader} WHERE ${isEvent})`;
   return { database, from, head, layout, columns, position: POSITION, notes: [...layout.notes, ...records.notes] };
 }
 
@@ -193,7 +222,10 @@ async function parquetTable(
   };
   const layout = await layoutOf(head, options);
   const columns = described.map(([name, type]) => ({ sql: identifier(name), kind: kindOfType(type) }));
-  return layout.kind === "long"
-    ? { database, from, head, layout, columns, position: POSITION, notes: layout.notes }
-    : NOT_LONG;
+  if (layout.kind !== "long") return NOT_LONG;
+  if (layout.state > 0 && columns[0].kind === "text") {
+    const lasts = `SELECT arg_max(${columns[0].sql}, file_row_number) FROM ${from} GROUP BY file_index`;
+    if ((await allRows(database, lasts)).some(([cell]) => isTotal(String(cell).trim()))) return TOTALS;
+  }
+  return { database, from, head, layout, columns, position: POSITION, notes: layout.notes };
 }

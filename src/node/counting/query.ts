@@ -1,7 +1,9 @@
 // The counting, written once for DuckDB and Trino. It follows src/estimate/arrange.ts, and the tests hold them equal.
+
 import type { Shaping } from "../../chain/estimator.js";
 import { DAY } from "../../estimate/duration.js";
 import { CALENDAR_GAPS, CLASSES_PER_DOUBLING, SLACK } from "../../estimate/gaps.js";
+import { LIKE_MISSING } from "../../estimate/states.js";
 import { cases, commas, double, literal } from "./sql.js";
 
 /** A log as SQL: where its rows come from, and an expression for each thing that they hold, NULL where it is missing. */
@@ -33,7 +35,8 @@ export const LINK = {
 
 /**
  * A row for each earlier state, state, link, earlier segment, segment and class of gap, with their number, the weight
- * of the earlier events, the longest gap, the least weight, and the id of a tie. At order 1 these hold all the counts.
+ * of the earlier events, the longest gap, the least weight, the id of a tie, and an id that is spelt like a missing one.
+ * At order 1 these hold all the counts.
  */
 export function linksQuery(relation: Relation, shaping: Shaping): string {
   const { id, time, dated, weight, segment } = relation;
@@ -43,12 +46,15 @@ export function linksQuery(relation: Relation, shaping: Shaping): string {
   const hasGaps = time !== undefined && (shaping.step ?? shaping.timeout) === undefined;
   const gapClass = `round(${CLASSES_PER_DOUBLING} * log2(nullif(${cases(dated ? calendar : [], "gap")}, 0)))`;
   const keys = ["earlier", "state", "link", segment && "earlier_segment", segment && "segment", hasGaps && gapClass];
+  const idText = "CAST(id AS VARCHAR)";
   const totals = [
     "count(*)",
     weight ? "sum(earlier_weight)" : "count(*)",
     hasGaps && "max(gap)",
     weight && "min(weight)",
     id && time && `max(CASE WHEN link = ${LINK.tie} THEN id END)`,
+    id &&
+      `max(CASE WHEN link < ${LINK.move} THEN ${cases([[`${idText} IN (${[...LIKE_MISSING].map(literal)})`, idText]], "NULL")} END)`,
   ];
   const selected = [...keys, ...totals].map((each) => each || "NULL").join(", ");
   return `WITH ${linked(relation, shaping)} SELECT ${selected} FROM linked GROUP BY ${commas(...keys)}`;

@@ -4,8 +4,8 @@ export interface Database {
   query(sql: string, visit: (row: unknown[]) => void): Promise<void>;
   /** The seconds since 1970 of a date or a timestamp. */
   seconds(moment: string): string;
-  /** The same of an ISO date, which is in UTC unless it has an offset. */
-  isoSeconds(text: string): string;
+  /** The same of an ISO date, which is in UTC unless it has an offset. It may fail on one that is unlike the first in that. */
+  isoSeconds(text: string, haveOffsets: boolean): string;
   /** Text in Unicode's normal form. */
   normalized(text: string): string;
 }

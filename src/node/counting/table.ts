@@ -26,7 +26,8 @@ export async function tallyTable(table: QueryTable, options: CountingOptions): P
       "Name a column that orders them with `time`, and leave out `ties`.",
     );
   }
-  const { readings, doubt } = await timesOf(table, needsPosition, options);
+  const id = layout.id.length > 0 ? database.normalized(cells.joined(layout.id, ID_JOINT)) : undefined;
+  const { readings, doubt } = await timesOf(table, id, needsPosition, options);
   const shaping = shapingOf(
     options,
     readings[0].time === undefined ? undefined : readings[0].dated ? "dates" : "numbers",
@@ -34,7 +35,6 @@ export async function tallyTable(table: QueryTable, options: CountingOptions): P
   if (wantsBands(options))
     shaping.breaks ??= await quantileBreaks(table, cells.number(layout.state), options.bins as number);
   const segment = layout.by === undefined ? undefined : cells.text(layout.by);
-  const id = layout.id.length > 0 ? database.normalized(cells.joined(layout.id, ID_JOINT)) : undefined;
   const common = {
     from: table.from,
     state: shaping.breaks ? banded(cells.number(layout.state), shaping.breaks) : cells.joined([layout.state], ""),

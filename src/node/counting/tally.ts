@@ -7,12 +7,13 @@ import { weightOf } from "../../estimate/observations.js";
 import { type ArrangeOptions, cutNotes, incompleteRow, noCuts, tiedStates } from "../../estimate/shaping.js";
 import { framedStates, type StateOptions, settleStates } from "../../estimate/states.js";
 import { checkedMemory, type Memory, segmentCounters, type Tallies } from "../../estimate/tallies.js";
+import { refuseMissingIds } from "../../io/log/doubts.js";
 import { labelIn } from "../../io/table/cells.js";
 import { LINK, linksQuery, type Relation, runsQuery } from "./query.js";
 import { allRows, cases, type Database, literal } from "./sql.js";
 
 type Text = string | null;
-type LinkRow = [Text, Text, number, Text, Text, unknown, number, number, number | null, number | null, unknown];
+type LinkRow = [Text, Text, number, Text, Text, unknown, number, number, number | null, number | null, unknown, Text];
 
 const LACKS = ["id", "time", "segment", "weight"];
 
@@ -26,6 +27,10 @@ export async function tallyByQuery(
   const { order, lag } = checkedMemory(options);
   const linksOf = (relation: Relation) => allRows(database, linksQuery(relation, shaping)) as Promise<LinkRow[]>;
   let links = await linksOf(written);
+  refuseMissingIds(
+    links.flatMap((row) => row[11] ?? []),
+    options,
+  );
   const twins = options.labels ?? "refuse";
   const observed = shaping.breaks ? bands(shaping.breaks) : spellingsIn(links, 1, options, twins, false);
   const parts = spellingsIn(links, 4, {}, twins, true);

@@ -1,6 +1,7 @@
 import { InputError } from "../../core/errors.js";
 import { missingSpellings } from "../../estimate/states.js";
 import { joined } from "../../io/log/collector.js";
+import { cycleOf, refuseWrapping } from "../../io/log/doubts.js";
 import type { LogOptions } from "../../io/log/options.js";
 import {
   ambiguousDates,
@@ -20,6 +21,7 @@ const MOST_HOURS = 1_000_000;
 /** Each way to read a table's times, and the error for when they give different counts. */
 export async function timesOf(
   table: QueryTable,
+  id: string | undefined,
   needsPosition: boolean,
   options: LogOptions,
 ): Promise<{ readings: Partial<Relation>[]; doubt?: InputError }> {
@@ -34,10 +36,17 @@ export async function timesOf(
     return dates(database.seconds(columns[column].sql));
   if (layout.time.length === 1 && areNumbers(sample)) return { readings: [{ time: cells.number(column) }] };
   requireZones(sample, { file: head.file });
-  if (table.trustsIso && sample.every((cell) => ISO.test(cell))) return dates(database.isoSeconds(written));
+  if (table.trustsIso && sample.every((cell) => ISO.test(cell)))
+    return dates(
+      database.isoSeconds(
+        written,
+        sample.some((cell) => /:.*[-+]/.test(cell)),
+      ),
+    );
 
   // The database lists the different hours, they are read here as a small log's are, and it looks them up.
-  const from = withClockSplit(table.from, written, needsPosition && table.position);
+  const splitOf = (isNumbered: boolean) => withClockSplit(table.from, written, isNumbered && table.position);
+  const from = splitOf(needsPosition);
   const listing = `SELECT clock_hour, min(clock_text) FROM ${from} WHERE clock_text IS NOT NULL GROUP BY 1 ORDER BY 2`;
   const found = await allRows(database, `${listing} LIMIT ${MOST_HOURS}`);
   const [hours, examples] = [0, 1].map((at) => found.map((row) => row[at] as string));
@@ -48,16 +57,29 @@ export async function timesOf(
     const problem = "The times are spelt in more than a million ways, their minutes and seconds aside.";
     throw new InputError("too-large", problem, "Write them as ISO dates or numbers.");
   }
-  const readings = ways.map(({ values, dated }) => {
+  const time = "known_seconds + clock_seconds";
+  const lookups = ways.map(({ values }) => {
     const pairs = hours.map((each, at) => `(${literal(each)}, ${double(values[at])})`).join(", ");
-    const lookup = `LEFT JOIN (VALUES ${pairs}) AS hours (known_hour, known_seconds) ON clock_hour = known_hour`;
-    return {
-      from: `${from} ${lookup}`,
-      time: "known_seconds + clock_seconds",
-      dated,
-      ...(needsPosition && { position: "clock_place" }),
-    };
+    return `LEFT JOIN (VALUES ${pairs}) AS hours (known_hour, known_seconds) ON clock_hour = known_hour`;
   });
+  const cycle = cycleOf(hours, ways);
+  if (cycle && table.position) {
+    const step = `${time} - lag(${time}) OVER (${id ? `PARTITION BY ${id} ` : ""}ORDER BY clock_place)`;
+    const steps = `SELECT ${step} AS step FROM ${splitOf(true)} ${lookups[0]} WHERE clock_text IS NOT NULL`;
+    // The step that goes farthest back, and the one that goes farthest round the cycle, speak for all.
+    const extremes = `SELECT min(step), max((step + ${cycle.seconds}) % ${cycle.seconds}) FROM (${steps})`;
+    const [telling] = await allRows(database, extremes);
+    refuseWrapping(
+      telling.map((each) => [0, Number(each)]),
+      cycle,
+    );
+  }
+  const readings = ways.map(({ dated }, at) => ({
+    from: `${from} ${lookups[at]}`,
+    time,
+    dated,
+    ...(needsPosition && { position: "clock_place" }),
+  }));
   return { readings, doubt: ways.length > 1 ? ambiguousDates(ways, examples[firstDoubt(ways)], {}) : undefined };
 }
 
@@ -65,7 +87,8 @@ export async function timesOf(
 function withClockSplit(from: string, written: string, position: string | false | undefined): string {
   const at = (offset: string, length?: number | string) =>
     `substr(clock_text, ${offset}${length ? `, ${length}` : ""})`;
-  const [hasSeconds, isBare] = [`${at("clock_colon + 3", 1)} = ':'`, "clock_colon = 0"];
+  const hasSeconds = `${at("clock_colon + 3", 1)} = ':'`;
+  const isBare = `clock_colon = 0 OR ${at("clock_colon + 1", 1)} > '5' OR (${hasSeconds} AND ${at("clock_colon + 4", 1)} > '5')`;
   const afterDate = ["3", "6"].map((offset) => `${at(`clock_first + ${offset}`, 1)} = ':'`).join(" AND ");
   const rest = cases([[hasSeconds, `ltrim(${at("clock_colon + 6")}, '.,0123456789')`]], at("clock_colon + 3"));
   const seconds = at("clock_colon + 4", "length(clock_text) - length(clock_rest) - clock_colon - 3");
@@ -74,8 +97,8 @@ function withClockSplit(from: string, written: string, position: string | false 
     commas(`${written} AS clock_text`, position && `${position} AS clock_place`),
     "strpos(clock_text, ':') AS clock_first",
     `clock_first + ${cases([[afterDate, 3]], 0)} AS clock_colon`,
-    `${rest} AS clock_rest`,
-    `${cases([[isBare, "clock_text"]], "substr(clock_text, 1, clock_colon) || clock_rest")} AS clock_hour, ${cases([[isBare, 0]], past)} AS clock_seconds`,
+    `${rest} AS clock_rest, ${isBare} AS clock_is_bare`,
+    `${cases([["clock_is_bare", "clock_text"]], "substr(clock_text, 1, clock_colon) || clock_rest")} AS clock_hour, ${cases([["clock_is_bare", 0]], past)} AS clock_seconds`,
   ];
   return steps.reduce((inner, added, step) => `(SELECT *, ${added} FROM ${inner}) AS clock${step}`, from);
 }
