@@ -221,3 +221,12 @@ test("a module's own fault names its file, its line and the point", () => {
   );
   assert.match(ergodic(["mcmc", "m.mjs", "-o", "m.mjs"], { cwd }).stderr, /would overwrite an input/);
 });
+
+test("a module's open timer does not keep the command alive", () => {
+  const model = (density) =>
+    `setInterval(() => {}, 1e3);\nexport const parameters = ["x"], logDensity = ([x]) => ${density};`;
+  const cwd = folderWith({ "good.mjs": model("-x * x"), "bad.mjs": model("y") });
+  const run = (file) => ergodic(["mcmc", file, "--seed", "1", "--json"], { cwd, timeout: 60_000 });
+  assertClose(JSON.parse(run("good.mjs").stdout).sd, [Math.SQRT1_2], 0.1);
+  assert.deepEqual([run("good.mjs").status, run("bad.mjs").status], [0, 2]);
+});

@@ -356,3 +356,37 @@ test("bad models and observations are refused with their place", () => {
   assertRefuses(() => score(lamp, ["dim", "Dark"]), "bad-label", /row 2.*Did you mean "dark"/);
   assertRefuses(() => score(model({ kind: "custom", logDensity: () => Number.NaN }), [1]), "bad-number", /NaN/);
 });
+
+test("huge counts keep the digits of their likelihood, which then rises through a fit", () => {
+  // The logarithms were worked out to 60 digits.
+  for (const [count, rate, truth] of [
+    [1001, 1000.5, -4.373524089666682],
+    [1001, 30, -2544.438354223661],
+    [1e8, 1e8 + 12_345, -10.891211324621194],
+    [1e12, 1e12 - 2e6, -16.734451757839697],
+    [1e15, 1e15 + 1e7, -18.238326730326683],
+    [1e9, 1.3e9, -37635746.8130804],
+  ]) {
+    const model = {
+      initial: [0.5, 0.5],
+      transition: [
+        [1, 0],
+        [0, 1],
+      ],
+      emission: { kind: "poisson", rates: [rate, 0] },
+    };
+    assertClose(score(model, [count, null]).logLikelihood, truth - Math.LN2, 1e-13);
+  }
+  const random = uniforms(5);
+  const counts = range(300).map((step) => 1e13 + Math.round(8e6 * random() + (step % 60 < 30 ? 0 : 9e6)));
+  const init = {
+    initial: [0.5, 0.5],
+    transition: [
+      [0.6, 0.4],
+      [0.3, 0.7],
+    ],
+    emission: { kind: "poisson", rates: [1e13, 1e13 + 1e6] },
+  };
+  const { history } = fit(counts, { init, iterations: 30 });
+  for (let at = 1; at < history.length; at++) assert.ok(history[at] > history[at - 1] - 1e-9, `update ${at} lost`);
+});

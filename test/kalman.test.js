@@ -335,3 +335,15 @@ test("columns of a trend are fitted alone, and the whole model has the likelihoo
   assertClose(filter(whole, rows).logLikelihood, whole.logLikelihood, 1e-10);
   assert.deepEqual(whole.processNoise[3], [0, 0, ...second.processNoise[1]]);
 });
+
+test("a column without noise is refused, and one with very little is fitted", () => {
+  const random = uniforms(3);
+  const line = range(30).map((at) => 0.3 + 0.1 * at);
+  assertRefuses(() => fit(line, { structure: "trend" }), "not-applicable", /no noise/);
+  const twins = range(30)
+    .map(random)
+    .map((value) => [value, 2 * value]);
+  assertRefuses(() => fit(twins, { states: 1 }), "not-applicable", /column 2.*the other columns/);
+  const noisy = line.map((value) => value + 1e-9 * (random() - 0.5));
+  assertClose(fit(noisy, { structure: "trend" }).observationNoise, [[1e-18 / 12]], 0.5);
+});

@@ -44,8 +44,12 @@ function forAll(name, extra, check) {
 
 /** The value is within its bound of the best, the policy's own value within twice that, and the bound is small. */
 function assertProved(found, best, own, aim = 1e-9) {
-  const size = Math.max(...found.value.map(Math.abs));
+  const size = Math.max(0, ...found.value.filter(Number.isFinite).map(Math.abs));
   for (const [state, truth] of best.entries()) {
+    if (truth === undefined) {
+      assert.equal(found.value[state], -Infinity);
+      continue;
+    }
     const error = distance(found.value[state], truth);
     assert.ok(error <= found.errorBound, `state ${state} is off by ${error}, beyond the bound ${found.errorBound}`);
     assert.ok(own[state] && distance(own[state], truth) <= 2 * found.errorBound, `the policy loses in state ${state}`);
@@ -64,18 +68,22 @@ forAll(
   },
 );
 
-forAll("totals hold their bounds, and are refused just where they have none", fc.constant(), (model, method) => {
-  const totals = allPolicies(model).map((policy) => totalValue(model, policy));
-  const best = bestOf(totals.map(({ value }) => value));
-  if (totals.some(({ swings }) => swings) || best.includes(undefined))
-    return assertRefuses(
-      () => solve(model, { discount: 1, method }),
-      "not-applicable",
-      /the loop that takes "[abc]" in "\d"/,
-    );
-  const found = solve(model, { discount: 1, method });
-  assertProved(found, best, totalValue(model, choicesOf(model, found.policy)).value);
-});
+forAll(
+  "totals hold their bounds, and are infinite or refused just where they have none",
+  fc.constant(),
+  (model, method) => {
+    const totals = allPolicies(model).map((policy) => totalValue(model, policy));
+    const best = bestOf(totals.map(({ value }) => value));
+    if (totals.some(({ swings }) => swings))
+      return assertRefuses(
+        () => solve(model, { discount: 1, method }),
+        "not-applicable",
+        /the loop that takes "[abc]" in "\d"/,
+      );
+    const found = solve(model, { discount: 1, method });
+    assertProved(found, best, totalValue(model, choicesOf(model, found.policy)).value);
+  },
+);
 
 forAll("gains hold their bounds, with any number of closed classes", fc.boolean(), (model, method, minimize) => {
   const found = solve(model, { average: true, method, minimize });

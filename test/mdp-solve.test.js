@@ -211,12 +211,27 @@ test("a total without bound names its loop", () => {
     /no bound.*"out" in "a" and "back" in "b"/,
   );
   assertRefuses(total(["a", "out", "b", 1, -1], ["b", "back", "a", 1, 1]), "not-applicable", /cancel/);
-  assertRefuses(
-    total(["a", "fall", "pit"], ["pit", "climb", "pit", 1, -1]),
-    "not-applicable",
-    /no policy leads to an end.*"climb" in "pit"/,
-  );
   assertClose(total(["a", "bet", "a", 0.1, 9], ["a", "bet", "a", 0.9, -1])().value, [0, 0]);
+});
+
+test("a losing trap is avoided, and the total is infinite only where it cannot be", () => {
+  const rows = [
+    ["a", "jump", "ledge", 1, 9],
+    ["a", "walk", "end", 1, -2],
+    ["ledge", "slip", "pit", 1, 0],
+    ["ledge", "climb", "end", 1 - 1e-9, 0],
+    ["ledge", "climb", "pit", 1e-9, 0],
+    ["pit", "wait", "pit", 1, -1],
+  ];
+  const found = solve(rows, { discount: 1 });
+  assert.deepEqual([...found.value], [-2, -Infinity, -Infinity, 0]);
+  assert.deepEqual(found.policy, ["walk", "climb", "wait", null]);
+  assert.deepEqual([...found.actionValues.values.slice(0, 2)], [-Infinity, -2]);
+  assert.match(found.notes[0], /"ledge" and "pit"/);
+  const costs = rows.map((row) => row.with(4, -row[4]));
+  assert.deepEqual([...solve(costs, { discount: 1, minimize: true }).value], [2, Infinity, Infinity, 0]);
+  const jumping = evaluate(rows, ["jump", "slip", "wait", null], { discount: 1 });
+  assert.deepEqual([...jumping.loss], [Infinity, 0, 0, 0]);
 });
 
 test("a policy's value is that of its chain, and its loss is against the best", () => {

@@ -167,3 +167,39 @@ test("a damaged or huge image is refused", () => {
     assert.match(stderr, cause);
   }
 });
+
+test("a JPEG is read upright, by its EXIF orientation", async () => {
+  const jpeg = FILES["colour.jpg"];
+  const { image: stored } = await readImage({ name: "a.jpg", bytes: jpeg });
+  // Where the first stored row and the first stored column are shown, from the table of the EXIF standard.
+  const sides = [
+    "top left",
+    "top right",
+    "bottom right",
+    "bottom left",
+    "left top",
+    "right top",
+    "right bottom",
+    "left bottom",
+  ];
+  for (const [at, words] of sides.entries()) {
+    const exif = Buffer.from(
+      `ffe10022457869660000 4d4d002a00000008 0001 011200030000000100 0${at + 1}0000 00000000`.replaceAll(" ", ""),
+      "hex",
+    );
+    const { image } = await readImage({
+      name: "a.jpg",
+      bytes: Buffer.concat([jpeg.subarray(0, 2), exif, jpeg.subarray(2)]),
+    });
+    const { width, height, values } = image;
+    assert.deepEqual([width, height], at < 4 ? [96, 64] : [64, 96]);
+    const expected = values.map((_, place) => {
+      const [x, y] = [Math.floor(place / 3) % width, Math.floor(place / 3 / width)];
+      const [row, column] = words
+        .split(" ")
+        .map((side) => ({ top: y, bottom: height - 1 - y, left: x, right: width - 1 - x })[side]);
+      return stored.values[3 * (96 * row + column) + (place % 3)];
+    });
+    assert.deepEqual(values, expected, words);
+  }
+});

@@ -14,10 +14,19 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-runProgram(process.argv.slice(2)).catch((error) => {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error instanceof InputError || error instanceof AccuracyError) {
-    console.error(`ergodic: ${printable(withFlags(error.message))}`);
-    process.exitCode = error instanceof InputError ? 2 : 3;
-  } else throw error;
-});
+runProgram(process.argv.slice(2))
+  .catch((error) => {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else if (error instanceof InputError || error instanceof AccuracyError) {
+      console.error(`ergodic: ${printable(withFlags(error.message))}`);
+      process.exitCode = error instanceof InputError ? 2 : 3;
+    } else throw error;
+  })
+  .then(leave);
+
+/** A timer or a socket that a user's module left open must not keep the process alive. */
+async function leave(): Promise<void> {
+  for (const stream of [process.stdout, process.stderr])
+    if (stream.writableLength > 0) await new Promise((flushed) => stream.write("", flushed));
+  setTimeout(() => process.exit()).unref();
+}

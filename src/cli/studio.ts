@@ -31,10 +31,15 @@ export function defineStudio(program: Program): void {
         given.page,
       );
       console.log(`The workbench is at ${address}\nPress Ctrl-C to stop.`);
-      if (!given.open) return;
-      const [opener, ...words] = OPENERS[process.platform] ?? ["xdg-open"];
-      spawn(opener, [...words, address], { stdio: "ignore", detached: true })
-        .on("error", () => console.log("No browser could be started, so open the address yourself."))
-        .unref();
+      if (given.open) openInBrowser(address);
+      // The process ends with its command, and this one serves until it is stopped.
+      await new Promise(() => {});
     });
+}
+
+function openInBrowser(address: string): void {
+  const [opener, ...words] = OPENERS[process.platform] ?? ["xdg-open"];
+  spawn(opener, [...words, address], { stdio: "ignore", detached: true })
+    .on("error", () => console.log("No browser could be started, so open the address yourself."))
+    .unref();
 }

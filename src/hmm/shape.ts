@@ -2,7 +2,7 @@ import { InputError } from "../core/errors.js";
 import { type Observed, type SeenNumbers, type SeenSymbols, stepCount, stretchOf } from "../core/observations.js";
 import { oneOf, wholeNumber } from "../core/options.js";
 import { counted, grouped, quote } from "../core/words.js";
-import { logFactorials } from "./emitters/numbers.js";
+import { countOffsets } from "./emitters/numbers.js";
 import { profileOf } from "./profile.js";
 import { type Shape, sortedSymbols } from "./starts.js";
 
@@ -106,7 +106,7 @@ export function seenSteps(seen: Observed): number {
 }
 
 function requireVaried(seen: SeenNumbers, isGaussian: boolean): void {
-  if (!isGaussian) logFactorials(seen);
+  if (!isGaussian) countOffsets(seen);
   const { counts, variances } = profileOf(seen);
   if (counts.includes(0)) throw nothingSeen(seen, counts.indexOf(0));
   const column = isGaussian ? variances.findIndex((variance) => !(variance > 1e-300 && variance < 1e300)) : -1;

@@ -78,9 +78,9 @@ async function readPng(bytes: Uint8Array) {
 async function readJpeg(bytes: Uint8Array) {
   const { decode } = await import("jpeg-js");
   const limits = { maxResolutionInMP: MOST_PIXELS / 1e6, maxMemoryUsageInMB: 2500 };
-  return decoding("JPEG", () => {
+  const stored = await decoding("JPEG", () => {
     try {
-      return imageOf(decode(bytes, { useTArray: true, tolerantDecoding: false, ...limits }));
+      return decode(bytes, { useTArray: true, tolerantDecoding: false, ...limits });
     } catch (error) {
       if (!String(error).includes("limit exceeded")) throw error;
       throw new InputError(
@@ -90,6 +90,36 @@ async function readJpeg(bytes: Uint8Array) {
       );
     }
   });
+  const { default: exifr } = await import("exifr");
+  // As in viewers, a damaged EXIF block counts as none.
+  const orientation = await exifr.orientation(bytes).catch(() => undefined);
+  const { image, notes } = imageOf(stored);
+  if (!(orientation && orientation > 1 && orientation <= 8)) return { image, notes };
+  return {
+    image: upright(image, orientation),
+    notes: [...notes, "Turned the picture upright, as its EXIF orientation says."],
+  };
+}
+
+/** EXIF's orientations 2 to 8 say whether the stored rows and columns run backward, and from 5 on that they are exchanged. */
+function upright(image: Image, orientation: number): Image {
+  const { width, height, channels } = image;
+  const [isLeftward, isUpward] = [
+    [2, 3, 7, 8],
+    [3, 4, 6, 7],
+  ].map((cases) => cases.includes(orientation));
+  const first = (isLeftward ? width - 1 : 0) + (isUpward ? (height - 1) * width : 0);
+  const axes = [
+    [width, isLeftward ? -1 : 1],
+    [height, isUpward ? -width : width],
+  ];
+  const [[across, right], [down, below]] = orientation > 4 ? axes.reverse() : axes;
+  const values = new Uint8Array(image.values.length);
+  for (let y = 0, to = 0; y < down; y++) {
+    for (let x = 0, from = first + y * below; x < across; x++, from += right)
+      for (let channel = 0; channel < channels; channel++) values[to++] = image.values[from * channels + channel];
+  }
+  return { ...image, width: across, height: down, values };
 }
 
 function readPgm(bytes: Uint8Array, start: string): Image {

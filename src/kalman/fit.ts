@@ -51,6 +51,8 @@ type Variance = { key: (typeof NOISES)[number]; at: number };
  * @example
  * const init = { initialMean: 0, initialCovariance: 0, transition: 0, processNoise: 0, observation: 1, observationNoise: 1 };
  * fit([3, -4, 0, 5], { init }).observationNoise; // => [[12.5]]
+ *
+ * @throws {InputError} if a column has no noise, as the likelihood then has no maximum.
  */
 export function fit(observations: Observations, options: FitOptions = {}): Fitted {
   checkKeys("fit", options, ["structure", "states", "init", "learn", "iterations", "onProgress"]);
@@ -97,7 +99,7 @@ function climbByColumn(start: FullModel, seen: SeenNumbers, learn: Learnable[], 
   const whole: Climb = { model, logLikelihood: 0, iterations: 0, converged: true };
   for (let column = 0; column < seen.width; column++) {
     const values = Float64Array.from({ length: stepCount(seen) }, (_, step) => seen.values[step * seen.width + column]);
-    const alone = { ...seen, values, width: 1, columns: seen.columns?.slice(column, column + 1) };
+    const alone = { ...seen, values, width: 1, columns: [seen.columns?.[column] ?? String(column + 1)] };
     const own = climb(structuralStart(alone, options.structure ?? "level"), alone, learn, most, options);
     for (const key of NOISES) {
       const first = column * own.model[key].length;
@@ -153,7 +155,28 @@ function climb(start: FullModel, seen: SeenNumbers, learn: Learnable[], most: nu
     for (const variance of variances) best = lifted(best, [variance]);
     converged = best === summit.point && iterations < most;
   }
+  if (variances.length > 0) requireNoise(seen, best.spreads);
   return { model: best.model, logLikelihood: best.logLikelihood, iterations, converged };
+}
+
+/** Where a model foretells a column exactly, the likelihood rises without end, and only rounding stops the climb. */
+function requireNoise({ values, width, columns, file }: SeenNumbers, spreads: Float64Array): void {
+  for (let column = 0; column < width; column++) {
+    let [low, high] = [Infinity, -Infinity];
+    for (let at = column; at < values.length; at += width) {
+      if (values[at] < low) low = values[at];
+      if (values[at] > high) high = values[at];
+    }
+    const rounding = Number.EPSILON * Math.max(high, -low) + 1e-13 * (high - low) + 1e-150;
+    if (!(spreads[column] <= rounding)) continue;
+    const source = width > 1 ? "its past and the other columns" : "its past";
+    throw new InputError(
+      "not-applicable",
+      `The column has no noise: it follows exactly from ${source}, so the likelihood has no maximum.`,
+      width > 1 ? "Leave it out." : "Give measured values; an exact rule needs no fit.",
+      { file, column: columns?.[column] ?? column + 1 },
+    );
+  }
 }
 
 /** With the chosen variances a hundred times as large, and the same correlations. */

@@ -33,7 +33,22 @@ export function momentsOf(system: System, seen: SeenNumbers, watched: Watched) {
   }
   const moves = stepMoments(system, pass.means, seen.ends, repeats);
   const views = viewMoments(system, pass.means, seen, hindsights, repeats);
-  return { logLikelihood: pass.logLikelihood, moments: [moves, views, first] };
+  return {
+    logLikelihood: pass.logLikelihood,
+    spreads: leastSpreads(system, repeats.keys()),
+    moments: [moves, views, first],
+  };
+}
+
+/** For each column, the least standard deviation of a value, given the past and the columns before it. */
+function leastSpreads({ width }: System, hindsights: Iterable<Hindsight>): Float64Array {
+  const least = new Float64Array(width).fill(Infinity);
+  for (const { stage } of hindsights) {
+    const { seen, table } = stage;
+    for (let at = 0; at < seen.length; at++)
+      least[seen[at]] = Math.min(least[seen[at]], table.values[at * (table.columns + 1)]);
+  }
+  return least;
 }
 
 function stepMoments(

@@ -51,8 +51,11 @@ export function evaluate(model: MdpModel, policy: Policy, given: EvaluateOptions
   if (best instanceof InputError)
     return { ...found, best: null, bestPolicy: null, loss: null, errorBound, method, notes: [best.problem] };
   const joint = errorBound + best.errorBound;
-  const loss = value.map((each, state) => Math.max(0, minimized ? each - best.value[state] : best.value[state] - each));
-  return { ...found, best: best.value, bestPolicy: best.policy, loss, errorBound: joint, method, notes: [] };
+  const sign = minimized ? -1 : 1;
+  const loss = value.map((each, state) =>
+    each === best.value[state] ? 0 : Math.max(0, sign * (best.value[state] - each)),
+  );
+  return { ...found, best: best.value, bestPolicy: best.policy, loss, errorBound: joint, method, notes: best.notes };
 }
 
 /** The value of making each choice with its share. */

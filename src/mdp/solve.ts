@@ -1,7 +1,7 @@
 import { type PerState, perState } from "../chain/start.js";
 import { demand, ROUNDOFF } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
-import { type Labels, labelOf, maskOf, type Selection, select } from "../core/labels.js";
+import { indicesWhere, type Labels, labelOf, maskOf, type Selection, select } from "../core/labels.js";
 import { checkKeys, numberBetween, numberFrom, oneOf, wholeNumber } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { listed, quote } from "../core/words.js";
@@ -9,7 +9,7 @@ import { doubles } from "../linalg/arithmetic.js";
 import type { Dense } from "../linalg/matrix.js";
 import type { Proof } from "../linalg/solver/system.js";
 import { asMdp, type MdpModel } from "./build.js";
-import { actionLabels, byStateAndAction, type Mdp, magnitudeOf, type Process, scaled } from "./model.js";
+import { actionLabels, byStateAndAction, type Mdp, magnitudeOf, type Process, scaled, someStates } from "./model.js";
 import { type Averaged, bestAverage } from "./solver/average.js";
 import { derive } from "./solver/derive.js";
 import { ownersOf } from "./solver/graph.js";
@@ -17,7 +17,7 @@ import { bestWithin, type Change } from "./solver/horizon.js";
 import { METHODS, type Method } from "./solver/optimize.js";
 import { advantagesOf, bestValue, type Search } from "./solver/prove.js";
 import { likeliest, unlikeliest } from "./solver/reach.js";
-import { bestTotal, type Loop } from "./solver/total.js";
+import { bestTotal, type Loop, type Total } from "./solver/total.js";
 
 /** What is to be made best. Give `discount`, `horizon`, `average` or `to`. */
 export interface Criterion {
@@ -62,7 +62,10 @@ export interface Solution extends Proof {
   actions: Labels;
   criterion: "discounted" | "total" | "horizon" | "average" | "probability";
   minimized: boolean;
-  /** The best from each state. For the average it is the gain. `errorBound` is its largest absolute error. */
+  /**
+   * The best from each state. For the average it is the gain. `errorBound` is its largest absolute error.
+   * A total is infinite where no policy is sure to escape losing for ever.
+   */
   value: Float64Array;
   /** For the average: the reward a step, and what starting in each state is worth beside that, which has no bound. */
   gain?: Float64Array;
@@ -75,6 +78,7 @@ export interface Solution extends Proof {
   actionValues: Dense | null;
   /** With a horizon, how the policy changes: from `step` on, counted from 1, `state` takes `action`. `null` past a million. */
   schedule?: { step: number; state: string; action: string }[] | null;
+  notes: string[];
 }
 
 /** Rewards are scaled, by a power of two, to between these, where no square or split of a value leaves the range. */
@@ -88,7 +92,7 @@ const [LEAST_EXPONENT, LARGEST_EXPONENT] = [-60, 380];
  * solve(rows, { discount: 0.9 }).value; // => [10, 0]
  * solve(rows, { horizon: 3 }).schedule; // => [{ step: 3, state: "on", action: "cash in" }]
  *
- * @throws {InputError} if a total has no bound; the message names the loop.
+ * @throws {InputError} if a loop can add to a total without end; the message names the loop.
  * @throws {AccuracyError} if the error cannot be proved to be within the tolerance.
  */
 export function solve(model: MdpModel, options: SolveOptions): Solution {
@@ -132,6 +136,8 @@ export function solve(model: MdpModel, options: SolveOptions): Solution {
       ? "Value iteration did not settle; leave out `method`."
       : "The value could not be proved accurate enough.";
   demand({ aim, limit }, errorBound, cause, value);
+  const doomed = found.doomed ? indicesWhere(value.length, (state) => found.doomed?.[state] === 1) : [];
+  for (const state of doomed) value[state] = -Infinity * factor;
   return {
     states: process.states,
     actions: process.actions,
@@ -146,6 +152,12 @@ export function solve(model: MdpModel, options: SolveOptions): Solution {
     }),
     errorBound,
     method: found.method,
+    notes:
+      doomed.length > 0
+        ? [
+            `From ${someStates(process, doomed)}, every policy may be caught for ever in a loop that makes the total worse. To make a state an end, leave out its rows.`,
+          ]
+        : [],
   };
 }
 
@@ -169,7 +181,7 @@ export function criterionOf({ discount, horizon, final, average, to, avoid }: Cr
   return discount === 1 ? "total" : "discounted";
 }
 
-type Best = Averaged & { changes?: Change[] };
+type Best = Averaged & Total & { changes?: Change[] };
 
 function bestReward(
   process: Process,
@@ -179,9 +191,7 @@ function bestReward(
 ): Best | Loop {
   if (average) return bestAverage(process, search);
   if (horizon !== undefined) return bestWithin(process, horizon, discount, final, search);
-  if (discount < 1) return bestValue(process, discount, search);
-  const found = bestTotal(process, search);
-  return "kind" in found ? found : { ...found, advantages: found.advantages ?? advantagesOf(process, 1, found.value) };
+  return discount < 1 ? bestValue(process, discount, search) : bestTotal(process, search);
 }
 
 function bestChance(model: Mdp, { to = [], avoid = [], horizon }: Criterion, minimized: boolean, search: Search): Best {
@@ -260,8 +270,6 @@ function unbounded(model: Mdp, { kind, choices }: Loop): InputError {
   const problem = {
     pay: `${total} has no bound: ${loop} can go on for ever, and the longer the better.`,
     cancel: `${total} has no limit: ${loop} can go on for ever, with gains and losses that cancel.`,
-    trap: `${total} has no bound: no policy leads to an end from ${loop}, and the longer the worse.`,
   }[kind];
-  const way = kind === "trap" ? " To make a state an end, leave out its rows." : "";
-  return new InputError("not-applicable", problem, `Give a \`discount\` below 1, a \`horizon\`, or \`average\`.${way}`);
+  return new InputError("not-applicable", problem, `Give a \`discount\` below 1, a \`horizon\`, or \`average\`.`);
 }

@@ -4,13 +4,15 @@ import type { Arena } from "../../kernels/arena.js";
 import type { Bytes } from "../../kernels/span.js";
 import { cholesky, logDeterminantFrom, solveLowerInto } from "../../linalg/cholesky.js";
 import type { Dense } from "../../linalg/matrix.js";
-import { logGamma } from "../../stats/special.js";
+import { LOG_TWO_PI, logGamma, logPoissonTerm } from "../../stats/special.js";
 import { asMixture, fromMixture, type Gaussian, type Mixture, type Poisson, squareOf, widthOf } from "../emission.js";
 import { strideOf } from "../moves.js";
 import { CHUNK, DIAGONAL, type EmitterMaker, emitterRecord, FULL, POISSON } from "./emitter.js";
 import { type Moments, momentsOfColumns, momentsOfPatterns, refit } from "./moments.js";
 
-const LOG_ROOT_OF_TWO_PI = 0.5 * Math.log(2 * Math.PI);
+const LOG_ROOT_OF_TWO_PI = LOG_TWO_PI / 2;
+/** As in `assembly/emitter.ts`. */
+const LARGE_COUNT = 1000;
 
 /** Gaussians, their mixtures, and counts. The rows of parameters are set out in `assembly/emitter.ts`. */
 export function numberEmitters(
@@ -29,7 +31,7 @@ export function numberEmitters(
   const data = {
     values: arena.copy(seen.values),
     ...(codes && { codes: arena.copy(codes) as Bytes, isWide: Number(codes instanceof Int32Array) }),
-    ...(kind === POISSON && { offsets: arena.copy(logFactorials(seen)) }),
+    ...(kind === POISSON && { offsets: arena.copy(countOffsets(seen)) }),
   };
   const length = patterns.length * components * span;
   /** Where a component's first row has its lane, among parameters or tallies. */
@@ -122,10 +124,10 @@ function patternsOf(seen: SeenNumbers): { patterns: number[][]; codes: Uint8Arra
   return { patterns, codes };
 }
 
-/** `-ln x!` for each step, over its columns. */
-export function logFactorials(seen: SeenNumbers): Float64Array {
+/** Checks counts, and gives for each step the part of its log-density that is the same in every state. */
+export function countOffsets(seen: SeenNumbers): Float64Array {
   const { values, width } = seen;
-  const [sums, known] = [new Float64Array(stepCount(seen)), new Float64Array(1024)];
+  const [sums, known] = [new Float64Array(stepCount(seen)), new Float64Array(LARGE_COUNT + 1)];
   for (let at = 0; at < values.length; at++) {
     const count = values[at];
     if (Number.isNaN(count) || count === 0 || count === 1) continue;
@@ -135,8 +137,8 @@ export function logFactorials(seen: SeenNumbers): Float64Array {
       const mend = "Mend it, leave it empty if it is missing, or use a Gaussian emission.";
       throw new InputError("bad-number", problem, mend, placeOf(seen, step, at % width));
     }
-    if (count < known.length) known[count] ||= logGamma(count + 1);
-    sums[step] -= count < known.length ? known[count] : logGamma(count + 1);
+    if (count <= LARGE_COUNT) known[count] ||= -logGamma(count + 1);
+    sums[step] += count <= LARGE_COUNT ? known[count] : logPoissonTerm(count, count);
   }
   return sums;
 }

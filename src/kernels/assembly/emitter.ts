@@ -15,6 +15,9 @@ const POISSON: i32 = 2;
 /** The log-weights plus that of the peak, the means, and the lower triangle of `L⁻¹ / √2`, row after row. */
 const FULL: i32 = 4;
 
+/** As in `src/hmm/emitters/numbers.ts`. Up to this count, `x ln rate - rate - ln x!` cancels to within 1e-12. */
+const LARGE_COUNT: f64 = 1000;
+
 /** Steps that are worked on together, few enough to stay in the first-level cache. */
 export const CHUNK: i32 = 64;
 
@@ -156,6 +159,7 @@ export function logDensityRows(emitter: Emitter, out: Doubles, spare: Doubles, p
     }
   } else if (kind === FULL)
     for (let t = 0; t < count; t++) fullRow(emitter, out.from(t * stride), spare, part, from + t);
+  else if (kind === POISSON) countRows(emitter, out, from, count);
   else {
     const weights = emitter.parameters.from(part * emitter.span);
     for (let column = 0; column < columns; column++) {
@@ -174,17 +178,45 @@ export function logDensityRows(emitter: Emitter, out: Doubles, spare: Doubles, p
         for (const end = to.address(count * stride); to.address(0) < end; to = to.from(stride)) {
           const x = v128.load64_splat(value.address(0));
           const z = f64x2.mul(f64x2.sub(x, first), second);
-          const term =
-            kind === POISSON
-              ? f64x2.sub(v128.and(f64x2.mul(x, second), f64x2.ne(x, f64x2.splat(0))), first)
-              : f64x2.sub(third, f64x2.mul(z, z));
-          to.setLanes(0, f64x2.add(sum.lanes(0), Seen.only(term, x)));
+          to.setLanes(0, f64x2.add(sum.lanes(0), Seen.only(f64x2.sub(third, f64x2.mul(z, z)), x)));
           value = value.from(columns);
           sum = sum.from(step);
         }
       }
     }
   }
+}
+
+/** But for `offsets`: `x ln rate - rate`, or for a large count that less its value where the rate is `x`. */
+export function countRows(emitter: Emitter, out: Doubles, from: i32, count: i32): void {
+  const stride = emitter.stride;
+  const columns = emitter.columns;
+  const weights = emitter.parameters;
+  for (let t = from; t < from + count; t++, out = out.from(stride)) {
+    for (let k = 0; k < stride; k += 2) out.setLanes(k, weights.lanes(k));
+    for (let column = 0; column < columns; column++) {
+      const x = emitter.values[t * columns + column];
+      const rates = weights.from((1 + 3 * column) * stride);
+      if (x > LARGE_COUNT) {
+        for (let state = 0; state < emitter.size; state++) out[state] -= deviance(x, rates[state]);
+      } else if (x >= 0) {
+        for (let k = 0; k < stride; k += 2) {
+          const gain = x > 0 ? f64x2.mul(f64x2.splat(x), rates.lanes(stride + k)) : f64x2.splat(0);
+          out.setLanes(k, f64x2.add(out.lanes(k), f64x2.sub(gain, rates.lanes(k))));
+        }
+      }
+    }
+  }
+}
+
+/** `x ln(x / rate) + rate - x`, by a series where that would cancel (Loader 2000), as in `src/stats/special.ts`. */
+function deviance(x: f64, rate: f64): f64 {
+  if (rate === 0) return Infinity;
+  const v = (x - rate) / (x + rate);
+  if (abs(v) >= 0.1) return x * (logarithm(x) - logarithm(rate)) + rate - x;
+  const z = v * v;
+  const rest = 1.0 / 9 + z * (1.0 / 11 + z * (1.0 / 13 + z * (1.0 / 15 + z / 17)));
+  return v * (x - rate + 2 * x * z * (1.0 / 3 + z * (1.0 / 5 + z * (1.0 / 7 + z * rest))));
 }
 
 /** Where a component's parameters and tallies start, for the columns that are seen at this step. */

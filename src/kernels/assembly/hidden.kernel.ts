@@ -7,7 +7,7 @@ import { Thread } from "./thread";
 import { predecessor, sweepMaxima, sweepSums } from "./trellis";
 
 // Exported, the inner loops stay functions of their own, which V8 optimises while a long band is still running.
-export { logDensityRows, lookUpRows, mixRows, scaleRows, tallyColumns, tallyRows } from "./emitter";
+export { countRows, logDensityRows, lookUpRows, mixRows, scaleRows, tallyColumns, tallyRows } from "./emitter";
 export { copyRows, joinRows, tallyMoves } from "./posterior";
 export { stepMaxima, stepSums, tend } from "./trellis";
 

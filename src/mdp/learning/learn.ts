@@ -136,6 +136,9 @@ function judgeOf(model: Mdp, from: Float64Array, { discount, minimize, onProgres
   const best = unlessUnbounded(() => solve(model, criterion));
   // A learner takes no horizon or average, which a solve would advise.
   if (best instanceof InputError) throw new InputError(best.code, best.problem, "Give a `discount` below 1.");
+  // No estimate can reach an infinite value.
+  if (!best.value.every(Number.isFinite))
+    throw new InputError("not-applicable", best.notes[0], "Or give a `discount` below 1.");
   const fromStart = (value: Float64Array) =>
     from.reduce((sum, share, state) => (share > 0 ? sum + share * value[state] : sum), 0);
   const verdictOn = ({ value, errorBound }: typeof best) => ({

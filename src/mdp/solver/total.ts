@@ -4,18 +4,30 @@ import { type Choices, firstChoices, type Process } from "../model.js";
 import { collapse, type Derived, derive, originalPolicy } from "./derive.js";
 import { endComponents, graphOf } from "./end-components.js";
 import { gainsIn } from "./gains.js";
-import { chosenBy, distancesTo, policyToward, statesWhere, terminalStates } from "./graph.js";
-import type { Found, Search } from "./prove.js";
+import { avoiding, chosenBy, distancesTo, policyToward, statesWhere, terminalStates } from "./graph.js";
+import { advantagesOf, type Found, type Search } from "./prove.js";
 import { bestUntilEnd } from "./until-end.js";
 
-/** Choices that can be repeated for ever: they `pay`, or `cancel` out, or lose and `trap` whoever is there. */
+/** Choices that can be repeated for ever: they `pay`, or `cancel` out. */
 export interface Loop {
-  kind: "pay" | "cancel" | "trap";
+  kind: "pay" | "cancel";
   choices: Int32Array;
 }
 
+/** In a `doomed` state every policy may lose for ever. Its value is -Infinity, for which `value` has 0. */
+export type Total = Found & { doomed?: Uint8Array };
+
 /** The best total reward until the end, or the loop that leaves it without a bound. A loop of no rewards is an end. */
-export function bestTotal(process: Process, search: Search): Found | Loop {
+export function bestTotal(process: Process, search: Search): Total | Loop {
+  const found = withFreeLoops(process, search);
+  if ("kind" in found) return found;
+  const { doomed, value, advantages = advantagesOf(process, 1, value) } = found;
+  for (let choice = 0; doomed && choice < advantages.length; choice++)
+    if (mayEnter(process, choice, doomed)) advantages[choice] = -Infinity;
+  return { ...found, advantages };
+}
+
+function withFreeLoops(process: Process, search: Search): Total | Loop {
   const { choiceStarts, rewards } = process;
   if (!rewards.includes(0)) return untilEnd(process, search);
   const earning = statesWhere(process, (state) => {
@@ -30,17 +42,37 @@ export function bestTotal(process: Process, search: Search): Found | Loop {
   const found = untilEnd(collapsed, search);
   if ("kind" in found) return traced(live, traced(collapsed, found));
   const policy = originalPolicy(live, expand(found.policy), firstChoices(process));
-  return { ...found, value: Float64Array.from(groupOf, (group) => found.value[group]), policy, advantages: undefined };
+  const value = Float64Array.from(groupOf, (group) => found.value[group]);
+  const doomed = found.doomed && statesWhere(process, (state) => found.doomed?.[groupOf[state]]);
+  return { ...found, value, doomed, policy, advantages: undefined };
 }
 
-function untilEnd(process: Process, search: Search): Found | Loop {
-  const ends = terminalStates(process);
-  const sure = policyToward(process, ends);
-  const trapped = statesWhere(process, (state) => sure[state] < 0 && !ends[state]);
+function untilEnd(process: Process, search: Search): Total | Loop {
   const loop = gainingLoop(process, search);
   if (loop) return loop;
-  if (trapped.includes(1)) return { kind: "trap", choices: loopAmong(process, firstChoices(process), trapped) };
-  return bestUntilEnd(process, search, sure);
+  const ends = terminalStates(process);
+  const toward = policyToward(process, ends);
+  if (toward.every((choice, state) => choice >= 0 || ends[state])) return bestUntilEnd(process, search, toward);
+  const doomed = doomedStates(process, ends, search);
+  const safe = derive(process, { keeps: (choice) => !mayEnter(process, choice, doomed) });
+  const found = bestUntilEnd(safe, search);
+  // A doomed state still heads for an end, if it has a way to one.
+  const hoping = firstChoices(process).map((first, state) => (toward[state] < 0 ? first : toward[state]));
+  return { ...found, doomed, policy: originalPolicy(safe, found.policy, hoping), advantages: undefined };
+}
+
+/** The states from which no policy is sure to end. With each loop made one state, a policy that meets no trap is. */
+function doomedStates(process: Process, ends: Uint8Array, search: Search): Uint8Array {
+  const { process: collapsed, groupOf } = collapse(process, endComponents(process, search), () => Number.NaN);
+  const traps = terminalStates(collapsed);
+  for (let state = 0; state < ends.length; state++) if (ends[state]) traps[groupOf[state]] = 0;
+  const { clear } = avoiding(collapsed, traps);
+  return statesWhere(process, (state) => !clear[groupOf[state]]);
+}
+
+function mayEnter({ outcomes: { starts, indices } }: Process, choice: number, states: Uint8Array): boolean {
+  for (let at = starts[choice]; at < starts[choice + 1]; at++) if (states[indices[at]]) return true;
+  return false;
 }
 
 /** A loop that is not proved to lose in the long run. */
