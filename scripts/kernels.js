@@ -7,7 +7,8 @@ import { promisify } from "node:util";
 const SOURCE = "src/kernels/assembly";
 const TARGET = "src/kernels/generated";
 const FLAGS = "-O3 --noAssert --runtime stub --use abort= --importMemory --noExportMemory --maximumMemory 65536";
-const BUILDS = { plain: "--enable simd", shared: "--enable simd,threads --sharedMemory" };
+// `--debug` keeps the names of functions, for profiles. A browser is spared their download.
+const BUILDS = { plain: "--enable simd", shared: "--enable simd,threads --sharedMemory --debug" };
 const SCALARS = { i32: "number", u32: "number", f64: "number", usize: "number", bool: "number", void: "void" };
 const WIDTHS = { f64: 8, bool: 1 };
 
@@ -28,7 +29,7 @@ export async function buildKernels() {
 }
 
 async function compile(entries, name, flags) {
-  const options = `${FLAGS} ${flags} --outFile ${TARGET}/${name}.wasm --debug`.split(" ");
+  const options = `${FLAGS} ${flags} --outFile ${TARGET}/${name}.wasm`.split(" ");
   try {
     await promisify(execFile)(process.execPath, ["node_modules/assemblyscript/bin/asc.js", ...entries, ...options]);
   } catch (error) {

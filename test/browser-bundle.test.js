@@ -1,28 +1,47 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
+import { gzipSync } from "node:zlib";
 import { stationary } from "ergodic";
 import { build } from "esbuild";
+import { entryPoints } from "../scripts/library.js";
 import { shape } from "./shapes.js";
 import { ROOT } from "./support.js";
 
-test("the core bundles for a browser, and gives the same bits there without shared memory or Node", async () => {
-  const { outputFiles } = await build({
-    stdin: {
-      contents: 'import { stationary } from "ergodic"; globalThis.found = stationary(model);',
-      resolveDir: ROOT,
-    },
+/** Gzipped bytes. The kernels of every family are one WebAssembly module, which a bundler cannot cut. */
+const MOST = { script: 33_000, withKernels: 80_000 };
+
+async function bundle(contents, options) {
+  const { outputFiles, warnings } = await build({
+    stdin: { contents, resolveDir: ROOT },
     bundle: true,
     platform: "browser",
+    target: "es2022",
     tsconfigRaw: {},
     write: false,
-    logLevel: "error",
+    logLevel: "silent",
+    ...options,
   });
-  assert.doesNotMatch(outputFiles[0].text, /SharedArrayBuffer|node:/);
+  assert.deepEqual(warnings, []);
+  return outputFiles[0].text;
+}
+
+test("`stationary` bundles small for a browser, and gives the same bits there without shared memory or Node", async () => {
+  const code = await bundle('import { stationary } from "ergodic"; globalThis.found = stationary(model);', {
+    minify: true,
+  });
+  assert.doesNotMatch(code, /SharedArrayBuffer|node:|\bprocess\./);
+  const sizes = { script: gzipSync(code.replace(/"AGFzbQ[^"]+"/, "")).length, withKernels: gzipSync(code).length };
+  for (const [part, size] of Object.entries(sizes)) assert.ok(size <= MOST[part], `${part} takes ${size} bytes`);
   for (const name of ["grid", "random"]) {
     const { model } = shape(name, 40_000);
     const page = { model, Float64Array, Int32Array, performance };
-    runInNewContext(outputFiles[0].text, page);
+    runInNewContext(code, page);
     assert.deepEqual(page.found.distribution, stationary(model).distribution);
   }
+});
+
+test("every entry point but `ergodic/node` bundles for a browser, without a warning", async () => {
+  const names = Object.keys(entryPoints).filter((name) => name !== "ergodic/node");
+  await bundle(names.map((name, at) => `export * as entry${at} from "${name}";`).join("\n"), { format: "esm" });
 });
