@@ -41,7 +41,10 @@ export async function toUtf8(bytes: Uint8Array, encoding?: string): Promise<Uint
 
 export function decode(
   bytes: Uint8Array,
-  decoder: Pick<TextDecoder, "decode" | "encoding"> = new TextDecoder("utf-8", { fatal: true }),
+  decoder: { encoding: string; decode(bytes: Uint8Array, options?: { stream: boolean }): string } = new TextDecoder(
+    "utf-8",
+    { fatal: true },
+  ),
 ): string {
   if (bytes.length > LONGEST_TEXT) {
     throw new InputError("too-large", "The text is past the limit of 500 MiB.", "Save it as UTF-8 edges, or as .npz.");

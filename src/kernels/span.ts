@@ -7,12 +7,12 @@ export interface ElementsOf<T extends Elements> {
 
 /** An array in the kernels' memory. It holds an address, because a view would go stale when that memory grows. */
 export class Span<T extends Elements = Elements> {
-  readonly memory: WebAssembly.Memory;
+  readonly memory: { readonly buffer: ArrayBuffer };
   readonly type: ElementsOf<T>;
   readonly address: number;
   readonly length: number;
 
-  constructor(memory: WebAssembly.Memory, type: ElementsOf<T>, address: number, length: number) {
+  constructor(memory: { readonly buffer: ArrayBuffer }, type: ElementsOf<T>, address: number, length: number) {
     this.memory = memory;
     this.type = type;
     this.address = address;

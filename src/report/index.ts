@@ -8,7 +8,7 @@
  *   `sweepFigures(sweep, mark?)`. A figure is also a block.
  * - Draw it: `await renderSvg(figure, { width, theme: "page", words })`. `words` replaces the English ones.
  * - Draw any blocks: `await renderHtml(blocks)`, inside `class="blocks"`, styled by `BLOCK_STYLE` and by
- *   `themeVariables("light" | "dark")`, which declares `--ergodic-paper`, `-ink`, `-muted`, `-rule`, `-colour-0` to `-7`.
+ *   `themeVariables("light" | "dark")`, which declares `--ergodic-paper`, `-ink`, `-muted`, `-rule`, `-color-0` to `-7`.
  *
  * For animation, a diagram's `g.diagram` holds a `g.node[data-state][data-x][data-y]` for each state, with its outline
  * `.shape` about the origin, and a `g.edge[data-from][data-to]` for each transition, with its curve as the only `path`.

@@ -4,14 +4,14 @@ const COLOURS = {
   ink: ["#1f2429", "#e4e7eb"],
   muted: ["#5c6670", "#9fa9b4"],
   rule: ["#e2e6ea", "#30363d"],
-  "colour-0": ["#0072b2", "#56a9e8"],
-  "colour-1": ["#d55e00", "#f0823c"],
-  "colour-2": ["#009e73", "#2fc49b"],
-  "colour-3": ["#cc79a7", "#e09ac1"],
-  "colour-4": ["#e69f00", "#f0d04e"],
-  "colour-5": ["#56b4e9", "#b4e2fa"],
-  "colour-6": ["#332288", "#8f7ff0"],
-  "colour-7": ["#70757a", "#a6abb0"],
+  "color-0": ["#0072b2", "#56a9e8"],
+  "color-1": ["#d55e00", "#f0823c"],
+  "color-2": ["#009e73", "#2fc49b"],
+  "color-3": ["#cc79a7", "#e09ac1"],
+  "color-4": ["#e69f00", "#f0d04e"],
+  "color-5": ["#56b4e9", "#b4e2fa"],
+  "color-6": ["#332288", "#8f7ff0"],
+  "color-7": ["#70757a", "#a6abb0"],
 };
 
 /** `page` takes its colours from the CSS variables `--ergodic-*`. The others stand alone, on their own paper. */
@@ -26,7 +26,7 @@ export function paletteOf(theme: Theme): Palette {
     return { light, dark, page: `var(--ergodic-${name}, ${light})` }[theme];
   };
   const [paper, ink, muted, rule] = ["paper", "ink", "muted", "rule"].map(pick);
-  return { paper, ink, muted, rule, colour: (index) => pick(`colour-${index % 8}`) };
+  return { paper, ink, muted, rule, colour: (index) => pick(`color-${index % 8}`) };
 }
 
 /** The CSS declarations of the variables that figures read, for a page to put in a rule of its own. */

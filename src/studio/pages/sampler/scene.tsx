@@ -47,7 +47,7 @@ function paint(canvas: HTMLCanvasElement, width: number, land: Landscape, { mode
   };
   pen.globalAlpha = Math.max(0.3, 0.8 - step / 2000);
   // Step by step, so that no chain hides the others.
-  const colours = paths.map((_, chain) => colour(`colour-${chain}`));
+  const colours = paths.map((_, chain) => colour(`color-${chain}`));
   for (let at = 0; at <= step; at++) {
     for (const [chain, { x, y }] of paths.entries()) {
       const [left, top] = placed(x[at], y[at]);
