@@ -2,13 +2,13 @@ import { checkKeys } from "../core/options.js";
 import { groupCount } from "../graph/graph.js";
 import type { Scalar } from "../linalg/arithmetic.js";
 import type { Dense } from "../linalg/matrix.js";
-import { SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { SOLVE_KEYS, type Solution, type SolveOptions } from "../linalg/solver/system.js";
 import { type Absorption, absorption } from "./absorption.js";
 import { asChain, type Model } from "./build.js";
 import { type Classification, classify } from "./classify.js";
 import { type Convergence, convergenceOf, unlessOutOfReach } from "./mixing.js";
 import { type Chain, fieldOf } from "./model.js";
-import { passage } from "./passage-times.js";
+import { passageGiven } from "./passage-times.js";
 import { type Recurrence, recurrenceOf } from "./recurrence.js";
 import { distributionsOf, type Stationary, sharesWithinClasses } from "./stationary.js";
 import { structureOf } from "./structure.js";
@@ -40,11 +40,12 @@ const MOST_ABSORPTION_WORK = 2e7;
 export function analyze<N extends Scalar = number>(model: Model<N>, options: SolveOptions = {}): Analysis<N> {
   checkKeys("analyze", options, SOLVE_KEYS);
   const chain = asChain(model);
-  const kind = classify(chain);
+  const { states, ...kind } = classify(chain);
   const shares = sharesWithinClasses(chain, options);
-  const { notes, ...convergence } = convergenceOf(chain, options);
-  const passage = kind.irreducible ? sidePassage(chain, options, notes) : undefined;
+  const { notes, ...convergence } = convergenceOf(chain, options, shares);
+  const passage = kind.irreducible ? sidePassage(chain, shares, options, notes) : undefined;
   return {
+    states,
     ...kind,
     ...distributionsOf(chain, shares.x),
     errorBound: shares.errorBound,
@@ -59,9 +60,9 @@ export function analyze<N extends Scalar = number>(model: Model<N>, options: Sol
   };
 }
 
-function sidePassage<N extends Scalar>(chain: Chain<N>, options: SolveOptions, notes: string[]) {
+function sidePassage<N extends Scalar>(chain: Chain<N>, shares: Solution<N>, options: SolveOptions, notes: string[]) {
   const most = MOST_PASSAGE_STATES[fieldOf(chain).exact ? "fractions" : "doubles"];
-  const found = chain.states.size <= most ? unlessOutOfReach(() => passage(chain, options)) : undefined;
+  const found = chain.states.size <= most ? unlessOutOfReach(() => passageGiven(chain, options, shares)) : undefined;
   const reason =
     chain.states.size > most ? `above ${most} states` : "as they miss the tolerance or the range of doubles";
   if (!found)

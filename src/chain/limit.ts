@@ -62,7 +62,7 @@ function endChances<N extends Scalar>(
 ): Proof & { chances: Vector<N> } {
   const field = fieldOf(chain);
   const { closed } = structureOf(chain);
-  if (groupCount(closed) === 1) return { ...BY_GRAPH, chances: vectorOf(field, 1, () => field.one) };
+  if (groupCount(closed) === 1) return { chances: vectorOf(field, 1, () => field.one), ...BY_GRAPH };
   const { x, errorBound, method } = withSolver(transientSystem(chain), options, (solver) =>
     solver.left(overNetwork(chain, start)),
   );

@@ -1,8 +1,10 @@
+import { goalOf } from "../core/accuracy.js";
 import { labelOf } from "../core/labels.js";
 import { counted, grouped } from "../core/words.js";
-import { largestOf } from "../linalg/arithmetic.js";
+import { largestOf, type Scalar, toDoubles } from "../linalg/arithmetic.js";
 import { type Budget, withinBudget } from "../linalg/eigen/budget.js";
 import { rescaled, rowSums } from "../linalg/matrix.js";
+import type { Solution } from "../linalg/solver/system.js";
 import { bySquaring, byStarts, type Curve, EVERY_STEP, stepByStep } from "./distance.js";
 import type { Chain } from "./model.js";
 import { squaringWork } from "./squaring.js";
@@ -37,30 +39,36 @@ const [TABLE_WORK, SAMPLE_WORK] = [2e8, 1e10];
 /** The table goes at least this far, where that is cheap, and twice as far for a chain that never mixes. */
 const LEAST_ROWS = 5;
 
-/** With `isBrief`, only an exact time is looked for. `notes` gains the reason for a `null`. */
+interface Asking {
+  /** Only an exact time is looked for. */
+  isBrief?: boolean;
+  /** `sharesWithinClasses`, if they have been found already. */
+  shares?: Solution<Scalar>;
+}
+
+/** `notes` gains the reason for a `null`. */
 export function mixingTimeOf(
   chain: Chain,
   epsilon: number,
   budget: Budget,
   notes: string[],
-  isBrief = false,
+  { isBrief = false, shares }: Asking = {},
 ): MixingTime {
   const { size } = chain.states;
   const isDiscrete = chain.time === "discrete";
-  const { leastDistance, target } = targetOf(chain, budget);
+  const { leastDistance, target } = targetOf(chain, budget, shares);
   const within = epsilon * (1 + SLACK);
-  const unknown = { mixingTime: null, worstStart: null, distances: null, leastDistance };
   const canList = (steps: number) =>
     isDiscrete && !isBrief && steps <= EVERY_STEP && steps * squaringWork(size) <= TABLE_WORK;
   if (leastDistance > within) {
     const table = canList(2 * LEAST_ROWS) && stepByStep({ chain, target: target(), within, budget }, 2 * LEAST_ROWS);
-    return { ...unknown, mixingTime: Infinity, distances: table ? [...table] : null };
+    return { mixingTime: Infinity, worstStart: null, distances: table ? [...table] : null, leastDistance };
   }
   const squares = size <= LARGEST_SQUARED && (isDiscrete ? 3 : 2 * BINARY_DIGITS) * squaringWork(size) <= budget.work;
   const mend = isBrief ? " The mixing command tries harder." : "";
   if (!squares && (isBrief || !isDiscrete)) {
     notes.push(`The mixing time is left out, as it means following all ${counted(size, "start")}.${mend}`);
-    return unknown;
+    return { mixingTime: null, worstStart: null, distances: null, leastDistance };
   }
 
   const { stepped, unit } = inSteps(chain);
@@ -94,13 +102,15 @@ export function mixingTimeOf(
  * A start in one cyclic class of a closed class is in just one of them at any time, and misses the others' share. So of
  * all stationary distributions, the one that gives each an equal share is the nearest to every start.
  */
-function targetOf(chain: Chain, { onProgress }: Budget): { leastDistance: number; target(): Float64Array } {
+function targetOf(chain: Chain, { onProgress }: Budget, known?: Solution<Scalar>) {
   const { classes, isClosed } = structureOf(chain);
   const periods = chain.time === "discrete" ? cyclesOf(chain).period : undefined;
   const cyclesIn = (group: number) => isClosed[group] * Math.max(1, periods?.[group] ?? 1);
   const cycles = isClosed.reduce((sum, _, group) => sum + cyclesIn(group), 0);
   const weigh = (share: number, state: number) => (share * cyclesIn(classes.componentOf[state])) / cycles;
-  return { leastDistance: 1 - 1 / cycles, target: () => sharesWithinClasses(chain, { onProgress }).x.map(weigh) };
+  const shares = () =>
+    known && known.errorBound <= goalOf(undefined).aim ? known : sharesWithinClasses(chain, { onProgress });
+  return { leastDistance: 1 - 1 / cycles, target: () => toDoubles(shares().x).map(weigh) };
 }
 
 /** The start, the doublings, and the end. Of a short curve, all that is known. */

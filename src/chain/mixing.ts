@@ -4,6 +4,7 @@ import { checkKeys, numberBetween } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { doubles, type Scalar, smallestOf } from "../linalg/arithmetic.js";
 import type { Budget } from "../linalg/eigen/budget.js";
+import type { Solution } from "../linalg/solver/system.js";
 import { asChain, type Model } from "./build.js";
 import { type MixingTime, mixingTimeOf } from "./mixing-time.js";
 import { type Chain, inDoubles, transitionMatrix } from "./model.js";
@@ -71,11 +72,17 @@ export function mixing(model: Model<Scalar>, options: MixingOptions = {}): Mixin
 }
 
 /** What `mixing` gives in a second or two, for a report on a chain of any size. It throws for neither size nor accuracy. */
-export function convergenceOf(model: Chain<Scalar>, watched: Watched = {}): Convergence {
+export function convergenceOf(model: Chain<Scalar>, watched: Watched = {}, shares?: Solution<Scalar>): Convergence {
   const chain = inDoubles(model);
   const notes: string[] = [];
   const spectral = sideSpectrum(chain, BRIEF, goalOf(undefined), watched, notes);
-  const time = briefMixingTime(chain, USUAL_EPSILON, { onProgress: watched.onProgress, work: BRIEF.timeWork }, notes);
+  const time = briefMixingTime(
+    chain,
+    USUAL_EPSILON,
+    { onProgress: watched.onProgress, work: BRIEF.timeWork },
+    notes,
+    shares,
+  );
   return { ...spectral, epsilon: USUAL_EPSILON, ...time, notes };
 }
 
@@ -83,8 +90,14 @@ export function epsilonOf(given = USUAL_EPSILON): number {
   return numberBetween(given, "epsilon", LEAST_EPSILON, 1);
 }
 
-export function briefMixingTime(chain: Chain, epsilon: number, budget: Budget, notes: string[]) {
-  const found = unlessOutOfReach(() => mixingTimeOf(chain, epsilon, budget, notes, true));
+export function briefMixingTime(
+  chain: Chain,
+  epsilon: number,
+  budget: Budget,
+  notes: string[],
+  shares?: Solution<Scalar>,
+) {
+  const found = unlessOutOfReach(() => mixingTimeOf(chain, epsilon, budget, notes, { isBrief: true, shares }));
   if (!found) notes.push("The mixing time is left out, as the stationary distribution could not be found.");
   return { mixingTime: found?.mixingTime ?? null, leastDistance: found?.leastDistance ?? 0 };
 }

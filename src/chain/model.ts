@@ -12,7 +12,7 @@ import {
   rowSums,
   sparseFromRows,
 } from "../linalg/matrix.js";
-import { collect, compact } from "../linalg/rearrange.js";
+import { compact } from "../linalg/rearrange.js";
 import type { Estimator } from "./estimator.js";
 
 /** A Markov chain: plain data that no function changes. */
@@ -71,9 +71,12 @@ export function transitionMatrix<N extends Scalar>(chain: Chain<N>): Matrix<N> {
   const diagonal = (state: number) =>
     leaving ? field.subtract(field.zero, leaving[state]) : (stay as Vector<N>)[state];
   if (moves.kind === "sparse" && !restart) {
-    return collect(moves.values, size, size, (put) => {
-      forEachEntry(moves, put);
-      for (let state = 0; state < size; state++) put(state, state, diagonal(state));
+    const { starts, indices, values } = moves;
+    return sparseFromRows(field, size, size, values.length + size, (row, put) => {
+      let at = starts[row];
+      for (; at < starts[row + 1] && indices[at] < row; at++) put(indices[at], values[at]);
+      put(row, diagonal(row));
+      for (; at < starts[row + 1]; at++) put(indices[at], values[at]);
     });
   }
   if (restart) requireDenseSize(size, size, "The matrix of a damped chain");

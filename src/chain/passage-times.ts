@@ -8,7 +8,7 @@ import { dot, type Scalar } from "../linalg/arithmetic.js";
 import { type Dense, dense, rowOf, toDense } from "../linalg/matrix.js";
 import { submatrix } from "../linalg/rearrange.js";
 import { withSolver } from "../linalg/solver/solve.js";
-import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
+import { jointProof, type Proof, SOLVE_KEYS, type Solution, type SolveOptions } from "../linalg/solver/system.js";
 import { passageMatrix } from "../linalg/solver/tables.js";
 import { asChain, type Model } from "./build.js";
 import { type Chain, fieldOf, requireDenseSize } from "./model.js";
@@ -42,7 +42,15 @@ const MOST_EXACT_STATES = 60;
  */
 export function passage<N extends Scalar = number>(model: Model<N>, options: SolveOptions = {}): Passage<N> {
   checkKeys("passage", options, SOLVE_KEYS);
-  const chain = asChain(model);
+  return passageGiven(asChain(model), options);
+}
+
+/** `known` is `sharesWithinClasses`, if they have been found already. */
+export function passageGiven<N extends Scalar>(
+  chain: Chain<N>,
+  options: SolveOptions,
+  known?: Solution<N>,
+): Passage<N> {
   requireDenseSize(chain.states.size, chain.states.size, "The table of passage times");
   const irreducible = groupCount(structureOf(chain).classes) === 1;
   const isPlain = irreducible && !fieldOf(chain).exact && options.method !== "iterate";
@@ -51,7 +59,8 @@ export function passage<N extends Scalar = number>(model: Model<N>, options: Sol
     : undefined;
   const { times, ...proof } = whole ?? targetByTarget(chain, options);
   // A small share meets a long time here, so each must be right relative to its own size.
-  const shares = irreducible && sharesWithinClasses(chain, { ...options, method: "eliminate" }).x;
+  const shares =
+    irreducible && (known?.entrywise ? known : sharesWithinClasses(chain, { ...options, method: "eliminate" })).x;
   return { states: chain.states, meanTime: times, kemeny: shares ? dot(shares, rowOf(times, 0)) : null, ...proof };
 }
 

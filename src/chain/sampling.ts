@@ -47,7 +47,7 @@ export function walksOf(chain: Chain, options: SampleOptions): Walks {
     const problem = "The paths would take more than the limit of 1e12 steps in all.";
     throw new InputError("too-large", problem, "Ask for fewer, or use evolve or limit, which need no sampling.");
   }
-  return { ...tablesOf(chain, start), size, skip, keep, ...common };
+  return { size, skip, keep, ...tablesOf(chain, start), ...common };
 }
 
 /** The same for a chain of rates. */

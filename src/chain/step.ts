@@ -4,6 +4,7 @@ import { runBands } from "../kernels/bands.js";
 import type { Doubles } from "../kernels/span.js";
 import { doubles, largestOf } from "../linalg/arithmetic.js";
 import { loadDiagonals } from "../linalg/diagonals.js";
+import { transpose } from "../linalg/rearrange.js";
 import type { Side } from "../linalg/solver/system.js";
 import { loadProduct } from "../linalg/tiles.js";
 import { bandsOver, blendInto } from "../linalg/vectors.js";
@@ -12,6 +13,9 @@ import type { Chain } from "./model.js";
 /** Sets `y` to one step from `x`, which must be another vector. */
 export type Step = (y: Doubles, x: Doubles) => void;
 
+/** Up to this many states, calls of the kernels cost more than their work, and a product on the right is one call. */
+const TINY = 32;
+
 /**
  * Loads a discrete-time chain for stepping. On the left, `y = x P` moves a distribution forward; on the right,
  * `y = P x` is the mean of `x` one step ahead. `P` has its self-loops as written, and its restart.
@@ -19,7 +23,8 @@ export type Step = (y: Doubles, x: Doubles) => void;
 export function loadStep(arena: Arena, chain: Chain, side: Side): Step {
   const { moves, restart } = chain;
   const stay = arena.copy(chain.stay as Float64Array);
-  const multiplyInto = loadDiagonals(arena, moves, side === "left") ?? loadProduct(arena, moves, side === "left");
+  const [matrix, left] = side === "left" && moves.rows <= TINY ? [transpose(moves), false] : [moves, side === "left"];
+  const multiplyInto = loadDiagonals(arena, matrix, left) ?? loadProduct(arena, matrix, left);
   if (!restart) return (y, x) => multiplyInto(y, stay, x);
 
   const [chance, to] = [arena.copy(restart.chance), arena.copy(restart.to)];

@@ -13,7 +13,7 @@ import { briefMixingTime, epsilonOf, unlessOutOfReach } from "./mixing.js";
 import { inDoubles, MOST_DENSE_ENTRIES, requireDiscrete } from "./model.js";
 import { gapOf, UNKNOWN_GAP } from "./spectral/gap.js";
 import { damped, eigenvaluesOf } from "./spectral/leading.js";
-import { stationary } from "./stationary.js";
+import { distributionsOf, sharesWithinClasses } from "./stationary.js";
 
 export interface SweepOptions extends SolveOptions {
   /** The damping factors: `[first, last]` in ten steps, or `[first, last, step]`. By default, 0 to 1. */
@@ -68,14 +68,15 @@ export function sweep(model: Model<Scalar>, options: SweepOptions = {}): Sweep {
   const rows = damping.map((factor, row) => {
     progress(options, "sweeping", row, damping.length);
     const each = damp(chain, factor);
-    const { distribution, errorBound, method } = stationary(each, solving);
+    const shares = sharesWithinClasses(each, solving);
+    const { distribution } = distributionsOf(each, shares.x);
     if (distribution) values.set(distribution, row * size);
     else notes.push("Without damping the chain has several closed classes, and so no one stationary distribution.");
     const gap = eigenvalues
       ? gapOf(factor < 1 ? damped(eigenvalues, 1 - factor) : eigenvalues, chain.time, limit, [])
       : UNKNOWN_GAP;
-    const { mixingTime } = briefMixingTime(each, within, { onProgress, work: SIDE_WORK / damping.length }, []);
-    return { ...gap, mixingTime, errorBound, method };
+    const { mixingTime } = briefMixingTime(each, within, { onProgress, work: SIDE_WORK / damping.length }, [], shares);
+    return { mixingTime, errorBound: shares.errorBound, method: shares.method, ...gap };
   });
   if (eigenvalues && rows.some(({ spectralGap }) => spectralGap === null)) {
     notes.push("Some spectral gaps are left out, as rounding blurs the second eigenvalue. Each is at least 1 - L.");

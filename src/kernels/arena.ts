@@ -3,7 +3,16 @@ import { evenBands, runBands } from "./bands.js";
 import { engine } from "./engine.js";
 import { layouts, type Records } from "./generated/signatures.js";
 import { MOST_PAGES, PAGE_BYTES } from "./pool.js";
-import { type Bytes, type Doubles, type Elements, type ElementsOf, type Integers, type Pointer, Span } from "./span.js";
+import {
+  type Bytes,
+  type Doubles,
+  type Elements,
+  type ElementsOf,
+  type Integers,
+  numberOf,
+  type Pointer,
+  Span,
+} from "./span.js";
 
 /** One page short of what 32 bits address, so that no end address wraps to 0. */
 const LIMIT = (MOST_PAGES - 1) * PAGE_BYTES;
@@ -91,7 +100,7 @@ export class Arena {
     const view = new DataView(memory.buffer, address, length);
     let offset = 0;
     for (const [field, width] of layouts[name]) {
-      const value = Number(fields[field as keyof Records[Name]]);
+      const value = numberOf(fields[field as keyof Records[Name]] as number | Span);
       offset = Math.ceil(offset / width) * width;
       if (width === 8) view.setFloat64(offset, value, true);
       else if (width === 4) view.setUint32(offset, value, true);

@@ -3,6 +3,7 @@ import { wholeNumber } from "../core/options.js";
 import { MOST_BANDS } from "./board.js";
 import { engine } from "./engine.js";
 import type { Kernels } from "./generated/signatures.js";
+import { numberOf, type Span } from "./span.js";
 
 /**
  * A range cut into bands: band `b` is `[edges[b], edges[b + 1])`. The cut depends on the problem alone, never on
@@ -83,7 +84,7 @@ export function runBands<Name extends keyof Kernels>(kernel: Name, bands: Bands,
   const { pool, kernels } = engine();
   const { edges, work } = bands;
   assert(edges.length - 1 <= MOST_BANDS, "a job's bands fit the board");
-  const numbers = (parameters as unknown[]).map(Number);
+  const numbers = (parameters as (number | Span)[]).map(numberOf);
   const call = kernels[kernel] as (...parameters: number[]) => void;
   const runBand = (band: number) => call(band, edges[band], edges[band + 1], ...numbers);
   if (edges.length > 2 && threadCount() > 1) {

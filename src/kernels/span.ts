@@ -39,6 +39,11 @@ export class Span<T extends Elements = Elements> {
   }
 }
 
+/** What a kernel is given for a value. `Number` would do, at ten times the cost. */
+export function numberOf(value: number | Span): number {
+  return typeof value === "object" ? value.address : value;
+}
+
 export type Doubles = Span<Float64Array>;
 export type Floats = Span<Float32Array>;
 export type Integers = Span<Int32Array>;

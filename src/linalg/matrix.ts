@@ -96,7 +96,12 @@ export function rowOf<N extends Scalar>(matrix: Matrix<N>, row: number): Vector<
  * toRows(stationary([[1, 0], [0, 1]]).distributions); // => [[1, 0], [0, 1]]
  */
 export function toRows<N extends Scalar>(matrix: Matrix<N>): N[][] {
-  return Array.from({ length: matrix.rows }, (_, row) => Array.from<N>(rowOf(matrix, row) as Entries<N>));
+  return Array.from({ length: matrix.rows }, (_, row) => {
+    // `Array.from` would walk an iterator, at ten times the cost.
+    const [vector, cells] = [rowOf(matrix, row), new Array<N>(matrix.columns)];
+    for (let column = 0; column < cells.length; column++) cells[column] = vector[column];
+    return cells;
+  });
 }
 
 /** Where a row's stored values start; the row ends where the next one starts. */

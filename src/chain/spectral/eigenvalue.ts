@@ -24,7 +24,7 @@ export function eigenvalueOf({ re, im, error }: Estimate, time: Chain["time"]): 
 
 /** The eigenvalues of modulus 1 of a closed class. */
 export function unitRoots(period: number): Eigenvalue[] {
-  return listOf(period, (k) => ({ ...onCircle(2 * k > period ? k - period : k, period), gap: 0, error: 0 }));
+  return listOf(period, (k) => ({ gap: 0, error: 0, ...onCircle(2 * k > period ? k - period : k, period) }));
 }
 
 /** The point `steps / period` of the way round the unit circle. It is exact at the quarters. */

@@ -42,7 +42,7 @@ export function eigenvaluesOfPart(part: Part, request: Request, budget: Budget):
   if (part.closed && request.count <= part.period) return exactOf(part);
   const solveIn = (scaling: Scaling) => {
     const [invert, invertMirrored] = [false, true].map((flip) => lazy(() => inverseOf(part, scaling, budget, flip)));
-    return solve({ ...request, part, scaling, budget, invert, invertMirrored });
+    return solve({ part, scaling, budget, invert, invertMirrored, ...request });
   };
   if (part.reversible) return solveIn(symmetrized(part));
   const errorOf = (values?: Eigenvalue[]) => (values ? leadingOf(values, request.count).error : Infinity);

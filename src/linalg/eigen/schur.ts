@@ -32,7 +32,7 @@ export const modulus = ({ re, im }: Complex) => Math.hypot(re, im);
 
 /** The double-shift QR iteration of Francis (Golub and Van Loan, section 7.5). */
 export function schur(arena: Arena, matrix: Dense, withBasis: boolean, watched: Watched = {}): Schur {
-  const form = { ...hessenberg(arena, matrix, withBasis, watched), backwardError: 8 * ROUNDOFF };
+  const form = { backwardError: 8 * ROUNDOFF, ...hessenberg(arena, matrix, withBasis, watched) };
   const { values, size, stride } = form;
   withArena((scratch) => {
     const kept = scratch.doubles(4 * stride);

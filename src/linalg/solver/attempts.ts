@@ -18,7 +18,8 @@ export function checkedGoal({ method = "auto", tolerance }: SolveOptions): Goal 
 }
 
 export function load(arena: Arena, system: System, operator: Operator): Loaded {
-  return { ...system, rows: operator.rows, blockOf: lazy(() => arena.copy(blockOfStates(system))) };
+  const { moves, blocks } = system;
+  return { moves, blocks, rows: operator.rows, blockOf: lazy(() => arena.copy(blockOfStates(system))) };
 }
 
 /**

@@ -26,8 +26,8 @@ export function elimination(
   const solves = substitution(arena, factors, system.blocks);
   const storage = plan.borders.members.length > 0 ? "sparse " : "";
   return {
-    ...solves,
     name: `${storage}elimination without subtraction${wide ? ", in extended range" : ""}`,
+    ...solves,
     improveInto(x, side) {
       solves.solveInto(x, side);
       return true;

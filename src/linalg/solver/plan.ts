@@ -97,7 +97,8 @@ function layOut(fill: Fill, neighbours: Graph): Plan {
   }
   const stacks = stackUpdates(fill, shared);
   const length = factorLength + stacks.stackStart + threadCount() * stacks.stackLength;
-  return { ...fill, neighbours, factorStarts, factorLength, shared, taskEdges, widest, length, ...stacks };
+  // An object that starts with a spread gets a shape of its own in V8, which doubles the time of a small solve.
+  return { neighbours, factorStarts, factorLength, shared, taskEdges, widest, length, ...fill, ...stacks };
 }
 
 /**

@@ -38,7 +38,7 @@ export function withSolver<N extends Scalar, T>(
   const lend = work as (solver: Solver<number> | Solver<Fraction>) => T;
   if (exact) return lend(exactSolver(system as System<Scalar> as System<Fraction>, options));
   if (system.blocks.members.length === 0) {
-    const unchanged = (given: Float64Array) => ({ ...BY_GRAPH, x: given.slice(), entrywise: true });
+    const unchanged = (given: Float64Array) => ({ x: given.slice(), entrywise: true, ...BY_GRAPH });
     return lend({ right: unchanged, left: unchanged });
   }
   const plain = system as System<Scalar> as System;
