@@ -46,16 +46,17 @@ function readPlainDecimal(text: string): Written | undefined {
   if (text.length > LONGEST_PLAIN) return undefined;
   let digits = 0;
   let point = -1;
-  for (let at = 0; at < text.length; at++) {
+  const first = text.charCodeAt(0) === 45 ? 1 : 0;
+  for (let at = first; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code >= 48 && code <= 57) digits = 10 * digits + code - 48;
     else if (code === 46 && point < 0) point = at;
     else return undefined;
   }
-  if (text.length === (point < 0 ? 0 : 1)) return undefined;
+  if (text.length - first === (point < 0 ? 0 : 1)) return undefined;
   const places = point < 0 ? 0 : text.length - 1 - point;
   return {
-    value: text.length < POWERS_OF_TEN.length ? digits / POWERS_OF_TEN[places] : Number(text),
+    value: text.length < POWERS_OF_TEN.length ? (first ? -digits : digits) / POWERS_OF_TEN[places] : Number(text),
     style: "decimal",
     places,
   };

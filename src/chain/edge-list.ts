@@ -51,18 +51,27 @@ export class EdgeList<N extends Scalar> {
   /** The states stand in numeric order if all are whole numbers. Otherwise those that edges leave come first. */
   draft(kind: Kind | undefined, twins: Twins = "keep"): Draft<N> {
     const { seen, sources, texts } = this;
+    const isNumbered = texts.length === 0 && seen.largest === 2 * (seen.inOrder.length - 1);
+    if (isNumbered) {
+      const { rows, columns, count } = this.entries;
+      for (let at = 0; at < count; at++) {
+        rows[at] >>= 1;
+        columns[at] >>= 1;
+      }
+      const size = seen.inOrder.length;
+      return { states: { size }, ...this.entries.finish(size), kind, layout: "edges" };
+    }
     const order =
       texts.length === 0
         ? Int32Array.from(seen.inOrder).sort()
         : Int32Array.from(sources.inOrder.concat(seen.inOrder.filter((key) => !sources.has(key))));
-    const isNumbered = texts.length === 0 && order[order.length - 1] === 2 * (order.length - 1);
-    const labels = isNumbered ? undefined : Array.from(order, (key) => (key % 2 ? texts[key >> 1] : String(key / 2)));
-    const merged = labels && mergeTwins(labels, twins);
+    const labels = Array.from(order, (key) => (key % 2 ? texts[key >> 1] : String(key / 2)));
+    const { names, places: merged, notes } = mergeTwins(labels, texts.length === 0 ? "keep" : twins);
     const places = new Int32Array(seen.largest + 1);
-    for (let at = 0; at < order.length; at++) places[order[at]] = merged ? merged.places[at] : at;
+    for (let at = 0; at < order.length; at++) places[order[at]] = merged[at];
     this.entries.renumber(places);
-    const states = merged ? { size: merged.names.length, names: merged.names } : { size: order.length };
-    return { states, ...this.entries.finish(states.size), kind, layout: "edges", notes: merged?.notes };
+    const size = names.length;
+    return { states: { size, names }, ...this.entries.finish(size), kind, layout: "edges", notes };
   }
 
   private keyOf(label: unknown): number {

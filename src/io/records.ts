@@ -117,7 +117,7 @@ export function recordsOf(table: Table, file: string, { decimal }: TableOptions,
         if (row.line < firstLine) continue;
         const { cells } = row;
         if (isRemark(row, names.length)) comments++;
-        else if (/^[-:`]/.test(cells[0] || cells[1]) && isDecoration(row)) continue;
+        else if (mayDecorate(cells[0] || cells[1]) && isDecoration(row)) continue;
         else if (cells.length === names.length) yield row;
         else if (cells.length > names.length && usedWidth(cells) <= names.length) yield row;
         else throw ragged(row, names.length);
@@ -145,4 +145,8 @@ export function recordsOf(table: Table, file: string, { decimal }: TableOptions,
   };
   const { separator, blanks, expected } = table;
   return { file, names, headerLine, separator, blanks, expected, rows, number, notes };
+}
+
+function mayDecorate(cell = ""): boolean {
+  return cell[0] === "`" || cell[1] === "-";
 }

@@ -16,6 +16,8 @@ export interface Row {
 export type Blanks = Map<number, number>;
 
 const [FEED, RETURN] = [10, 13];
+const SPACES = [" ", "\t", "\v", "\f"];
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Text is split about this many bytes at a time, so that its rows die young and no copy of a whole file is made. */
 const WINDOW = 2 ** 12;
@@ -41,10 +43,7 @@ export async function toUtf8(bytes: Uint8Array, encoding?: string): Promise<Uint
 
 export function decode(
   bytes: Uint8Array,
-  decoder: { encoding: string; decode(bytes: Uint8Array, options?: { stream: boolean }): string } = new TextDecoder(
-    "utf-8",
-    { fatal: true },
-  ),
+  decoder: { encoding: string; decode(bytes: Uint8Array, options?: { stream: boolean }): string } = UTF8,
 ): string {
   if (bytes.length > LONGEST_TEXT) {
     throw new InputError("too-large", "The text is past the limit of 500 MiB.", "Save it as UTF-8 edges, or as .npz.");
@@ -58,15 +57,46 @@ export function decode(
 }
 
 /** The lines of UTF-8 text that hold anything, split as in RFC 4180. A space as `separator` stands for any run of spaces and tabs. */
-export function* splitRows(bytes: Uint8Array, separator: string, blanks?: Blanks): Generator<Row> {
+export function splitRows(bytes: Uint8Array, separator: string, blanks?: Blanks): IterableIterator<Row> {
+  return flattened(stretchesOf(bytes, separator, blanks));
+}
+
+/** Resuming a generator for each row would take as long as splitting it. */
+function flattened<T>(lists: Iterator<T[]>): IterableIterator<T> {
+  let [list, at]: [T[], number] = [[], 0];
+  return {
+    next() {
+      while (at === list.length) {
+        const next = lists.next();
+        if (next.done) return next;
+        list = next.value;
+        at = 0;
+      }
+      return { value: list[at++], done: false };
+    },
+    [Symbol.iterator]() {
+      return this;
+    },
+  };
+}
+
+function* stretchesOf(bytes: Uint8Array, separator: string, blanks?: Blanks): Generator<Row[]> {
   let rest = { text: "", line: 1 };
   for (let start = 0, end = 0; start < bytes.length && rest.text.length <= LONGEST_CELL; start = end) {
     end = start + WINDOW + rest.text.length;
     while (end < bytes.length && bytes[end - 1] !== FEED && (bytes[end - 1] !== RETURN || bytes[end] === FEED)) end++;
     const rows: Row[] = [];
-    const text = rest.text + evened(decode(bytes.subarray(start, end)), separator);
-    rest = splitInto(rows, text, separator, rest.line, blanks);
-    for (let at = 0; at < rows.length; at++) yield rows[at];
+    const stretch = bytes.subarray(start, end);
+    const text = decode(stretch);
+    rest = splitInto(
+      rows,
+      rest.text + evened(text, separator),
+      separator,
+      rest.line,
+      text.length === stretch.length,
+      blanks,
+    );
+    yield rows;
   }
   if (rest.text === "") return;
   const problem = `A quotation mark is never closed in ${quote(rest.text.split("\n", 1)[0])}.`;
@@ -75,24 +105,35 @@ export function* splitRows(bytes: Uint8Array, separator: string, blanks?: Blanks
 
 /** With one kind of line end, also at the very end, and no spaces before an opening quotation mark. */
 function evened(text: string, separator: string): string {
-  const lines = text.replace(/\r\n?/g, "\n") + (/[\r\n]/.test(text.slice(-1)) ? "" : "\n");
+  const fed = text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  const lines = fed.endsWith("\n") ? fed : `${fed}\n`;
   if (separator === " ") return lines.replaceAll("\t", " ");
   return lines.includes(' "') ? lines.replace(new RegExp(`(^|[${separator}]) +"(?!")`, "gm"), '$1"') : lines;
 }
 
 /** Adds the rows of whole lines. Returns the text from the row whose quotes are still open, and its line. */
-function splitInto(rows: Row[], whole: string, separator: string, firstLine: number, blanks?: Blanks) {
+function splitInto(
+  rows: Row[],
+  whole: string,
+  separator: string,
+  firstLine: number,
+  isAscii: boolean,
+  blanks?: Blanks,
+) {
   const parser = new Papa.Parser({ delimiter: separator, newline: "\n", fastMode: false });
   let [text, line] = [whole, firstLine];
   while (text !== "") {
     const { data, errors } = parser.parse(text, 0, false) as Papa.ParseResult<string[]>;
     const [start, hasQuotes] = [line, text.includes('"')];
+    // Most stretches of a large file are spared the care that these call for.
+    const hasMarks = text.includes("#") || text.includes("%");
+    const hasPadding = hasQuotes || !isAscii || SPACES.some((space) => space !== separator && text.includes(space));
     const lines = lazy(() => text.split("\n"));
     const add = (parts: string[]) => {
-      const height = hasQuotes ? parts.join("").split("\n").length : 1;
-      const cells = separator === " " ? parts.filter(Boolean) : parts;
-      for (let at = 0; at < cells.length; at++) cells[at] = cells[at].trim();
-      const isMark = cells[0]?.[0] === "#" || cells[0]?.[0] === "%";
+      const height = hasQuotes ? heightOf(parts) : 1;
+      const cells = separator === " " && parts.includes("") ? parts.filter(Boolean) : parts;
+      for (let at = 0; hasPadding && at < cells.length; at++) cells[at] = cells[at].trim();
+      const isMark = hasMarks && (cells[0]?.[0] === "#" || cells[0]?.[0] === "%");
       const marked = isMark && !(hasQuotes && /^\s*"/.test(lines()[line - start]));
       if (cells[0] || cells.some(Boolean)) rows.push({ cells, line, marked });
       else blanks?.set(line, cells.length);
@@ -107,4 +148,11 @@ function splitInto(rows: Row[], whole: string, separator: string, firstLine: num
     text = after.join("\n");
   }
   return { text, line };
+}
+
+/** The number of lines that a row takes. */
+function heightOf(cells: string[]): number {
+  let height = 1;
+  for (const cell of cells) if (cell.includes("\n")) height += cell.split("\n").length - 1;
+  return height;
 }

@@ -1,7 +1,8 @@
 import { type Chain, transitionMatrix } from "../chain/model.js";
-import { type Labels, labelOf, labelsOf } from "../core/labels.js";
+import { digitsOf, joinedDigits } from "../core/digits.js";
+import { type Labels, labelsOf } from "../core/labels.js";
 import { formatFraction } from "../exact/fraction.js";
-import type { Entries, Scalar } from "../linalg/arithmetic.js";
+import type { Scalar } from "../linalg/arithmetic.js";
 import { countEntries, forEachInRow, type Matrix, rowOf } from "../linalg/matrix.js";
 import { isTotal } from "./table/cells.js";
 
@@ -23,8 +24,12 @@ export function* writeMatrix(
 ): Generator<string> {
   yield `${[corner, ...labelsOf(columns)].map(labelCell).join(separator)}\n`;
   for (let row = 0; row < matrix.rows; row++) {
-    const cells = Array.from(rowOf(matrix, row) as Entries<Scalar>, numberCell);
-    yield `${labelCell(labelOf(rows, row))}${separator}${cells.join(separator)}\n`;
+    const cells = rowOf(matrix, row);
+    const numbers =
+      cells instanceof Float64Array
+        ? joinedDigits(cells, separator, numberCell)
+        : cells.map(numberCell).join(separator);
+    yield `${rows.names ? labelCell(rows.names[row]) : row}${separator}${numbers}\n`;
   }
 }
 
@@ -39,10 +44,15 @@ export function* writeRecords(
   rows: Iterable<ArrayLike<string | number | null>>,
   separator: "," | "\t" = ",",
 ): Generator<string> {
-  const cell = (value: string | number | null) =>
-    typeof value === "number" ? numberCell(value) : labelCell(value ?? "");
   yield `${names.map(labelCell).join(separator)}\n`;
-  for (const row of rows) yield `${Array.from(row, cell).join(separator)}\n`;
+  for (const row of rows) {
+    let line = "";
+    for (let at = 0; at < row.length; at++) {
+      const value = row[at] ?? "";
+      line += (at > 0 ? separator : "") + (typeof value === "number" ? numberCell(value) : labelCell(value));
+    }
+    yield `${line}\n`;
+  }
 }
 
 /** A chain as a matrix table, or as an edge table where that is shorter, or safer to read back. */
@@ -53,7 +63,7 @@ export function* writeTable(chain: Chain<Scalar>, separator: "," | "\t"): Genera
     return yield* writeMatrix(transitionMatrix(chain), states, states, { separator });
   }
   const names = labelsOf(states).map(labelCell);
-  const line = (...cells: string[]) => `${cells.join(separator)}\n`;
+  const line = (from: string, to: string, value: string) => `${from}${separator}${to}${separator}${value}\n`;
   yield line("from", "to", chain.time === "discrete" ? "probability" : "rate");
   let state = 0;
   const matrix = chain.time === "discrete" ? transitionMatrix(chain) : moves;
@@ -80,10 +90,11 @@ export function* entryLines(
 
 /** Text that a spreadsheet will not run as a formula, and that `labelIn` reads back as it was. */
 export function labelCell(label: string): string {
+  if (!/[-+=@",;|\t\r\n#%]/.test(label)) return label;
   const text = /^'*[-+=@]/.test(label) && !/^-\d+(\.\d+)?$/.test(label) ? `'${label}` : label;
   return /[",;|\t\r\n]|^[#%]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 function numberCell(value: Scalar): string {
-  return typeof value !== "number" ? formatFraction(value) : Number.isNaN(value) ? "" : String(value);
+  return typeof value !== "number" ? formatFraction(value) : Number.isNaN(value) ? "" : digitsOf(value);
 }

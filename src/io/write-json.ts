@@ -1,4 +1,5 @@
 import type { Chain } from "../chain/model.js";
+import { digitsOf, joinedDigits } from "../core/digits.js";
 import { InputError } from "../core/errors.js";
 import { formatFraction } from "../exact/fraction.js";
 import { arithmeticOf, type Entries, type Scalar } from "../linalg/arithmetic.js";
@@ -72,7 +73,7 @@ function* entries({ moves, stay }: Pick<Chain<Scalar>, "moves" | "stay">): Gener
     for (let state = 0; state < moves.rows; state++) {
       let text = "";
       const put = (to: number, value: Scalar) => {
-        text += comma + item([state, to, value][part]);
+        text += comma + item(part === 0 ? state : part === 1 ? to : value);
         comma = ",";
       };
       if (stay && sign(stay[state]) > 0) put(state, stay[state]);
@@ -85,9 +86,10 @@ function* entries({ moves, stay }: Pick<Chain<Scalar>, "moves" | "stay">): Gener
 }
 
 function list(values: Entries<Scalar>): string {
-  return `[${Array.from(values, item).join(", ")}]`;
+  const isExact = typeof values[0] === "object";
+  return `[${isExact ? Array.from(values, item).join(", ") : joinedDigits(values as Float64Array, ", ", item)}]`;
 }
 
 function item(value: Scalar): string {
-  return typeof value === "number" ? String(value) : `"${formatFraction(value)}"`;
+  return typeof value === "number" ? digitsOf(value) : `"${formatFraction(value)}"`;
 }

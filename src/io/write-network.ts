@@ -1,3 +1,4 @@
+import { joinedDigits } from "../core/digits.js";
 import { InputError } from "../core/errors.js";
 import { labelsOf } from "../core/labels.js";
 import { escapeMarkup, grouped } from "../core/words.js";
@@ -57,5 +58,5 @@ function* writeDot({ kind, factors }: Network): Generator<string> {
 }
 
 function* linesOf(table: Matrix): Generator<string> {
-  for (let row = 0; row < table.rows; row++) yield `${rowOf(table, row).join(" ")}\n`;
+  for (let row = 0; row < table.rows; row++) yield `${joinedDigits(rowOf(table, row), " ", String)}\n`;
 }

@@ -1,5 +1,6 @@
 import type { EventChunk } from "../chain/continuous/events.js";
 import type { PathStream } from "../chain/simulate.js";
+import { digitsOf } from "../core/digits.js";
 import { labelOf } from "../core/labels.js";
 import type { PathChunk } from "../random/walks.js";
 import { labelCell } from "./write-csv.js";
@@ -22,7 +23,7 @@ export function* writePaths(stream: PathStream, separator: "," | "\t" = ","): Ge
     let text = "";
     for (let at = 0; at < indices.length; at++) {
       endings[indices[at]] ??= `${separator}${labelCell(labelOf(stream.states, indices[at]))}\n`;
-      text += opening + (times ? times[at] : step + at) + endings[indices[at]];
+      text += opening + (times ? digitsOf(times[at]) : step + at) + endings[indices[at]];
     }
     if (isLast && until !== times?.at(-1)) text += opening + until + endings[indices[indices.length - 1]];
     yield text;

@@ -1,5 +1,6 @@
 import { asChain, type Model } from "../chain/build.js";
 import { type Chain, transitionMatrix } from "../chain/model.js";
+import { digitsOf } from "../core/digits.js";
 import { labelOf } from "../core/labels.js";
 import { oneOf } from "../core/options.js";
 import { listed } from "../core/words.js";
@@ -52,7 +53,7 @@ function* writeMarket(chain: Chain<Scalar>): Generator<string> {
   const matrix = transitionMatrix(chain);
   yield "%%MatrixMarket matrix coordinate real general\n";
   yield `${matrix.rows} ${matrix.columns} ${countEntries(matrix)}\n`;
-  yield* entryLines(matrix, (row, column, value) => `${row + 1} ${column + 1} ${toNumber(value)}\n`);
+  yield* entryLines(matrix, (row, column, value) => `${row + 1} ${column + 1} ${digitsOf(toNumber(value))}\n`);
 }
 
 function* writeDot(chain: Chain<Scalar>): Generator<string> {

@@ -1,4 +1,5 @@
 import { type Chain, MOST_DENSE_ENTRIES, transitionMatrix } from "../chain/model.js";
+import { digitsOf, joinedDigits } from "../core/digits.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { formatFraction, isFraction } from "../exact/fraction.js";
 import type { Scalar } from "../linalg/arithmetic.js";
@@ -13,6 +14,7 @@ const RUN = 8192;
  */
 export function* renderJson(value: unknown): Generator<string> {
   if (typeof value !== "object" || value === null || isFraction(value)) yield scalar(value);
+  else if (value instanceof Float64Array) yield* numbers(value);
   else if (isMatrix(value)) yield* renderJson(generate(value.rows, (row) => rowOf(value, row)));
   else if ("moves" in value && isMatrix(value.moves)) yield* members(withMatrix(value as Chain<Scalar>));
   else if (isLabels(value)) yield* renderJson(generate(value.size, (state) => labelOf(value, state)));
@@ -40,6 +42,13 @@ function* members(value: object): Generator<string> {
   yield "}";
 }
 
+function* numbers(values: Float64Array): Generator<string> {
+  yield "[";
+  for (let at = 0; at < values.length; at += RUN)
+    yield (at > 0 ? "," : "") + joinedDigits(values.subarray(at, at + RUN), ",", scalar);
+  yield "]";
+}
+
 function* items(values: Iterable<unknown>): Generator<string> {
   let [text, count] = ["[", 0];
   for (const item of values) {
@@ -58,7 +67,7 @@ function* items(values: Iterable<unknown>): Generator<string> {
 
 function scalar(value: unknown): string {
   if (typeof value === "number")
-    return Number.isFinite(value) ? `${value}` : Number.isNaN(value) ? "null" : `"${value}"`;
+    return Number.isFinite(value) ? digitsOf(value) : Number.isNaN(value) ? "null" : `"${value}"`;
   if (isFraction(value)) return value.d === 0n ? scalar(Number(value.n) / 0) : `"${formatFraction(value)}"`;
   return JSON.stringify(value ?? null);
 }

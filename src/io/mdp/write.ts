@@ -1,4 +1,4 @@
-import { labelOf } from "../../core/labels.js";
+import { labelOf, maskOf } from "../../core/labels.js";
 import { asMdp, type MdpModel } from "../../mdp/build.js";
 import type { Solution } from "../../mdp/solve.js";
 import { writeRecords } from "../write-csv.js";
@@ -13,13 +13,14 @@ export function writeMdp(model: MdpModel, separator: "," | "\t" = ","): Generato
   const { states, actions, choiceStarts, actionOf, outcomes, rewards, outcomeRewards, costs } = asMdp(model);
   function* rows() {
     for (let state = 0, choice = 0, at = 0; state < states.size; state++) {
-      if (choiceStarts[state] === choiceStarts[state + 1] && !entered.has(state))
+      if (choiceStarts[state] === choiceStarts[state + 1] && !entered[state])
         yield [labelOf(states, state), null, null, null, null];
       for (; choice < choiceStarts[state + 1]; choice++) {
-        const lead = [labelOf(states, state), labelOf(actions, actionOf[choice])];
+        const [from, action] = [labelOf(states, state), labelOf(actions, actionOf[choice])];
         for (; at < outcomes.starts[choice + 1]; at++)
           yield [
-            ...lead,
+            from,
+            action,
             labelOf(states, outcomes.indices[at]),
             outcomes.values[at],
             outcomeRewards?.[at] ?? rewards[choice],
@@ -27,7 +28,7 @@ export function writeMdp(model: MdpModel, separator: "," | "\t" = ","): Generato
       }
     }
   }
-  const entered = new Set(outcomes.indices);
+  const entered = maskOf(states.size, outcomes.indices);
   return writeRecords(["state", "action", "next", "probability", costs ? "cost" : "reward"], rows(), separator);
 }
 

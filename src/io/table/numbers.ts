@@ -5,8 +5,7 @@ import type { FileOptions } from "../reading.js";
 
 type Mark = NonNullable<FileOptions["decimal"]>;
 
-/** What reads one way only, as it stands: all but a few digits, a point and just three more. */
-const PLAIN = /^(?!-?[1-9]\d{0,2}\.\d{3}$)-?\d*(\.\d*)?([eE][-+]?\d+)?$/;
+const [MINUS, POINT, ZERO, EXPONENT] = [45, 46, 48, 101];
 const PARTS = /^([-+]?)([\d.,\s'’]*\d[.,]?)(e[-+]?\d+)?\s?(%?)$/i;
 const BY_MARK = {
   point: /^(\d*|[1-9]\d{0,2}([,\s'’])\d{3}(?:\2\d{3})*)(?:\.(\d*))?$/,
@@ -32,7 +31,7 @@ export function numberSpeller(
     return { hasWholes };
   });
   return (cell) => {
-    if (PLAIN.test(cell)) return cell;
+    if (isPlain(cell)) return cell;
     const { point, comma, hasUnit } = readings(cell);
     if (!point || !comma || point === comma) return point ?? comma ?? cell;
     const written = /[,，]/.test(cell) ? "comma" : "point";
@@ -44,6 +43,17 @@ export function numberSpeller(
     const problem = `${quote(cell)} could be ${point} or ${comma}, and no other cell settles it.`;
     throw new InputError("ambiguous", problem, "Give `decimal: point` or `decimal: comma`.");
   };
+}
+
+/** What reads one way only, as it stands: digits, signs, an exponent and one point, but for the likes of `1.200`. */
+function isPlain(cell: string): boolean {
+  let point = -1;
+  for (let at = 0; at < cell.length; at++) {
+    const code = cell.charCodeAt(at);
+    if (code === POINT && point < 0) point = at;
+    else if ((code < ZERO || code > ZERO + 9) && code !== MINUS && (code | 32) !== EXPONENT) return false;
+  }
+  return point < 0 || point > 4 || point !== cell.length - 4 || cell[cell[0] === "-" ? 1 : 0] === "0";
 }
 
 function readings(cell: string): { point?: string; comma?: string; hasUnit: boolean } {
