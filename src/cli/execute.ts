@@ -2,14 +2,14 @@ import { once } from "node:events";
 import type { Command, Open, Pictures } from "../commands/command.js";
 import type { Added, Job } from "../commands/intervals.js";
 import { intervalOptions, picked } from "../commands/option.js";
-import { wholeNumber } from "../core/options.js";
+import { required, wholeNumber } from "../core/options.js";
 import { listed, printable } from "../core/words.js";
 import { type Chunks, separatorFor } from "../io/source.js";
 import { setThreads } from "../kernels/bands.js";
 import { batched, saveFile } from "../node/files.js";
-import { note, present, section } from "../report/blocks.js";
+import { note, section } from "../report/blocks.js";
 import { renderJson } from "../report/json.js";
-import { opener, refuseOverwriting, requireFolderOf } from "./open.js";
+import { checkPlaces, opener, refuseOverwriting } from "./open.js";
 import { withFlags } from "./spelling.js";
 import { statusLine } from "./status.js";
 
@@ -21,6 +21,8 @@ type Given = {
   seed?: number;
   output?: string;
   report?: string;
+  export?: string;
+  part?: number;
 } & Record<string, unknown>;
 
 /**
@@ -31,20 +33,22 @@ export async function execute(command: Command, words: string[][], given: Given,
   const started = performance.now();
   setThreads(given.threads);
   if (given.top !== undefined) wholeNumber(given.top, "top", 1);
-  if (given.output !== undefined) {
-    requireFolderOf(given.output);
-    (command.output?.check ?? separatorFor)(given.output, given);
-  }
+  const written = [given.output, given.report, given.export].filter((file) => file !== undefined);
+  checkPlaces(written);
+  if (given.output !== undefined) (command.output?.check ?? separatorFor)(given.output, given);
   const reporter = given.report === undefined ? undefined : await import("./report-file.js");
-  reporter?.checkPlace(given.report as string, given.output);
+  reporter?.checkEnding(given.report as string);
+  if (given.part !== undefined) required(given.export, "export", "the file that is to hold that part");
+  const exporter =
+    given.export === undefined ? undefined : (await import("./export-file.js")).exporter(given.export, given.part);
   const sources: string[] = [];
   const open: Open = async (argument) => {
-    const source = await opener([given.output, given.report])(argument);
+    const source = await opener(written)(argument);
     sources.push(source.name);
     return source;
   };
   open.claim = (path) => {
-    refuseOverwriting(path, [given.output, given.report]);
+    refuseOverwriting(path, written);
     sources.push(path);
   };
   const inputs: Record<string, unknown> = {};
@@ -86,11 +90,13 @@ export async function execute(command: Command, words: string[][], given: Given,
   const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);
   const origin = { summary: command.summary, typed, sources: [...new Set(sources)], top: given.top };
   const page = await reporter?.reportOf(describe(reporter.pictures), remarks, origin);
+  const exported = await exporter?.(describe);
   if (command.output && given.output !== undefined) {
     await save(given.output, await command.output.write(result, given.output, inputs)).finally(clear);
     result = { ...(command.output.brief?.(result) ?? result), output: given.output } as typeof result;
   }
   if (page) await save(given.report as string, [page]);
+  if (exported) await save(given.export as string, exported.chunks);
   if (stream) {
     for (const remark of remarks) console.error(`ergodic: ${printable(remark)}`);
     await print(stream);
@@ -100,8 +106,8 @@ export async function execute(command: Command, words: string[][], given: Given,
   } else {
     const { renderText } = await import("../report/text.js");
     const findings = given.output !== undefined && command.output?.brief ? [] : describe();
-    const written = present([given.output, given.report]);
-    const wrote = written.length > 0 && note(`Wrote ${listed(written)}.`);
+    const wrote =
+      written.length > 0 && note(`Wrote ${listed(written)}.`, exported?.which && ` ${withFlags(exported.which)}`);
     const blocks = [...findings, wrote, section("Notes", [remarks.length > 0 && { kind: "list", items: remarks }])];
     await print([renderText(blocks, { top: given.top, hint: "--top K shows more, and --json gives all." })]);
   }

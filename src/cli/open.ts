@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Open } from "../commands/command.js";
 import { InputError } from "../core/errors.js";
 import type { Source } from "../io/source.js";
@@ -7,7 +7,7 @@ import { lastingBytes } from "../kernels/arena.js";
 import { isSameFile, openFile } from "../node/files.js";
 
 /** Opens a command's inputs, and refuses one that any of `outputs` would overwrite. */
-export function opener(outputs: (string | undefined)[]): Open {
+export function opener(outputs: string[]): Open {
   const guarded = (source: Source, path = source.name): Source => {
     refuseOverwriting(path, outputs);
     return source;
@@ -28,8 +28,8 @@ export function opener(outputs: (string | undefined)[]): Open {
   };
 }
 
-export function refuseOverwriting(input: string, outputs: (string | undefined)[]): void {
-  const file = outputs.find((output) => output !== undefined && isSameFile(input, output));
+export function refuseOverwriting(input: string, outputs: string[]): void {
+  const file = outputs.find((output) => isSameFile(input, output));
   if (file === undefined) return;
   throw new InputError("bad-option", "The output would overwrite an input.", "Write to another file.", { file });
 }
@@ -48,8 +48,14 @@ function asLines(matrix: string): string {
   return /^\s*\[\s*\[/.test(matrix) ? matrix : matrix.replace(/^\s*\[|\]\s*$/g, "").replaceAll(";", "\n");
 }
 
-/** Refuses a place to write before the work is done, which would otherwise be lost. */
-export function requireFolderOf(file: string): void {
-  if (!existsSync(dirname(file)))
-    throw new InputError("bad-file", "There is no such folder.", "Check the path.", { file });
+/** Refuses places to write before the work is done, which would otherwise be lost. */
+export function checkPlaces(files: string[]): void {
+  // No file need exist yet, and some file systems ignore letter case.
+  const place = (path: string) => join(realpathSync(dirname(path)), basename(path).toLowerCase());
+  for (const [at, file] of files.entries()) {
+    if (!existsSync(dirname(file)))
+      throw new InputError("bad-file", "There is no such folder.", "Check the path.", { file });
+    if (files.slice(0, at).some((other) => place(other) === place(file) || isSameFile(other, file)))
+      throw new InputError("bad-option", "This would overwrite the output.", "Give each file its own name.", { file });
+  }
 }

@@ -10,6 +10,8 @@ import { flagOf } from "./spelling.js";
 const COMMON = {
   json: flag("print one JSON object in place of the report"),
   report: text("also write the findings and pictures to one .html file", "FILE"),
+  export: text("also write one table of the findings to a .csv or .tsv file, or one picture to a .png or .svg", "FILE"),
+  part: number("which table or picture to export (default: 1)", "N"),
   top: number("how many rows of each table to show", "K"),
   seed: number("make anything random repeat exactly", "N"),
   threads: number("how many threads large jobs use (default: all cores)", "N"),
@@ -17,14 +19,23 @@ const COMMON = {
 };
 
 /** Options that say where the answer goes, and have no bearing on what it is. */
-const DELIVERY = ["output", "report", "json", "timing", "threads"];
+const DELIVERY = ["output", "report", "export", "part", "json", "timing", "threads"];
 
 export async function runProgram(args: string[]): Promise<void> {
   const program = new Program("ergodic")
     .description("Markov chains: where they settle, how fast, how long things take, and how sure that is.")
     .version(manifest.version)
     .configureOutput({
-      outputError: (message, write) => write(message.replace(/^error:/, "ergodic:").replace("\n(", " (")),
+      outputError: (message, write) =>
+        write(
+          message
+            .replace(/^error:/, "ergodic:")
+            .replace("\n(", " (")
+            .replace(
+              /unknown option '(-o|--output)'.*/,
+              "unknown option '$1' (--export FILE writes a table or a picture)",
+            ),
+        ),
     })
     .exitOverride();
   // Only help and slips need every command.

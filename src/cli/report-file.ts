@@ -1,24 +1,16 @@
-import { realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { InputError } from "../core/errors.js";
-import { isSameFile } from "../node/files.js";
 import type { Blocks } from "../report/blocks.js";
 import { renderReport } from "../report/document.js";
-import { requireFolderOf } from "./open.js";
 
 export * as pictures from "../report/pictures.js";
 
-/** Refuses a place for the report before any work is done. The ending keeps a slip from replacing a data file. */
-export function checkPlace(file: string, output: string | undefined): void {
-  const refusal = (problem: string, mend: string) => new InputError("bad-option", problem, mend, { file });
-  if (!/\.html?$/i.test(file)) throw refusal("`report` writes a web page.", "End the name in .html.");
-  requireFolderOf(file);
-  if (output === undefined) return;
-  // Neither file need exist yet, and some file systems ignore letter case.
-  const place = (path: string) => join(realpathSync(dirname(path)), basename(path).toLowerCase());
-  if (place(file) === place(output) || isSameFile(file, output))
-    throw refusal("The report would overwrite the output.", "Give `report` another file.");
+/** The ending keeps a slip from replacing a data file. */
+export function checkEnding(file: string): void {
+  if (/\.html?$/i.test(file)) return;
+  const mend = "End the name in .html, or give `export` for one table or picture.";
+  throw new InputError("bad-option", "`report` writes a web page.", mend, { file });
 }
 
 interface Origin {

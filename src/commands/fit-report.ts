@@ -4,7 +4,7 @@ import { listed } from "../core/words.js";
 import { countsOf } from "../estimate/estimate.js";
 import type { Fit } from "../estimate/fit.js";
 import { type TransitionIntervals, transitionIntervals } from "../estimate/transition-intervals.js";
-import { entryAt, forEachEntry } from "../linalg/matrix.js";
+import { countEntries, entryAt, forEachEntry } from "../linalg/matrix.js";
 import {
   amount,
   amounts,
@@ -77,7 +77,10 @@ function moves(fit: Fit, intervals?: TransitionIntervals): Blocks {
       count: (areWhole(fit) ? counts : amounts)(common.map(({ times }) => times)),
     };
     return [
-      table({ size: common.length, names: common.map(({ label }) => label) }, columns, { head: "commonest moves" }),
+      table({ size: common.length, names: common.map(({ label }) => label) }, columns, {
+        head: "commonest moves",
+        total: countEntries(fit.counts),
+      }),
     ];
   };
   const own = blocks(fit.matrix);

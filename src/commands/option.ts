@@ -43,11 +43,23 @@ export function number(help: string, placeholder: string): Option<number> {
   return { help, placeholder, parse: ([given], name) => fractionToNumber(readExact(given, name)) };
 }
 
+const LONGEST_RANGE = 10_000;
+
+/** Each value may be a range of whole numbers, `1..10`. A comma parts nothing, as it may be a decimal mark. */
 export function numberList(help: string, placeholder: string): Option<number[]> {
-  return {
-    ...list(help, placeholder),
-    parse: (given, name) => given.map((each) => fractionToNumber(readExact(each, name))),
+  const read = (given: string, name: string) => {
+    const [first, last] = /^(\d+)\.\.(\d+)$/.exec(given)?.slice(1).map(Number) ?? [];
+    if (last >= first && last - first < LONGEST_RANGE)
+      return Array.from({ length: last - first + 1 }, (_, at) => first + at);
+    const value = parseFraction(given);
+    if (value) return fractionToNumber(value);
+    throw badValue(
+      given,
+      name,
+      "a number such as 100, 0.25, 1e-6 or 1/3, or a range such as 1..10, and repeat the flag for more",
+    );
   };
+  return { ...list(help, placeholder), parse: (given, name) => given.flatMap((each) => read(each, name)) };
 }
 
 /** The options of every command that solves a linear system. */

@@ -1,9 +1,9 @@
 import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
-import { endingAmong, endingOf } from "../io/source.js";
+import { endingAmong } from "../io/source.js";
 import type { Figure } from "../report/figure.js";
 import { VIEW_NAMES } from "../report/plot.js";
-import { renderPng } from "../report/png.js";
+import { pictureFile } from "../report/png.js";
 import { renderSvg, type SvgOptions } from "../report/svg/render.js";
 import { VIEWS, type ViewName } from "../report/views.js";
 import { chainFile } from "./chain-input.js";
@@ -37,11 +37,6 @@ const viewInput: Input<ViewName> = {
       const problem = `\`${stray}\` is for ${listed(VIEW_NAMES.filter((name) => takes(name, stray)))}, not for ${view}.`;
       throw new InputError("bad-option", problem, "Leave it out.");
     }
-    const file = given.output as string | undefined;
-    if (file !== undefined && !/\.(svg|png)$/i.test(file))
-      throw new InputError("bad-option", "A picture is written as SVG or PNG.", "End the name in .svg or .png.", {
-        file,
-      });
     return { value: view };
   },
 };
@@ -50,7 +45,7 @@ const viewInput: Input<ViewName> = {
 const LOOK = Symbol("look");
 type Plotted = { figure: Figure; [LOOK]: SvgOptions };
 
-const svgOf = async (result: Plotted) => `${await renderSvg(result.figure, result[LOOK])}\n`;
+const svgOf = (result: Plotted) => renderSvg(result.figure, result[LOOK]);
 
 export default command({
   summary: "a picture: the diagram, evolution, spectrum, heat map, mixing curve and more",
@@ -77,9 +72,7 @@ export default command({
   output: {
     help: "write a .svg or .png file (default: SVG on standard output)",
     check: (file) => endingAmong(file, ["svg", "png"]),
-    write: async (result, file) => [
-      endingOf(file) === "png" ? await renderPng(await svgOf(result)) : await svgOf(result),
-    ],
+    write: async (result, file) => [await pictureFile(await svgOf(result), file)],
   },
-  stream: async (result) => [await svgOf(result)],
+  stream: async (result) => [`${await svgOf(result)}\n`],
 });

@@ -16,7 +16,9 @@ export default command({
   run: ({ model, history }, options) => predict(model, history, options),
   // A single step has exact intervals of its own.
   figures: ({ intervals }) => ({ names: intervals ? [] : ["distribution"] }),
-  describe({ states, distribution, given, steps, count, intervals }, _inputs, _options, draw) {
+  describe({ states, distribution, given, steps, count, ...result }, _inputs, _options, draw) {
+    // Those of several steps are merged in by the caller.
+    const intervals = steps === 1 ? result.intervals : undefined;
     const blocks = (values: Float64Array, most: number): Blocks => [
       draw?.barsFigure(states, values, { title: "What comes next", x: "probability" }, { most, ranked: true }),
       table(states, { probability: shares(values) }, { head: "next", rankBy: "probability", most }),

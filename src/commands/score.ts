@@ -141,7 +141,7 @@ function profile(
   draw?: Pictures,
 ): Blocks[number] {
   if (!draw || noun !== "window" || values.length < 2)
-    return draw?.barsFigure(sequences, values, { title: `By ${noun}`, x: y });
+    return draw?.barsFigure(sequences, values, { title: `By ${noun}`, x: y }, { signed: y === "oddness" });
   const span = Math.ceil(values.length / MOST_POINTS);
   const x = Array.from({ length: Math.ceil(values.length / span) }, (_, at) => at * span + 1);
   const highest = x.map((first) => values.subarray(first - 1, first - 1 + span).reduce((a, b) => Math.max(a, b)));

@@ -62,7 +62,8 @@ export function selectOne(states: Labels, state: State, option: string): number 
   const found = resolve(states, state, option);
   if (found.length === 1) return found[0];
   const problem = `\`${option}\` takes one state, but ${quote(String(state))} stands for ${grouped(found.length)}.`;
-  throw new InputError("bad-option", problem, "Name a single state.");
+  const mend = `Name a single state${found.length > 0 ? `, such as ${quote(labelOf(states, found[0]))}` : ""}.`;
+  throw new InputError("bad-option", problem, mend);
 }
 
 /** The rising indices of the selected states, each once. `option` is named in the error. */

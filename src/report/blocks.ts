@@ -13,6 +13,8 @@ export type Cell = Scalar | string | null;
 export interface Column {
   style: Style | "text";
   values: Entries<Cell> | readonly Cell[];
+  /** The numbers behind a column of intervals. */
+  ends?: [lower: Column["values"], upper: Column["values"]];
 }
 
 /** A sentence with numbers in it. The renderer rounds them. */
@@ -32,8 +34,18 @@ export type Block =
       columns: readonly (readonly [string, Column])[];
       rankBy?: string;
       most?: number;
+      /** How many rows there are, if `rows` holds only the leading ones. */
+      total?: number;
     }
-  | { kind: "matrix"; head?: string; rows: Labels; columns: Labels; matrix: Matrix<Scalar>; style: Style }
+  | {
+      kind: "matrix";
+      head?: string;
+      rows: Labels;
+      columns: Labels;
+      matrix: Matrix<Scalar>;
+      style: Style;
+      ends?: Matrix<Scalar>[];
+    }
   | Figure;
 
 /** A block that does not apply may be given as `false`, `null` or `undefined`. */
@@ -63,10 +75,10 @@ export function facts(entries: Record<string, Piece | readonly Piece[]>): Block 
 export function table(
   rows: Labels,
   columns: Record<string, Column | false | null | undefined> | readonly (readonly [string, Column])[],
-  { head = "state", rankBy, most }: { head?: string; rankBy?: string; most?: number } = {},
+  { head = "state", ...cut }: { head?: string; rankBy?: string; most?: number; total?: number } = {},
 ): Block {
   const pairs = Array.isArray(columns) ? columns : Object.entries(columns).filter(([, column]) => column);
-  return { kind: "table", head, rows, columns: pairs, rankBy, most };
+  return { kind: "table", head, rows, columns: pairs, ...cut };
 }
 
 export function matrix(rows: Labels, columns: Labels, values: Matrix<Scalar>, style: Style = "share"): Block {

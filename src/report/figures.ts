@@ -172,6 +172,8 @@ interface BarsOptions extends Pick<Bars, "reach"> {
   most?: number;
   /** Puts the largest first, even if none is left out. */
   ranked?: boolean;
+  /** Takes the highest for the largest, and not those farthest from 0. */
+  signed?: boolean;
 }
 
 /** A bar for each state, in order; of more than `most`, the largest in size. */
@@ -179,13 +181,15 @@ export function barsFigure(
   states: Labels,
   values: ArrayLike<Scalar>,
   words: Words,
-  { levels, most = MOST_BARS, ranked, reach }: BarsOptions = {},
+  { levels, most = MOST_BARS, ranked, signed, reach }: BarsOptions = {},
 ): Bars {
-  const size = (state: number) => Math.abs(toNumber((levels ?? values)[state]));
+  const size = (state: number) => (signed ? Number : Math.abs)(toNumber((levels ?? values)[state]));
   const isCut = states.size > most;
   // Infinite values have no bar, so they come last.
   const kept =
-    isCut || ranked ? largest(states.size, most, (at) => (size(at) < Infinity ? size(at) : -1)) : upTo(states.size);
+    isCut || ranked
+      ? largest(states.size, most, (at) => (size(at) < Infinity ? size(at) : -Number.MAX_VALUE))
+      : upTo(states.size);
   const bars = kept.map((state) => ({
     state,
     label: labelOf(states, state),

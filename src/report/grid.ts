@@ -33,7 +33,11 @@ export function gridOf(block: Extract<Block, { kind: "table" | "matrix" }>, most
   if (block.kind === "table") {
     const columns = block.columns.map(([head, { style, values }]) => column(head, style, (row) => values[row]));
     const which = ranked ? `The ${grouped(most)} largest` : `The first ${grouped(most)}`;
-    return { columns: [labels, ...columns], omitted: most < size ? `${which} of ${counted(size, "row")}.` : undefined };
+    const { total = size } = block;
+    return {
+      columns: [labels, ...columns],
+      omitted: most < total ? `${which} of ${counted(total, "row")}.` : undefined,
+    };
   }
   const width = Math.min(block.columns.size, mostRows ?? MOST_COLUMNS);
   const columns = Array.from({ length: width }, (_, at) =>

@@ -16,7 +16,8 @@ export function intervalHead(level: number): string {
 
 /** A column of intervals. It is empty where the two ends are one, as for what the structure alone decides. */
 export function intervalColumn(lower: Column["values"], upper: Column["values"], style: Column["style"]): Column {
-  return texts(Array.from({ length: lower.length }, (_, row) => spelt(lower[row], upper[row], style)));
+  const values = Array.from({ length: lower.length }, (_, row) => spelt(lower[row], upper[row], style));
+  return { ...texts(values), ends: [lower, upper] };
 }
 
 /** A block gets intervals only where both of the other reports have its like. */
@@ -69,7 +70,10 @@ function merged<B extends Block>(block: B, lower: B, upper: B, level: number): B
     case "table":
       return mergedTable(block, ends(block.kind), level);
     case "matrix":
-      return [block, ...matrixIntervals(block, ends(block.kind), level)];
+      return [
+        { ...block, ends: ends(block.kind).map(({ matrix }) => matrix) },
+        ...matrixIntervals(block, ends(block.kind), level),
+      ];
     case "bars": {
       const [low, high] = ends(block.kind).map(({ bars }) => new Map(bars.map((bar) => [bar.state, bar.value])));
       const bars = block.bars.map((bar) => ({ ...bar, lower: low.get(bar.state), upper: high.get(bar.state) }));

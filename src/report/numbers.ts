@@ -3,6 +3,8 @@ import { formatFraction } from "../exact/fraction.js";
 import type { Cell, Column, Phrase } from "./blocks.js";
 
 const DIGITS = 6;
+/** Three digits of a smaller shortfall from 1 would pass the 1e-9 that a solve aims at. */
+const LEAST_SHORTFALL = 1e-7;
 
 /** A number as a report shows it. Only an exact 0 is shown as `0`, and only an exact 1 as a probability of `1`. */
 export function formatCell(value: Cell, style: Column["style"]): string {
@@ -15,13 +17,16 @@ export function formatCell(value: Cell, style: Column["style"]): string {
   if (style === "bound") return roundedUp(value);
   const size = Math.abs(value);
   if (size < 1e-4 || size >= 1e15) return Number(value.toPrecision(DIGITS)).toExponential();
-  if (size >= 10 ** DIGITS) return grouped(Math.round(value));
+  if (size >= 10 ** (DIGITS - 1)) return grouped(Math.round(value));
+  // An availability is read by its shortfall from 1.
+  if (value > 0.9999 && value < 1 - LEAST_SHORTFALL)
+    return String(Number(value.toFixed(2 - Math.floor(Math.log10(1 - value)))));
   const text = String(
     Number(
       style === "share" && size >= 0.01 ? value.toFixed(DIGITS) : value.toPrecision(style === "share" ? 4 : DIGITS),
     ),
   );
-  return style === "share" && text === "1" && value < 1 ? ">0.999999" : text;
+  return style === "share" && text === "1" && value < 1 ? ">0.9999999" : text;
 }
 
 /** `0.21 to 0.34`: to two digits of the width, and more where an end would else be taken for 0 or 1. */

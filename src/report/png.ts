@@ -1,3 +1,5 @@
+import { endingOf } from "../io/source.js";
+
 /** Twice the pixels keep text sharp in slides and in print. */
 const ZOOM = 2;
 /** Left to itself, the rasteriser sets a line with any such letter in the first font that has it, often a serif. */
@@ -14,4 +16,9 @@ export async function renderPng(svg: string): Promise<Uint8Array> {
   const { Resvg } = await import("@resvg/resvg-js");
   const source = EAST_ASIAN.test(svg) ? svg.replace('font-family="', `$&${EAST_ASIAN_FONTS}`) : svg;
   return new Resvg(source, { fitTo: { mode: "zoom", value: ZOOM }, logLevel: "off" }).render().asPng();
+}
+
+/** What a `.png` or `.svg` file of this picture holds. */
+export async function pictureFile(svg: string, file: string): Promise<string | Uint8Array> {
+  return endingOf(file) === "png" ? renderPng(svg) : `${svg}\n`;
 }

@@ -14,6 +14,8 @@ export interface TextOptions {
 }
 
 const WIDTH = 94;
+/** A wider table goes on below, where a terminal would break each of its lines. */
+const WIDEST_TABLE = 130;
 
 /** A report as plain text, with tables aligned for any script. */
 export function renderText(blocks: Blocks, options: TextOptions = {}): string {
@@ -70,10 +72,18 @@ function aligned({ columns }: Grid): string[] {
     const widest = widths.reduce((a, b) => Math.max(a, b));
     return texts.map((text, row) => (numeric ? "" : text) + " ".repeat(widest - widths[row]) + (numeric ? text : ""));
   });
-  return padded[0].map((_, row) =>
-    padded
+  const [labels, ...rest] = padded;
+  const bands = [[labels]];
+  for (const column of rest) {
+    const band = bands[bands.length - 1];
+    const width = [...band, column].reduce((sum, [head]) => sum + head.length + 2, 0);
+    if (width > WIDEST_TABLE && band.length > 1) bands.push([labels, column]);
+    else band.push(column);
+  }
+  const line = (band: string[][], row: number) =>
+    band
       .map((column) => column[row])
       .join("  ")
-      .trimEnd(),
-  );
+      .trimEnd();
+  return bands.flatMap((band, at) => [...(at > 0 ? [""] : []), ...labels.map((_, row) => line(band, row))]);
 }

@@ -39,7 +39,7 @@ export default command({
   ],
   inputs: { model: ratingsFile, observed: observedFile },
   options: {
-    years: numberList("a horizon, which may be part of a year (default: 1 to 10, or those observed)", "Y"),
+    years: numberList("a horizon, which may be part of a year, or a range (default: 1..10, or those observed)", "Y"),
     to: list("the default state, if it is not called D or Default", "STATE"),
     unrated: unratedOption,
     withdrawn: withdrawnOption,
@@ -51,15 +51,14 @@ export default command({
   describe(result, _inputs, _options, draw) {
     const { ratings, years, generatorDistance } = result;
     const horizons = { size: years.length, names: years.map((each) => `${each} ${each === 1 ? "year" : "years"}`) };
-    const byHorizon = (values: Dense) => transpose(values) as Dense;
+    const words = { title: "Cumulative default", x: "years", y: "probability" };
+    const curves = draw?.seriesFigure(years, ratings, transpose(result.cumulative) as Dense, words);
     const title = `The chance of default (${listed(result.to)}) by each horizon`;
     return [
       section(title, [
-        draw?.seriesFigure(years, ratings, byHorizon(result.cumulative), {
-          title: "Cumulative default",
-          x: "years",
-          y: "probability",
-        }),
+        curves,
+        // The best ratings lie flat on the first picture's floor.
+        curves && { ...curves, log: true, words: { ...curves.words, title: "Cumulative default, on a log scale" } },
         matrix(ratings, horizons, result.cumulative),
       ]),
       section("Marginal: the chance of default since the horizon before", [matrix(ratings, horizons, result.marginal)]),

@@ -1,0 +1,78 @@
+// The tables and pictures of a report, one at a time: for a spreadsheet or a slide.
+import { labelOf } from "../core/labels.js";
+import { listed } from "../core/words.js";
+import { formatFraction } from "../exact/fraction.js";
+import type { Entries, Scalar } from "../linalg/arithmetic.js";
+import { type Matrix, rowOf } from "../linalg/matrix.js";
+import { type Block, type Blocks, type Cell, type Phrase, present } from "./blocks.js";
+import { type Figure, isFigure } from "./figure.js";
+import { formatPhrase } from "./numbers.js";
+
+export interface Part<Content> {
+  title: string;
+  content: Content;
+}
+
+/** Every row, and every digit. */
+export interface Sheet {
+  names: string[];
+  rows(): Iterable<(string | number | null)[]>;
+}
+
+export function picturesIn(blocks: Blocks): Part<Figure>[] {
+  return leavesOf(blocks).flatMap(({ content }) => (isFigure(content) ? { title: content.words.title, content } : []));
+}
+
+/** Lists of facts come last. An interval is two columns of numbers. */
+export function sheetsIn(blocks: Blocks): Part<Sheet>[] {
+  const isFacts = ({ content }: Part<Block>) => Number(content.kind === "facts");
+  return leavesOf(blocks)
+    .sort((a, b) => isFacts(a) - isFacts(b))
+    .flatMap(({ title, content: block }) => {
+      const content = sheetOf(block);
+      return content ? { title: title || listed(content.names.slice(1), 3), content } : [];
+    });
+}
+
+function leavesOf(blocks: Blocks, title = ""): Part<Block>[] {
+  return present(blocks).flatMap((content) =>
+    content.kind === "section" ? leavesOf(content.blocks, content.title) : { title, content },
+  );
+}
+
+function sheetOf(block: Block): Sheet | undefined {
+  if (block.kind === "facts") {
+    const value = (phrase: Phrase) =>
+      phrase.length === 1 && typeof phrase[0] !== "string" ? plain(phrase[0].value) : formatPhrase(phrase);
+    return { names: ["name", "value"], rows: () => block.facts.map(([name, phrase]) => [name, value(phrase)]) };
+  }
+  if (block.kind !== "table" && block.kind !== "matrix") return undefined;
+  const sheet = (names: string[], cells: (row: number) => Cell[]): Sheet => ({
+    names: [block.head ?? "", ...names],
+    *rows() {
+      for (let row = 0; row < block.rows.size; row++) yield [labelOf(block.rows, row), ...cells(row).map(plain)];
+    },
+  });
+  if (block.kind === "matrix") {
+    const all: Matrix<Scalar>[] = [block.matrix, ...(block.ends ?? [])];
+    const heads = Array.from({ length: block.columns.size }, (_, column) => labelOf(block.columns, column));
+    const names = all.flatMap((_, at) => heads.map((head) => head + ["", " lower", " upper"][at]));
+    return sheet(names, (row) => all.flatMap((matrix) => Array.from(rowOf(matrix, row) as Entries<Scalar>)));
+  }
+  // The intervals of a matrix are on its own sheet.
+  if (block.columns.every(([, { ends }]) => ends)) return undefined;
+  const columns = block.columns.flatMap(([name, { values, ends }], at) => {
+    const figure = block.columns[at - 1]?.[0] ?? name;
+    return ends
+      ? ends.map((end, side) => [`${figure} ${side ? "upper" : "lower"}`, end] as const)
+      : [[name, values] as const];
+  });
+  return sheet(
+    columns.map(([name]) => name),
+    (row) => columns.map(([, values]) => values[row]),
+  );
+}
+
+function plain(cell: Cell): string | number | null {
+  return cell !== null && typeof cell === "object" ? formatFraction(cell) : cell;
+}
