@@ -28,7 +28,7 @@ export interface Draft<N extends Scalar = number> {
   /** Whether the numbers are counts of observed moves. By default, whole numbers under `normalize` are. */
   areCounts?: boolean;
   /** What a saved chain was fitted from. */
-  evidence?: Pick<Chain, "counts" | "estimator">;
+  evidence?: Pick<Chain, "counts" | "estimator" | "resampled" | "rateErrors">;
   notes?: string[];
 }
 

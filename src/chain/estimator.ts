@@ -33,3 +33,14 @@ export interface Estimator {
   readonly history?: { readonly states: Labels; readonly contexts: Int32Array };
   readonly shaping?: Shaping;
 }
+
+/** How sure one fitted rate is. It has a `time` or `loadings`. */
+export interface RateError {
+  readonly from: number;
+  readonly to: number;
+  readonly rate: number;
+  /** The rate is as sure as a Poisson count over this time. */
+  readonly time?: number;
+  /** The error of its logarithm is these multiples of standard normal variates that all moves share. */
+  readonly loadings?: readonly number[];
+}

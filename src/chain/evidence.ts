@@ -1,5 +1,5 @@
 import { doubles, type Scalar } from "../linalg/arithmetic.js";
-import { forEachInRow, type Matrix, rounded, sparseFromRows } from "../linalg/matrix.js";
+import { forEachEntry, forEachInRow, type Matrix, rounded, sparseFromRows } from "../linalg/matrix.js";
 import type { Draft } from "./draft.js";
 import type { Chain } from "./model.js";
 
@@ -12,15 +12,28 @@ export function evidenceOf(
   matrix: Matrix<Scalar>,
   scaled: boolean,
   stopped?: Uint8Array,
-): Pick<Chain, "counts" | "estimator"> {
-  const { counts = (draft.areCounts ?? (scaled && areTallies(matrix))) && rounded(matrix), estimator } =
-    draft.evidence ?? {};
+): Pick<Chain, "counts" | "estimator" | "resampled"> {
+  const {
+    counts = (draft.areCounts ?? (scaled && areTallies(matrix))) && rounded(matrix),
+    estimator,
+    resampled,
+  } = draft.evidence ?? {};
   // In these estimates, other rows depend on the one that is replaced.
   if (!counts || (stopped && estimator && (estimator.reversible || estimator.order > 1))) return {};
   const kept = sparseFromRows(doubles, counts.rows, counts.rows, counts.values.length, (row, put) => {
     if (!stopped?.[row]) forEachInRow(counts, row, put);
   });
-  return { counts: kept, ...(estimator && { estimator }) };
+  return {
+    counts: kept,
+    ...(estimator && { estimator }),
+    ...(resampled && { resampled: withoutRows(resampled, counts, stopped) }),
+  };
+}
+
+function withoutRows(draws: NonNullable<Chain["resampled"]>, counts: Matrix, stopped?: Uint8Array) {
+  const isKept: boolean[] = [];
+  forEachEntry(counts, (row) => isKept.push(!stopped?.[row]));
+  return draws.map((draw) => draw.filter((_, at) => isKept[at]));
 }
 
 /** Zeros and ones alone are the links of a graph. */

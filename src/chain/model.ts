@@ -13,7 +13,7 @@ import {
   sparseFromRows,
 } from "../linalg/matrix.js";
 import { compact } from "../linalg/rearrange.js";
-import type { Estimator } from "./estimator.js";
+import type { Estimator, RateError } from "./estimator.js";
 
 /** A Markov chain: plain data that no function changes. */
 export interface Chain<N extends Scalar = number> {
@@ -29,6 +29,10 @@ export interface Chain<N extends Scalar = number> {
   readonly counts?: Matrix;
   /** How the chain follows from `counts`. Without it, each row is divided by its sum, and an empty one is absorbing. */
   readonly estimator?: Estimator;
+  /** Draws of a bootstrap of whole ids: in each, a value for every count above 0, row after row. */
+  readonly resampled?: readonly (readonly number[])[];
+  /** In continuous time, how sure each rate is, if they were fitted. */
+  readonly rateErrors?: readonly RateError[];
 }
 
 /** The most entries that a dense result may have: 5,000 by 5,000. */

@@ -62,7 +62,8 @@ export function settle<N extends Scalar>(draft: Draft<N>, rules: Rules & Ends): 
   if (continuous) {
     const { moves } = splitDiagonal(matrix, stopped);
     sumsOf(draft, rounded(moves), "rows");
-    return { chain: { time: "continuous", states, moves: compact(moves) }, notes };
+    const rateErrors = draft.evidence?.rateErrors?.filter(({ from }) => !stopped?.[from]);
+    return { chain: { time: "continuous", states, moves: compact(moves), ...(rateErrors && { rateErrors }) }, notes };
   }
 
   const deadEnds = fit.sums.includes(0) ? indicesWhere(states.size, (at) => fit.sums[at] === 0 && !stopped?.[at]) : [];

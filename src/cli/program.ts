@@ -73,7 +73,8 @@ function define(program: Program, name: string, command: Command): void {
   if (command.output) options.set("output", text(command.output.help, "FILE"));
   for (const [name, option] of Object.entries(COMMON)) if (!options.has(name)) options.set(name, option);
   for (const [name, option] of options) {
-    const shared = name in intervalOptions && command.figures ? "Intervals, for a model with counts:" : "Reading:";
+    const shared =
+      name in intervalOptions && command.figures ? "Intervals, for a fitted model or one with counts:" : "Reading:";
     const group =
       name in command.options || name === "output" ? "Options:" : name in COMMON ? "Every command:" : shared;
     program.addOption(toFlag(name, option).helpGroup(group));

@@ -48,7 +48,7 @@ export const exactChainFile: Input<Chain<Scalar>> = {
     return {
       value: derive(chain),
       notes,
-      fitted: chain.counts && chain.time === "discrete" ? { chain, derive } : undefined,
+      fitted: (chain.time === "discrete" ? chain.counts : chain.rateErrors) ? { chain, derive } : undefined,
     };
   },
 };

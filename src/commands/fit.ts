@@ -26,7 +26,10 @@ const fit = command({
     merge: list("a saved model whose counts to add, and whose settings to use", "MODEL"),
     segment: text("with --by, give only this segment's chain", "NAME"),
     level: intervalOptions.level,
-    draws: number("widen the intervals by this many draws of whole ids, for ids that differ", "N"),
+    draws: number(
+      "widen the intervals, and a saved model's answers, by this many draws of whole ids, for ids that differ",
+      "N",
+    ),
     seed: number("of the bootstrap (default: 1)", "N"),
   },
   run({ data: { log, tallies, settings } }, { segment, level, draws, seed, onProgress }): Fit {

@@ -1,9 +1,8 @@
 // Intervals for any command that names its `figures`: it is run again on random chains that fit the model's counts.
 import { type Chain, inDoubles } from "../chain/model.js";
 import { InputError } from "../core/errors.js";
-import type { Progress, Watched } from "../core/progress.js";
-import { counted, grouped } from "../core/words.js";
-import { affordableDraws, MOST_AFFORDABLE, type UncertaintyOptions, uncertainty } from "../estimate/uncertainty.js";
+import { counted } from "../core/words.js";
+import { affordableDraws, type Effort, type UncertaintyOptions, uncertainty } from "../estimate/uncertainty.js";
 import { type Blocks, note } from "../report/blocks.js";
 import { withIntervals } from "../report/intervals.js";
 import { leastDraws, levelOf } from "../stats/intervals.js";
@@ -11,9 +10,6 @@ import { readNumbers } from "../stats/numbers-in.js";
 import type { Command, Fitted, Pictures } from "./command.js";
 
 type Members = Record<string, unknown>;
-
-/** The clock decides only whether to give up, and not before the code has warmed up. */
-const [BUDGET_SECONDS, TRIAL_SECONDS] = [10, 1];
 
 export interface Job {
   command: Command;
@@ -37,13 +33,12 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
   const figures = command.figures as NonNullable<Command["figures"]>;
   const { names, options: steady } = "call" in figures ? figures(result) : { names: figures, options: {} };
   if (names.length === 0) return { notes: [] };
-  const usual = affordableDraws(chain);
-  const least = leastDraws(levelOf(given.level), 2);
-  const leftOut = (cause: string) => ({
-    notes: [`Intervals are left out, as ${cause}. \`draws: ${Math.max(least, 200)}\` asks for them all the same.`],
-  });
-  if (given.draws === undefined && !usual)
-    return leftOut(`the model has over ${grouped(MOST_AFFORDABLE)} states and moves`);
+  const usual = affordableDraws(chain, effortOf(names, { ...job.options, ...steady }, result));
+  const least = leastDraws(levelOf(given.level), chain.resampled ? 3 : 2);
+  if (given.draws === undefined && !usual) {
+    const mend = `\`draws: ${Math.max(least, 200)}\` asks for them all the same.`;
+    return { notes: [`Intervals are left out, as they would take long for this model and question. ${mend}`] };
+  }
 
   const options = { ...job.options, ...steady, ...("explain" in job.options && { explain: undefined }) };
   let plain: Members | undefined;
@@ -56,7 +51,6 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
     const { lower, upper, level, draws, seed } = uncertainty(inDoubles(chain), question, {
       ...given,
       draws: given.draws ?? Math.max(least, usual as number),
-      onProgress: given.draws === undefined ? timed(given) : given.onProgress,
     });
     const known = [...names.keys()].filter((at) => lower[at] !== undefined && lower[at] !== null);
     const filled = (base: Members, figure: (at: number) => unknown) =>
@@ -76,10 +70,22 @@ export function intervalsFor(job: Job, result: object, given: UncertaintyOptions
     const ends = filled({}, (at) => ({ lower: lower[at], upper: upper[at] }));
     return { intervals: { level, draws, seed, ...ends }, notes: caveats(chain), mergeInto };
   } catch (error) {
-    if (error instanceof TooSlow) return leftOut(`they would take over ${BUDGET_SECONDS} seconds`);
     if (given.draws !== undefined || !(error instanceof InputError) || error.code !== "too-large") throw error;
     return { notes: [`Intervals are left out. ${error.message}`] };
   }
+}
+
+/** The figures that take the eigenvalues or a whole table, and the options that say how far a chain is followed. */
+const TABLES = /^(slem|spectralGap|timeScales|matrix|kemeny|visits|moves)$/;
+const SPANS = ["steps", "time", "within", "horizon", "at", "years"];
+/** A search for the nearest generator takes about so many tables. */
+const SEARCH = 150;
+
+function effortOf(names: readonly string[], options: Members, result: object): Effort {
+  const spans = SPANS.flatMap((name) => options[name]).filter((span) => typeof span === "number");
+  const isSearched = Object.entries(result).some(([key, value]) => key.startsWith("generator") && value !== undefined);
+  const tables = isSearched ? SEARCH : Number(names.some((name) => TABLES.test(name.replace(/.*\./, ""))));
+  return { span: spans.reduce((a, b) => Math.max(a, b), 0), tables };
 }
 
 const SETTLED = "There are no intervals to show: every draw from the counts gave this same answer.";
@@ -91,26 +97,15 @@ function haveNoWidth(lower: unknown, upper: unknown): boolean {
   return lows.every((value, at) => value === highs[at]);
 }
 
-class TooSlow extends Error {}
-
-function timed({ onProgress }: Watched): (progress: Progress) => void {
-  // The processor's time, which a busy machine does not stretch.
-  const started = process.cpuUsage();
-  return (progress) => {
-    const seconds = process.cpuUsage(started).user / 1e6;
-    if (seconds > TRIAL_SECONDS && seconds * (progress.total as number) > BUDGET_SECONDS * (progress.done + 1))
-      throw new TooSlow();
-    onProgress?.(progress);
-  };
-}
-
-function method({ counts }: Fitted<unknown>["chain"], level: number, draws: number): string {
-  const moves = Math.round(counts?.values.reduce((sum, count) => sum + count, 0) ?? 0);
-  return `The ${Number((100 * level).toPrecision(12))}% intervals show what ${counted(moves, "counted move")} leave uncertain, by ${counted(draws, "draw")}.`;
+function method({ counts, resampled }: Fitted<unknown>["chain"], level: number, draws: number): string {
+  const moves = counts && Math.round(counts.values.reduce((sum, count) => sum + count, 0));
+  const data = moves === undefined ? "the fitted rates" : counted(moves, "counted move");
+  const ids = resampled ? ", some of them of whole ids" : "";
+  return `The ${Number((100 * level).toPrecision(12))}% intervals show what ${data} leave uncertain, by ${counted(draws, "draw")}${ids}.`;
 }
 
 function caveats({ counts }: Fitted<unknown>["chain"]): string[] {
-  return counts?.values.every(Number.isInteger)
+  return !counts || counts.values.every(Number.isInteger)
     ? []
     : [
         "The intervals take each weight for that many observed moves, so they hold only if the weights are such counts.",

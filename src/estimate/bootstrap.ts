@@ -17,6 +17,8 @@ export type BootstrapOptions = Omit<FitOptions, "merge"> & IntervalOptions;
 
 /** With fewer, the intervals would be much too narrow. */
 const FEWEST_IDS = 20;
+/** The drawn counts that a model keeps, in about 20 MB of JSON. */
+const MOST_KEPT = 2_500_000;
 
 /**
  * Intervals on any answer about the chain that `fit` gives for `data`, by giving whole ids random weights and fitting
@@ -41,27 +43,37 @@ export function bootstrap<Answer>(
   return answered(model, [resampler(model, log)], question, options);
 }
 
-/** The fit of `log`, with each interval on a transition widened to hold the bootstrap's. */
+/** The fit of `log`, with each interval on a transition widened to hold the bootstrap's, whose draws it keeps. */
 export function widenedByBootstrap(model: Fit, log: Log, options: IntervalOptions): Fit {
   const { intervals } = model;
   if (!intervals) return model;
   const counts = toSparse(model.counts);
   const seenMoves = (chain: Chain) => rescaled(counts, (from, to) => stepProbability(chain, from, to)).values;
-  const { lower, upper, draws } = answered(model, [resampler(model, log)], seenMoves, options);
+  const resampled: number[][] = [];
+  const keep = (values: Float64Array) => {
+    if (resampled.length * values.length <= MOST_KEPT)
+      resampled.push(Array.from(values, (each) => Number(each.toPrecision(6))));
+  };
+  const { lower, upper, draws } = answered(model, [resampler(model, log, keep)], seenMoves, options);
+  const isKept = resampled.length === draws;
   const widened = (ends: Matrix, drawn: Float64Array, outer: typeof Math.min) =>
     rescaled(ends, (from, to, end) => outer(end, drawn[entryIndex(counts, from, to)] ?? end));
   return {
     ...model,
+    ...(isKept && { resampled }),
     intervals: {
       ...intervals,
       lower: widened(intervals.lower, lower, Math.min),
       upper: widened(intervals.upper, upper, Math.max),
     },
-    notes: [...model.notes, `The intervals also hold those of ${counted(draws, "draw")} of whole ids.`],
+    notes: [
+      ...model.notes,
+      `The intervals also hold those of ${counted(draws, "draw")} of whole ids.${isKept ? "" : " They are too many to keep for answers about the model."}`,
+    ],
   };
 }
 
-function resampler(model: Fit, log: Log): (random: Random) => Chain {
+function resampler(model: Fit, log: Log, keep?: (values: Float64Array) => void): (random: Random) => Chain {
   const { prior, reversible, shaping } = model.estimator;
   const counts = countsOf(model);
   const { ends, entries, amounts, cases } = movesById(log, counts);
@@ -76,6 +88,7 @@ function resampler(model: Fit, log: Log): (random: Random) => Chain {
       const factor = randomWeight(cases[id], random) / cases[id];
       for (; at < ends[id]; at++) values[entries[at]] += factor * amounts[at];
     }
+    keep?.(values);
     const matrix: Sparse = { ...counts.matrix, values };
     return { ...estimate({ ...counts, matrix }, { prior, reversible, shaping }), states: model.states };
   };

@@ -5,20 +5,37 @@ import { entryAt, rescaled, type Sparse, sparseFromRows, toSparse } from "../lin
 import type { Random } from "../random/generator.js";
 import { randomWeight } from "../stats/intervals.js";
 import { countsOf, estimate } from "./estimate.js";
+import { rateDraws } from "./rates/draws.js";
 import { hasRepeats, possibleTargets } from "./unseen.js";
 
 export const UNSEEN = ["possible", "never"] as const;
 export type Unseen = (typeof UNSEEN)[number];
 
+/** The ways to draw a chain, for an interval to span. The draws of a saved bootstrap are taken in turn. */
+export function drawsOf(chain: Chain, unseen: Unseen): ((random: Random) => Chain)[] {
+  if (chain.rateErrors) return rateDraws(chain, chain.rateErrors, unseen === "possible");
+  const { resampled } = chain;
+  const ways = countDraws(chain, unseen);
+  if (!resampled) return ways;
+  const counts = countsOf(chain);
+  let taken = 0;
+  const byIds = () => {
+    const matrix = { ...counts.matrix, values: Float64Array.from(resampled[taken++ % resampled.length]) };
+    const { moves, stay } = estimate({ ...counts, matrix }, chain.estimator);
+    return { ...chain, moves, stay };
+  };
+  return [...ways, byIds];
+}
+
 /**
- * The ways to draw a chain. Each gives every move a gamma weight about its count, so that a row is a Dirichlet variate,
- * and estimates the chain from those weights as the model was estimated.
+ * Each way gives every move a gamma weight about its count, so that a row is a Dirichlet variate, and estimates the
+ * chain from those weights as the model was estimated.
  *
  * With a prior, that is the posterior, and the only way. Without one, any prior would bias a large model and no prior
- * would make rare moves too sure, so there are two ways, for an interval to span: the counts as they are, and the
- * counts with one more move out of each state. For a state with two moves they give Clopper and Pearson's interval.
+ * would make rare moves too sure, so there are two ways: the counts as they are, and the counts with one more move out
+ * of each state. For a state with two moves they give Clopper and Pearson's interval.
  */
-export function drawsOf(chain: Chain, unseen: Unseen): ((random: Random) => Chain)[] {
+function countDraws(chain: Chain, unseen: Unseen): ((random: Random) => Chain)[] {
   const counts = effectiveCounts(chain);
   const redrawn = (weights: (random: Random) => Sparse) => (random: Random) => refitted(chain, weights(random));
   const prior = chain.estimator?.prior ?? 0;

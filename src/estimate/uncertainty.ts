@@ -3,7 +3,7 @@ import { type Chain, inDoubles } from "../chain/model.js";
 import { AccuracyError, InputError } from "../core/errors.js";
 import { checkKeys, oneOf } from "../core/options.js";
 import type { Scalar } from "../linalg/arithmetic.js";
-import { countEntries } from "../linalg/matrix.js";
+import { countEntries, rowSums } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
 import {
   INTERVAL_KEYS,
@@ -25,7 +25,7 @@ export interface Uncertain<Answer> extends Intervals<Answer> {
 }
 
 /**
- * Intervals on any answer about a chain that carries its counts. `question` is put to the chain and to random chains
+ * Intervals on any answer about a chain that carries its counts, or was made by `fitRates`. `question` is put to the chain and to random chains
  * that fit the counts, and returns a number, or arrays, matrices, maps and objects of numbers. The intervals take the
  * log to be Markov; where sequences differ by more than chance, {@link bootstrap} is the safer.
  *
@@ -47,13 +47,25 @@ export function uncertainty<Answer>(
   return answered(chain, draws, question, options);
 }
 
-/** The most states and moves, together, for which a report gives intervals unasked. */
-export const MOST_AFFORDABLE = 20_000;
+/** What a question takes beyond a solve. */
+export interface Effort {
+  /** How far it follows the chain, in steps or in time. */
+  span?: number;
+  /** How often it needs eigenvalues, or a figure for every pair of states. */
+  tables?: number;
+}
 
-/** How many draws a report takes, if any. That follows from the size and not from a clock, so that a run repeats. */
-export function affordableDraws({ states, moves }: Chain<Scalar>): number | undefined {
-  const size = states.size + countEntries(moves);
-  return size <= 1000 ? USUAL_DRAWS : size <= MOST_AFFORDABLE ? 400 : undefined;
+/** The most work for intervals that were not asked for. A unit is about a nanosecond, by the factors below. */
+const BUDGET = 1e10;
+
+/** How many draws a report takes, if any. That follows from the size of the work and not from a clock, so that a run repeats. */
+export function affordableDraws(chain: Chain<Scalar>, { span = 0, tables = 0 }: Effort = {}): number | undefined {
+  const { states, moves, time } = inDoubles(chain);
+  const [n, size] = [states.size, states.size + countEntries(moves)];
+  const steps = span * (time === "discrete" ? 1 : rowSums(moves).reduce((a, b) => Math.max(a, b)));
+  const following = Math.min(3 * steps * size, 2 * n ** 3 * Math.log2(steps + 2));
+  const work = 1250 * size + following + tables * n * n * (1500 + n);
+  return [...(size <= 1000 ? [USUAL_DRAWS] : []), 400].find((draws) => draws * work <= BUDGET);
 }
 
 /** A draw whose answer is out of reach counts as missing. */

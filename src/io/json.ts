@@ -6,7 +6,7 @@ import { type Labels, labelsOf } from "../core/labels.js";
 import { type Arithmetic, doubles, type Scalar, vectorOf } from "../linalg/arithmetic.js";
 import type { Reading } from "./reading.js";
 import { areIndices, badMember, gridOf, isObject, type Members, parseJson, requireKind } from "./saved.js";
-import { readEvidence } from "./saved-counts.js";
+import { readEvidence, readRateErrors } from "./saved-counts.js";
 import { gridTable } from "./table/cells.js";
 import { textTable } from "./table/separator.js";
 import { readTable } from "./table/table.js";
@@ -57,6 +57,7 @@ export function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>
   return {
     ...draft,
     ...(!rates && saved.counts != null && readEvidence(saved, draft, readCounts(saved.counts))),
+    ...(rates !== undefined && saved.rateErrors != null && readRateErrors(saved.rateErrors, draft)),
     states: sets === undefined ? states : { ...states, sets: readSets(sets, states.size) },
     kind: rates ? "rate" : "probability",
     layout: saved.format ? "edges" : draft.layout,

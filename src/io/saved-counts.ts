@@ -1,11 +1,11 @@
 import { checkEntries, type Draft } from "../chain/draft.js";
-import { type Estimator, SHAPING_KEYS, type Shaping } from "../chain/estimator.js";
+import { type Estimator, type RateError, SHAPING_KEYS, type Shaping } from "../chain/estimator.js";
 import { transitionMatrix } from "../chain/model.js";
 import { labelled } from "../chain/names.js";
 import { labelsOf } from "../core/labels.js";
 import { countsOf, estimate } from "../estimate/estimate.js";
 import { arithmeticOf, type Scalar } from "../linalg/arithmetic.js";
-import { entryAt, forEachEntry, type Matrix, rounded, rowStart, rowSums } from "../linalg/matrix.js";
+import { countEntries, entryAt, forEachEntry, type Matrix, rounded, rowStart, rowSums } from "../linalg/matrix.js";
 import { areIndices, badMember, isObject, type Members } from "./saved.js";
 
 /** The format is set out in docs/fitting.md. */
@@ -25,8 +25,38 @@ export function readEvidence(saved: Members, draft: Draft<Scalar>, counts: Matri
     agrees &&= Math.abs(entryAt(written, from, to) - share) <= 1e-6 * share;
   });
   if (agrees && !estimator?.reversible) exactSharesInto(draft.matrix, counts, estimator?.prior ?? 0);
-  if (agrees) return { evidence: { counts, estimator } };
+  if (agrees) return { evidence: { counts, estimator, resampled: readResampled(saved.resampled, counts) } };
   return { notes: ["Left out the model's counts, since its probabilities do not follow from them."] };
+}
+
+function readResampled(saved: unknown, counts: Matrix): number[][] | undefined {
+  if (saved === undefined) return undefined;
+  const seen = countEntries(counts);
+  const isSound = (draw: unknown) => areFinite(draw) && draw.length === seen && draw.every((each) => each > 0);
+  if (Array.isArray(saved) && saved.length > 0 && saved.every(isSound)) return saved;
+  throw badMember('"resampled"', "what fit saved, or remove it");
+}
+
+/** How sure a saved chain's rates are, unless they were edited since. */
+export function readRateErrors(saved: unknown, { states, matrix }: Draft<Scalar>): Pick<Draft, "evidence" | "notes"> {
+  const isSound = (each: unknown): each is RateError =>
+    isObject(each) &&
+    areIndices([each.from, each.to], states.size) &&
+    each.from !== each.to &&
+    areFinite([each.rate]) &&
+    (each.time === undefined ? areFinite(each.loadings) : areFinite([each.time]) && (each.time as number) > 0);
+  if (!Array.isArray(saved) || !saved.every(isSound)) throw badMember('"rateErrors"', "what fit saved, or remove it");
+  const rates = rounded(matrix);
+  let moves = 0;
+  forEachEntry(rates, (from, to) => from !== to && moves++);
+  const agrees = ({ from, to, rate }: RateError) => Math.abs(entryAt(rates, from, to) - rate) <= 1e-6 * rate;
+  if (saved.every(agrees) && saved.filter(({ rate }) => rate > 0).length === moves)
+    return { evidence: { rateErrors: saved } };
+  return { notes: ["Left out how sure the rates are, since they are not those that were fitted."] };
+}
+
+function areFinite(value: unknown): value is number[] {
+  return Array.isArray(value) && value.every(Number.isFinite);
 }
 
 /** In fractions, 1 of 3 is 1/3, and not the decimal that was saved for it. */
@@ -75,6 +105,6 @@ function readEstimator(saved: unknown, size: number): Estimator {
 function isShaping(value: unknown): boolean {
   const kinds = { step: "number", timeout: "number", start: "string", end: "string", mergeRepeats: "boolean" };
   const fits = (key: (typeof SHAPING_KEYS)[number], member: unknown) =>
-    key === "breaks" ? Array.isArray(member) && member.every(Number.isFinite) : typeof member === kinds[key];
+    key === "breaks" ? areFinite(member) : typeof member === kinds[key];
   return isObject(value) && SHAPING_KEYS.every((key) => value[key] === undefined || fits(key, value[key]));
 }

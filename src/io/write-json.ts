@@ -38,7 +38,7 @@ function* members(chain: Chain<Scalar>, kind: string, more: Iterable<string>): G
 }
 
 export function* movesMembers(chain: Chain<Scalar>): Generator<string> {
-  const { states, restart, counts, estimator } = chain;
+  const { states, restart, counts, estimator, resampled, rateErrors } = chain;
   yield `,\n  "${chain.time === "discrete" ? "transition" : "rates"}": `;
   const written = chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows : entries;
   yield* written(chain);
@@ -47,6 +47,9 @@ export function* movesMembers(chain: Chain<Scalar>): Generator<string> {
     yield* written({ moves: counts });
   }
   if (estimator) yield `,\n  "estimator": ${JSON.stringify(savedEstimator(estimator))}`;
+  for (const [name, items] of Object.entries({ resampled, rateErrors })) {
+    if (items) yield `,\n  "${name}": [${items.map((each) => `\n    ${JSON.stringify(each)}`).join(",")}\n  ]`;
+  }
   if (restart) yield `,\n  "restart": {\n    "chance": ${list(restart.chance)},\n    "to": ${list(restart.to)}\n  }`;
 }
 

@@ -38,11 +38,12 @@ export function formatOf(file: string): Format {
 }
 
 /** A note on what `format` cannot keep of a chain. A drawing is not expected to keep it. */
-export function lossesIn({ states, counts, moves }: Chain<Scalar>, format: Format): string[] {
+export function lossesIn({ states, counts, rateErrors, moves }: Chain<Scalar>, format: Format): string[] {
   const lost = [
     format === "mtx" && states.names && "the labels of the states",
     states.sets?.size && "the named sets",
     counts && "the counts",
+    rateErrors && "how sure the rates are",
     format === "mtx" && !(moves.values instanceof Float64Array) && "the exact fractions",
   ].filter((part) => typeof part === "string");
   if (lost.length === 0 || format === "json" || format === "dot") return [];

@@ -79,7 +79,7 @@ function findingOf({ kind, steps, example }: Assumption, order: Check["order"], 
     case "chapman-kolmogorov":
       return `Forecasts drift. ${steps} steps after ${past(after)} the state is ${quote(next)} in ${share}, where two moves of ${counted((steps as number) / 2, "step")} give ${percent(expected)}.`;
     case "time":
-      return `The chances change over time: ${among}, ${overall} Fit the periods apart, or only the latest.`;
+      return `The chances change over time: ${among}, ${overall} Fit the periods apart, as a schedule, or only the latest.`;
     case "position":
       return `The chances change along a sequence: ${among}, ${overall} ${isSingle ? "Fit its parts apart." : "Age may matter, or the sequences may be of several kinds."}`;
     case "segments":

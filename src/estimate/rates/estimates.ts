@@ -1,3 +1,4 @@
+import type { RateError } from "../../chain/estimator.js";
 import { InputError } from "../../core/errors.js";
 import { labelOf } from "../../core/labels.js";
 import type { Watched } from "../../core/progress.js";
@@ -29,6 +30,7 @@ export interface Estimates {
   /** For each move, and the total out of each state. */
   rates: Ranged[];
   leaving: Ranged[];
+  errors: Pick<RateError, "time" | "loadings">[];
   logLikelihood: number;
   parameters: number;
   /** The relative error of the rates and ratios, judged by one more step of Newton's method. */
@@ -48,6 +50,7 @@ export function countedEstimates(moves: Moves, { counts, times }: Exposure, leve
   const out = (state: number) => counts.subarray(moves.starts[state], moves.starts[state + 1]).reduce((a, b) => a + b);
   return {
     rates,
+    errors: Array.from(moves.from, (state) => ({ time: times[state] })),
     leaving: Array.from(times, (_, state) => (canLeave(moves, state) ? ranged(out(state), state) : [0, 0, 0])),
     logLikelihood: counts.reduce((sum, count, move) => sum + (count && count * (Math.log(rates[move][0]) - 1)), 0),
     parameters: counts.length,
@@ -122,10 +125,13 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
   const { x } = point;
   const z = normalQuantile((1 + level) / 2);
   /** `slope` is the gradient of the value's logarithm. */
-  const ranged = (value: number, slope: (index: number) => number): Ranged => {
+  const loadingsOf = (slope: (index: number) => number) => {
     const whitened = Float64Array.from(free, slope);
     solveLowerInto(whitened, factor);
-    const width = Math.exp(z * Math.hypot(...whitened));
+    return [...whitened];
+  };
+  const ranged = (value: number, slope: (index: number) => number): Ranged => {
+    const width = Math.exp(z * Math.hypot(...loadingsOf(slope)));
     return [value, value / width, value * width];
   };
   const limits = new Map(zeros.map((index) => [index, upperLimit(surface, summit, index, level)]));
@@ -133,6 +139,7 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
   const square = (index: number) => limits.get(index) ?? x[index] ** 2;
   const slopeOfRate = (index: number) =>
     (parameters[index].term?.baseline ?? 1) * (parameters[index].isRoot ? 2 / x[index] : 1);
+  const slopeIn = (move: number) => (index: number) => (parameters[index].move === move ? slopeOfRate(index) : 0);
   const rates = Array.from(scales, (scale, move): Ranged => {
     let [rate, isZero] = [scale * square(move), limits.has(move)];
     for (const [index, { move: own, term, isRoot }] of parameters.entries()) {
@@ -140,8 +147,12 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
       rate *= isRoot ? square(index) : Math.exp(x[index] * term.baseline);
       isZero ||= limits.has(index);
     }
-    return isZero ? [0, 0, rate] : ranged(rate, (index) => (parameters[index].move === move ? slopeOfRate(index) : 0));
+    return isZero ? [0, 0, rate] : ranged(rate, slopeIn(move));
   });
+  // A rate of 0 is like a count of 0, over the time that gives the same limit.
+  const errors = rates.map(([rate, , upper], move) =>
+    rate > 0 ? { loadings: loadingsOf(slopeIn(move)) } : { time: -Math.log(1 - level) / upper },
+  );
   const ratioOf = (index: number, { scale, group }: Term): Ranged => {
     const reference = familyOf(surface, index).find((other) => isReference(parameters[other].term as Term)) ?? -1;
     if (limits.has(parameters[index].move) || (limits.has(index) && limits.has(reference)))
@@ -168,6 +179,7 @@ function estimatesAt(surface: Surface, summit: Summit, level: number): Estimates
   const common = {
     rates,
     leaving,
+    errors,
     logLikelihood: point.value,
     parameters: rates.length + effects.length,
     errorEstimate,

@@ -67,7 +67,7 @@ interface Figures {
 }
 
 /** A chain in continuous time, which every analysis takes, with what was found in fitting it. */
-export interface RateFit extends Chain, Figures, Omit<Estimates, "rates" | "leaving"> {
+export interface RateFit extends Chain, Figures, Omit<Estimates, "rates" | "leaving" | "errors"> {
   exactTimes: boolean;
   per?: keyof typeof TIME_UNITS;
   /** The covariates for which the rates hold. */
@@ -123,7 +123,7 @@ export function fitRates(data: Observations, options: FitRatesOptions = {}): Rat
   const columns = new Map(covariates.map((name) => [name, columnOf(data, log, name)]));
   const isPlain = columns.size === 0 && !options.affects && !options.at;
   const design = isPlain ? plainDesign(spells) : designOf(spells, moves, columns, options, whose);
-  const { rates, leaving, ...estimates } =
+  const { rates, leaving, errors, ...estimates } =
     exactTimes && columns.size === 0
       ? countedEstimates(moves, exposure, level)
       : likeliestEstimates(spells, moves, exposure, design, { ...options, level });
@@ -139,6 +139,13 @@ export function fitRates(data: Observations, options: FitRatesOptions = {}): Rat
     rates: generatorOf(chainAt(end), (state) => leaving[state][opposite]),
     meanStay: Float64Array.from(leaving, (three) => 1 / three[opposite]),
   });
+  const rateErrors = errors.map((error, move) => ({
+    from: moves.from[move],
+    to: moves.to[move],
+    rate: rates[move][0],
+    ...error,
+  }));
+  const isBounded = errors.every(({ time }) => time !== 0);
   const zeros = [...rates.keys()].filter((move) => rates[move][0] === 0).map((move) => moveInWords(moves, move));
   const unwatched = cutShort.reduce((sum, count, state) => sum + Number(canLeave(moves, state)) * count, 0);
   const isSkipped = (note: string) => note.startsWith("Uneven times");
@@ -149,10 +156,12 @@ export function fitRates(data: Observations, options: FitRatesOptions = {}): Rat
       unwatched > 0 &&
       `Took the watch on ${counted(unwatched, "history", "histories")} to end with a move. If it went on, the rates are too high: give \`until\`, or repeat the state in a last row.`,
     zeros.length > 0 && `The likeliest rate is 0 ${listed(zeros)}.`,
+    !isBounded && "The data set no limit to some rate, so answers about this model get no intervals.",
   ];
   return {
     ...chainAt(0),
     ...figuresAt(0, 0),
+    ...(isBounded && { rateErrors }),
     intervals: { level, lower: figuresAt(1, 2), upper: figuresAt(2, 1) },
     ...(per && { per }),
     ...(columns.size > 0 && { at: design.at }),
