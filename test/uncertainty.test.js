@@ -266,7 +266,7 @@ test("intervals are left out on request, without counts and past the budget, and
   const file = join(folderWith({ "ring.csv": `from,to,count\n${edges}` }), "ring.csv");
   const { intervals, notes } = ergodicJson(["evolve", file, "--from", "0", "--steps", "1"]);
   assert.equal(intervals, undefined);
-  assert.match(notes.join(), /over 20,000 states and moves\. --draws 200/);
+  assert.match(notes.join(), /would take long for this model and question\. --draws 200/);
 });
 
 test("a report draws whiskers and bands, and fit widens its intervals by a bootstrap", () => {

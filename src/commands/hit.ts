@@ -69,12 +69,14 @@ const plain = command({
       startsTable(states, columns, starts),
       stepAccuracy(result, "of each probability and mean"),
       draw &&
+        !starts &&
         probability.some((chance) => toNumber(chance) < 1) &&
         draw.barsFigure(states, probability, {
           title: `Chance of arriving${deadline}, from each state`,
           x: "probability",
         }),
       draw &&
+        !starts &&
         meanTime.some((time) => toNumber(time) > 0 && toNumber(time) < Infinity) &&
         draw.hittingFigure(result, model.time),
       ...(result.law ? lawSections(result.law, draw) : []),

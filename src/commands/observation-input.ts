@@ -1,4 +1,4 @@
-import type { Observed, ObservedAs } from "../core/observations.js";
+import { CHANGES, type Observed, type ObservedAs } from "../core/observations.js";
 import { type ObservationOptions, readObservations } from "../io/observations.js";
 import type { Input } from "./command.js";
 import { choice, list, picked, text } from "./option.js";
@@ -12,7 +12,14 @@ const options = {
   ...tableOptions,
 };
 
-const labels = choice("for symbols that differ only in case, width or a final full stop", ["keep", "merge"]);
+const allOptions = {
+  ...options,
+  labels: choice("for symbols that differ only in case, width or a final full stop", ["keep", "merge"]),
+  changes: choice("take each number's change since the step before; log gives returns (default: as the model did)", [
+    ...CHANGES,
+    "none",
+  ]),
+};
 
 /** How to read observations may depend on the inputs before them, such as a model, and on the options. */
 type Expecting<Kind> = (
@@ -24,9 +31,9 @@ type Expecting<Kind> = (
 export function observationFile<Kind extends Observed["kind"]>(expecting: Expecting<Kind>): Input<ObservedAs<Kind>> {
   return {
     help: "a table with a row for each step, a FASTA file, or - for standard input",
-    options: { ...options, labels },
+    options: allOptions,
     async read([argument], given, open, earlier) {
-      const reading = { ...picked(given, { ...options, labels }), ...expecting(earlier, given) };
+      const reading = { ...picked(given, allOptions), ...expecting(earlier, given) };
       const { observations, notes } = await readObservations(await open(argument), reading);
       return { value: observations, notes };
     },

@@ -10,6 +10,10 @@ export type Observations = ArrayLike<Observation> | { sequences: readonly ArrayL
 
 export type Observed = SeenNumbers | SeenSymbols;
 
+export const CHANGES = ["difference", "log"] as const;
+/** How a series of levels becomes one of changes: by differences, or by the logarithms of ratios. */
+export type Changes = (typeof CHANGES)[number];
+
 /** Where observations came from, for reports and messages. */
 export interface Origin {
   columns?: readonly string[];
@@ -18,6 +22,8 @@ export interface Origin {
   ids?: readonly string[];
   /** A column that names each step, such as a year. */
   index?: { name: string; values: readonly string[] };
+  /** How the values follow from those in the file. */
+  changes?: Changes;
   file?: string;
   /** The line of each step. */
   lines?: Int32Array;

@@ -4,8 +4,8 @@ import { type Start, startOf } from "../chain/start.js";
 import { cached } from "../core/cache.js";
 import { InputError } from "../core/errors.js";
 import { type Labels, labelsOf, type State } from "../core/labels.js";
-import type { Observed } from "../core/observations.js";
-import { required } from "../core/options.js";
+import { CHANGES, type Changes, type Observed } from "../core/observations.js";
+import { oneOf, required } from "../core/options.js";
 import { isMatrix, type Matrix } from "../linalg/matrix.js";
 import { collect, compact } from "../linalg/rearrange.js";
 import { checkEmission, distributionOf, type Emission, isNumeric, widthOf } from "./emission.js";
@@ -23,6 +23,8 @@ export interface Hmm {
   readonly columns?: readonly string[];
   /** Likewise, the column that told the sequences apart. */
   readonly id?: string;
+  /** Likewise, how those columns were turned into changes. */
+  readonly changes?: Changes;
 }
 
 /** What `hmm` takes, and every other function too. It is the form of a saved model. */
@@ -33,6 +35,7 @@ export interface HmmParts {
   emission: Emission;
   columns?: readonly string[];
   id?: string;
+  changes?: Changes;
 }
 
 /** A model as fitting holds it. */
@@ -58,7 +61,14 @@ const checked = new WeakSet<object>();
  * @throws {InputError} if a shape or a sum is wrong, or a covariance is not positive definite.
  */
 export function hmm(parts: HmmParts): Hmm {
-  const { transition, states: given, initial, columns, id } = required(parts ?? undefined, "model", "its parts");
+  const {
+    transition,
+    states: given,
+    initial,
+    columns,
+    id,
+    changes,
+  } = required(parts ?? undefined, "model", "its parts");
   const names = given === undefined || Array.isArray(given) ? given : labelsOf(given as Labels);
   const hidden = isMatrix((transition as Chain)?.moves)
     ? inDoubles(transition as Chain)
@@ -76,7 +86,12 @@ export function hmm(parts: HmmParts): Hmm {
   if (columns !== undefined && !(columns?.length === width && columns.every?.((name) => typeof name === "string")))
     throw new InputError("bad-shape", '"columns" does not fit the emission.', `Give ${width} names, or leave it out.`);
   const own = { kind: "hmm", states, initial: start, transition: transitionMatrix(hidden), emission } as const;
-  return trusted({ ...own, ...(columns && { columns: [...columns] }), ...(typeof id === "string" && { id }) });
+  return trusted({
+    ...own,
+    ...(columns && { columns: [...columns] }),
+    ...(typeof id === "string" && { id }),
+    ...(changes && { changes: oneOf(changes, "changes", CHANGES) }),
+  });
 }
 
 /** Builds a hidden chain. Its error must not suggest `normalize`, which only chains take. */
@@ -100,7 +115,11 @@ export function trusted<Model extends Hmm>(model: Model): Model {
 }
 
 /** The model of parameters that were fitted to some observations. */
-export function modelOf({ initial, moves, emission }: Parameters, states: Labels, { columns, id }: Observed): Hmm {
+export function modelOf(
+  { initial, moves, emission }: Parameters,
+  states: Labels,
+  { columns, id, changes }: Observed,
+): Hmm {
   const { size, from, to, values } = moves;
   const transition = collect(values, size, size, (put) => {
     for (let move = 0; move < values.length; move++) put(from[move], to[move], values[move]);
@@ -113,6 +132,7 @@ export function modelOf({ initial, moves, emission }: Parameters, states: Labels
     emission,
     ...(columns && { columns }),
     ...(id && { id }),
+    ...(changes && { changes }),
   };
 }
 

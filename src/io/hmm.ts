@@ -21,7 +21,7 @@ export function readHmm(source: Source): Promise<Hmm> {
 /** A model as JSON, in pieces. `readHmm` gives it back to the last digit, and `readChain` gives its hidden chain. */
 export function writeHmm(model: Hmm | HmmParts): Generator<string> {
   const own = asHmm(model);
-  const { initial, emission, columns, id } = own;
+  const { initial, emission, columns, id, changes } = own;
   if (emission.kind === "custom")
     throw new InputError(
       "not-applicable",
@@ -39,6 +39,7 @@ export function writeHmm(model: Hmm | HmmParts): Generator<string> {
     `,\n  "initial": ${inline([...initial])}`,
     columns ? `,\n  "columns": ${inline(columns)}` : "",
     id ? `,\n  "id": ${inline(id)}` : "",
+    changes ? `,\n  "changes": ${inline(changes)}` : "",
     `,\n  "emission": {${parts.join(",")}\n  }`,
   ]);
 }

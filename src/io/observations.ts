@@ -1,8 +1,17 @@
 import { mergeTwins } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
-import { type Observed, type ObservedAs, positions, type SeenNumbers, type SeenSymbols } from "../core/observations.js";
+import {
+  CHANGES,
+  type Changes,
+  type Observed,
+  type ObservedAs,
+  positions,
+  type SeenNumbers,
+  type SeenSymbols,
+} from "../core/observations.js";
 import { checkKeys, oneOf } from "../core/options.js";
 import { counted, listed, quote } from "../core/words.js";
+import { changesIn } from "./changes.js";
 import { isFasta, readFasta } from "./fasta.js";
 import { opened } from "./opening.js";
 import { columnsAre, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
@@ -26,13 +35,15 @@ export interface ObservationOptions<Kind = Observed["kind"]> extends TableOption
   missing?: string | readonly string[];
   /** What to do with symbols that differ only in letter case, width or a final full stop, and with one spelt NA. */
   labels?: "keep" | "merge";
+  /** Takes each number's change since the step before: its `difference`, or the `log` of its ratio, as for returns. */
+  changes?: Changes | "none";
   /** By default, a column of text holds symbols. */
   as?: Kind;
   /** What a model knows: its symbols, and the `column` and `id` to take by default, if the table has them. */
-  known?: { columns?: readonly string[]; id?: string; symbols?: readonly string[] };
+  known?: { columns?: readonly string[]; id?: string; changes?: Changes; symbols?: readonly string[] };
 }
 
-const KEYS = ["column", "id", "index", "missing", "labels", "as", "known", "sheet", "decimal", "encoding"];
+const KEYS = ["column", "id", "index", "missing", "labels", "changes", "as", "known", "sheet", "decimal", "encoding"];
 const NOT_AVAILABLE = /^(#?n\/?a|<na>|nan|null)$/i;
 
 /**
@@ -50,11 +61,15 @@ export function readObservations<Kind extends Observed["kind"]>(
   checkKeys("readObservations", options, KEYS);
   if (options.as !== undefined) oneOf(options.as, "as", ["numbers", "symbols"]);
   if (options.labels !== undefined) oneOf(options.labels, "labels", ["keep", "merge"]);
+  const changes = oneOf(options.changes ?? options.known?.changes ?? "none", "changes", [...CHANGES, "none"]);
   return opened(source, async (whole) => {
     const notes: string[] = [];
-    const observations = isFasta(whole.name, whole.bytes)
+    const seen = isFasta(whole.name, whole.bytes)
       ? lettersOf(await toUtf8(whole.bytes, options.encoding), options, notes)
       : await tableOf(await readRecords(whole, options, headerTest(options)), options, notes);
+    const observations = changes === "none" ? seen : changesIn(seen, changes);
+    if (changes !== "none" && !options.changes)
+      notes.push(`Took \`changes: ${changes}\`, as when the model was fitted.`);
     return { observations: { ...observations, file: source.name } as ObservedAs<Kind>, notes };
   });
 }

@@ -20,9 +20,9 @@ export const hmmFile: Input<Hmm> = {
 /** How to read observations for a model, or for a kind of emission that is still to be fitted. */
 export function readingFor(model: Hmm | undefined, kind?: unknown): Pick<ObservationOptions, "as" | "known"> {
   if (!model) return { as: kind === undefined ? undefined : kindSeenBy({ kind } as Hmm["emission"]) };
-  const { emission, columns, id } = model;
+  const { emission, columns, id, changes } = model;
   const symbols = emission.kind === "categorical" ? emission.symbols : emission.kind === "words" ? [] : undefined;
-  return { as: kindSeenBy(emission), known: { columns, id, symbols } };
+  return { as: kindSeenBy(emission), known: { columns, id, changes, symbols } };
 }
 
 const tableFile = observationFile(({ model }) => readingFor(model as Hmm));

@@ -1,0 +1,131 @@
+// The last steps of a user's job: a table for a spreadsheet, a picture for a slide, one command's file in the next.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fitRates, hit, uncertainty } from "ergodic";
+import { renderText } from "ergodic/report";
+import { times } from "./logs-drawn.js";
+import { assertClose, ergodic, ergodicJson, folderWith, ROOT } from "./support.js";
+
+const COUNTS = [join(ROOT, "examples/rating-counts.csv"), "--normalize", "--draws", "80"];
+
+function workplace(files) {
+  const cwd = folderWith(files);
+  const text = (name) => readFileSync(join(cwd, name), "utf8");
+  return {
+    cwd,
+    text,
+    rows: (name) =>
+      text(name)
+        .trim()
+        .split("\n")
+        .map((line) => line.split(",")),
+    run: (...args) => ergodic(args, { cwd }),
+    json: (...args) => ergodicJson(args, { cwd }),
+  };
+}
+
+test("an exported table has every row and digit, intervals as numbers, and labels as text", () => {
+  const ring = times(40, (at) => `=s${at},=s${(at + 1) % 40},3\n=s${at},=s${at},${at + 2}\n`).join("");
+  const { json, rows } = workplace({ "ring.csv": `from,to,count\n${ring}` });
+  const { states, distributions, intervals } = json("stationary", "ring.csv", "--draws", "80", "--export", "a.csv");
+  const { lower, upper } = intervals.distributions;
+  assert.deepEqual(rows("a.csv"), [
+    ["state", "probability", "probability lower", "probability upper"],
+    ...states.map((state, at) => [`'${state}`, distributions[0][at], lower[0][at], upper[0][at]].map(String)),
+  ]);
+  const credit = json("credit", "defaults", ...COUNTS, "--years", "2..3", "--export", "b.csv", "--part", "2");
+  assert.deepEqual(credit.years, [2, 3]);
+  const [names, first] = rows("b.csv");
+  assert.deepEqual([names[2], names[6]], ["3 years", "3 years upper"]);
+  assert.deepEqual([+first[2], +first[6]], [credit.marginal[0][1], credit.intervals.marginal.upper[0][1]]);
+});
+
+test("an exported picture names the others, and a slip writes nothing", () => {
+  const { run, text, cwd } = workplace({ "m.csv": "0.5,0.5\n0.2,0.8\n" });
+  const { stdout } = run("credit", "defaults", ...COUNTS, "--export", "a.svg", "--part", "2");
+  assert.match(stdout, /picture 2 of 2\. --part picks among 1 "Cumulative default"/);
+  assert.match(text("a.svg"), /log scale.*95% interval/);
+  assert.ok(stdout.split("\n").every((line) => line.length <= 130));
+  for (const [more, message] of [
+    [["--export", "m.csv"], /overwrite an input/],
+    [["--export", "b.xlsx"], /\.csv, \.tsv, \.png or \.svg/],
+    [["--export", "b.csv", "--part", "9"], /has 1 table/],
+    [["-o", "b.csv"], /--export FILE/],
+  ]) {
+    const { status, stderr } = run("stationary", "m.csv", ...more);
+    assert.equal(status, 2);
+    assert.match(stderr, message);
+  }
+  assert.ok(!existsSync(join(cwd, "b.csv")));
+});
+
+test("a share near 1 shows its shortfall, and a cut table counts all its rows", () => {
+  const columns = [["up", { style: "share", values: [1 - 2.33982e-6, 1 - 1e-12] }]];
+  const text = renderText([{ kind: "table", head: "", rows: { size: 2 }, columns, total: 5000 }]);
+  assert.match(text, /0\.99999766\n.*>0\.9999999\nThe first 2 of 5,000 rows/);
+});
+
+test("a forecast of several steps has one column of intervals", () => {
+  assert.equal(ergodic(["predict", ...COUNTS, "BBB", "--steps", "3"]).stdout.match(/95% interval\b/g).length, 1);
+});
+
+test("answers about rates from exact histories have Garwood's interval", () => {
+  const rows = times(10, (id) => [
+    { id, time: 0, state: "up" },
+    { id, time: 5, state: "down" },
+  ]).flat();
+  const model = fitRates(rows, { exactTimes: true });
+  const { lower, upper } = uncertainty(model, (drawn) => hit(drawn).meanTime[1], { draws: 6000 });
+  // The published limits of a Poisson count of 10, in 50 units of time.
+  assertClose([lower, upper], [50 / 18.39, 50 / 4.795], 0.04);
+});
+
+test("a saved fit of visits gives the fit's own intervals, until its rates are edited", () => {
+  const { json, text, cwd } = workplace();
+  const fitted = json("fit", join(ROOT, "examples/clinic.csv"), "--continuous", "--death", "dead", "-o", "a.json");
+  // The time to leave a state is its mean stay, whose interval rests on the covariance of two rates.
+  const { lower, upper } = json("hit", "a.json", "--to", "well", "--to", "dead").intervals.meanTime;
+  assertClose([lower[1], upper[1]], [fitted.intervals.lower.meanStay[1], fitted.intervals.upper.meanStay[1]], 0.03);
+  const saved = JSON.parse(text("a.json"));
+  saved.rates[1][0] *= 2;
+  writeFileSync(join(cwd, "b.json"), JSON.stringify(saved));
+  const edited = json("hit", "b.json");
+  assert.equal(edited.intervals, undefined);
+  assert.match(edited.notes.join(), /not those that were fitted/);
+});
+
+test("a saved bootstrap of whole ids widens the answers", () => {
+  // Half of the 30 ids never see b, so its share of a's exits has a standard error of 0.09, and not 0.02.
+  const lines = times(30, (at) => (at % 2 ? "a > b > " : "a > c > ").repeat(20).slice(0, -3)).join("\n");
+  const { json } = workplace({ "paths.txt": lines });
+  json("fit", "paths.txt", "--draws", "200", "-o", "a.json");
+  const ask = ["evolve", "a.json", "--from", "a", "--steps", "1", "--draws", "600", "--absorbing", "c"];
+  const { lower, upper } = json(...ask).intervals.distribution;
+  assertClose([lower[1], upper[1]], [0.5 - 1.96 * 0.09, 0.5 + 1.96 * 0.09], 0, 0.05);
+});
+
+test("whether there are intervals follows from the size of the work", () => {
+  const ring = times(300, (at) => `${at},${(at + 1) % 300},3\n${at},0,2\n`).join("");
+  const { json } = workplace({ "ring.csv": `from,to,count\n${ring}` });
+  assert.equal(json("evolve", "ring.csv", "--from", "0", "--steps", "1").intervals.draws, 1000);
+  assert.match(json("evolve", "ring.csv", "--from", "0", "--steps", "1e6").notes.join(), /left out.*--draws 200/);
+});
+
+test("a model of returns is fitted to prices, and takes the returns of later prices unasked", () => {
+  const returns = times(40, (at) => (at < 20 ? 0.01 : 0.1) * Math.sin(at * at + 1));
+  const prices = times(41, (at) => 100 * Math.exp(returns.slice(0, at).reduce((a, b) => a + b, 0)));
+  const { json, run } = workplace({
+    "p.csv": `close\n${prices.join("\n")}`,
+    "r.csv": `close\nNA\n${returns.join("\n")}`,
+  });
+  const direct = json("hmm", "fit", "r.csv", "--states", "2").logLikelihood;
+  assertClose(
+    json("hmm", "fit", "p.csv", "--changes", "log", "--states", "2", "-o", "m.json").logLikelihood,
+    direct,
+    1e-6,
+  );
+  assertClose(json("hmm", "score", "m.json", "p.csv").logLikelihood, direct, 1e-6);
+  assert.match(run("hmm", "fit", "r.csv", "--changes", "log", "--states", "2").stderr, /line \d+.*no logarithm/);
+});
