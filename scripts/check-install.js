@@ -29,7 +29,8 @@ try {
     writeFileSync(join(project, "use.ts"), PROGRAM);
     run(project, "npm", "install", "--no-audit", "--no-fund", "--loglevel=error", source);
 
-    const report = run(project, "node_modules/.bin/ergodic", "analyze", "node_modules/ergodic/examples/weather.csv");
+    run(project, "node_modules/.bin/ergodic", "examples");
+    const report = run(project, "node_modules/.bin/ergodic", "analyze", "examples/weather.csv");
     assert.match(report, /sunny +0\.463415/);
     assert.ok(readdirSync(join(project, "node_modules/ergodic/dist/studio")).includes("licences.txt"));
     run(

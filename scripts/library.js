@@ -12,8 +12,14 @@ export const entryPoints = Object.fromEntries(
 /** Tells the user's bundler that a cache which nothing reads may go, with all that fills it. */
 const pureCaches = {
   name: "pure-caches",
-  renderChunk: (code) => code.replace(/^(const \w+ = )(?=(cached|lazy)\()/gm, "$1/* @__PURE__ */ "),
+  renderChunk: (code) => code.replace(/^(const [\w$]+ = )(?=(cached|lazy)\()/gm, "$1/* @__PURE__ */ "),
 };
+
+/** Node opens each file at a price, so the lower layers, which every entry point needs, lie in a few. */
+const GROUPS = [
+  { name: "base", test: /src[\\/](core|kernels|exact|graph|random|linalg|stats)[\\/]/, priority: 1 },
+  { name: "chains", test: /src[\\/](chain|estimate)[\\/]/ },
+];
 
 export function buildLibrary() {
   const common = { moduleTypes: { ".wasm": "binary" }, transform: { target: "es2023" }, external: /^[^./](?!:[\\/])/ };
@@ -32,7 +38,7 @@ export function buildLibrary() {
       // Such an import still keeps the module out of the command's first file.
       checks: { ineffectiveDynamicImport: false },
       plugins: [pureCaches],
-      output: { ...output, chunkFileNames: "library/[name].js" },
+      output: { ...output, chunkFileNames: "library/[name].js", codeSplitting: { groups: GROUPS } },
     }),
     build({ ...common, input: "./src/kernels/pool-browser.ts", platform: "browser", output }),
     build({ ...common, input: "./src/kernels/pool-node.ts", platform: "node", output }),

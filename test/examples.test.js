@@ -1,9 +1,10 @@
 // Runs every example: those in doc comments, in the manual and in each command's help.
 // In JavaScript, `expression; // => value` is checked. In a `console` block, the output under each `$` line is
-// checked; UPDATE_DOCS=1 writes the current output into the page instead.
+// checked; UPDATE_DOCS=1 writes the current output into the page instead. In Python and R, the `# => line` comments
+// are what the page's blocks print together.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { assertClose, COMMAND, ergodic, filesIn, folderWith, ROOT, serving } from "./support.js";
@@ -16,7 +17,8 @@ const read = (file) => readFileSync(join(ROOT, file), "utf8");
 
 const folder = folderWith({ ergodic: `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n` });
 chmodSync(join(folder, "ergodic"), 0o755);
-cpSync(join(ROOT, "examples"), join(folder, "examples"), { recursive: true });
+// The examples come here as they do for a user of the installed package.
+assert.equal(ergodic(["examples"], { cwd: folder }).status, 0);
 process.chdir(folder);
 
 function runScript(code, names = scope) {
@@ -30,10 +32,8 @@ function runScript(code, names = scope) {
   );
 }
 
-function runShell(line) {
-  const env = { ...process.env, PATH: `${folder}${delimiter}${process.env.PATH}` };
-  return spawnSync("sh", ["-c", `exec 2>&1; ${line}`], { cwd: folder, encoding: "utf8", env });
-}
+const env = { ...process.env, PATH: `${folder}${delimiter}${process.env.PATH}` };
+const runShell = (line) => spawnSync("sh", ["-c", `exec 2>&1; ${line}`], { cwd: folder, encoding: "utf8", env });
 
 for (const file of filesIn("src", ".ts")) {
   const examples = [...read(file).matchAll(/^ *\* @example\n((?: *\* (?!@).*\n)+)/gm)];
@@ -59,34 +59,54 @@ for (const file of ["README.md", ...filesIn("docs", ".md")]) {
   });
 }
 
-/** The commands that the help lists, with those of each family. */
-function commandsBelow(words) {
-  const help = ergodic([...words, "--help"]).stdout.split("Examples:")[0];
-  const listed = help.split(words.length > 0 ? "Commands:" : "Chains:")[1] ?? "";
-  return [...listed.matchAll(/^ {2}(?!help )([\w-]+)( \[options\])?/gm)].flatMap(([, word, hasOptions]) => [
-    ...(hasOptions ? [[...words, word].join(" ")] : []),
-    ...(words.length === 0 && read("src/commands/index.ts").includes(`["${word} `) ? commandsBelow([word]) : []),
-  ]);
+for (const [language, program, probe] of [
+  ["python", "python3", "-c 'import json'"],
+  ["r", "Rscript", "-e 'library(jsonlite)'"],
+]) {
+  const skip = runShell(`${program} ${probe}`).status !== 0 && `this needs ${program} ${probe} to work`;
+  test(`examples in ${language}`, { skip }, () => {
+    const blocks = [...read("docs/python-and-r.md").matchAll(new RegExp(`^\`{3}${language}\n(.*?)^\`{3}`, "gms"))];
+    const code = blocks.map(([, lines]) => lines).join("");
+    writeFileSync(`example.${language}`, code);
+    const { stdout, stderr } = spawnSync(program, [`example.${language}`], { encoding: "utf8", env });
+    const expected = [...code.matchAll(/# => (.*)$/gm)].map(([, line]) => line);
+    assert.ok(expected.length > 0);
+    assert.deepEqual(stdout.trimEnd().split(/ *\n/), expected, stderr);
+  });
 }
 
-const names = commandsBelow([]);
-test("the help lists every command once", () => {
-  const known = [...read("src/commands/index.ts").matchAll(/\["([^"]+)", \(\)/g)].map(([, name]) => name);
-  assert.deepEqual(names.toSorted(), [...known, "studio"].sort());
-});
+const known = [...read("src/commands/index.ts").matchAll(/\["([^"]+)", \(\)/g)].map(([, name]) => name.split(" "));
+const firstWords = [...new Set([...known.map(([first]) => first), "studio", "examples"])];
+const done = new Set();
 
-for (const name of names) {
-  test(`examples in the help of ${name}`, async () => {
-    const examples = [...ergodic([...name.split(" "), "--help"]).stdout.matchAll(/^ {2}(ergodic .*)$/gm)];
+for (const name of new Set(["", ...firstWords, ...known.map((words) => words.join(" "))])) {
+  test(`examples in the help of ${name || "ergodic"}`, async () => {
+    const help = ergodic([...name.split(" ").filter(Boolean), "--help"]).stdout;
+    const listed = help.split("Examples:")[0].split(name ? "Commands:" : "Chains:")[1] ?? "";
+    assert.deepEqual(
+      [...listed.matchAll(/^ {2}(?!help )([\w-]+)/gm)].map(([, word]) => word),
+      name ? known.filter(([first, second]) => first === name && second).map(([, second]) => second) : firstWords,
+    );
+    const examples = [...help.matchAll(/^ {2}(ergodic .*)$/gm)].map(([, example]) => example);
     assert.ok(examples.length > 0);
-    for (const [, example] of examples) {
+    for (const example of examples.filter((each) => !done.has(each))) {
       // A server never ends, so it passes once it has printed its address.
-      if (name === "studio") {
-        (await serving(example.split(" ").slice(2))).stop();
-        continue;
+      if (name === "studio") (await serving(example.split(" ").slice(2))).stop();
+      else {
+        const { status, stdout } = runShell(example);
+        assert.equal(status, 0, `${example}: ${stdout}`);
       }
-      const { status, stdout } = runShell(example);
-      assert.equal(status, 0, `${example}: ${stdout}`);
+      done.add(example);
     }
   });
 }
+
+test("`ergodic examples` leaves a file that is there, and is suggested where the folder is missing", () => {
+  const cwd = folderWith();
+  assert.match(ergodic(["analyze", "examples/weather.csv"], { cwd }).stderr, /run: ergodic examples/);
+  mkdirSync(join(cwd, "examples"));
+  writeFileSync(join(cwd, "examples/weather.csv"), "mine");
+  assert.match(ergodic(["examples"], { cwd }).stdout, /left as they are: weather\.csv\./);
+  assert.equal(readFileSync(join(cwd, "examples/weather.csv"), "utf8"), "mine");
+  assert.deepEqual(readFileSync(join(cwd, "examples/shapes.png")), readFileSync(join(ROOT, "examples/shapes.png")));
+});

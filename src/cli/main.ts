@@ -1,9 +1,10 @@
 #!/usr/bin/env node
+import { existsSync } from "node:fs";
 import { CommanderError } from "commander";
 import { AccuracyError, InputError } from "../core/errors.js";
 import { printable } from "../core/words.js";
 import { runProgram } from "./program.js";
-import { withFlags } from "./spelling.js";
+import { GET_EXAMPLES, withFlags } from "./spelling.js";
 
 // A reader that has seen enough, such as `head`, is no error.
 for (const stream of [process.stdout, process.stderr]) {
@@ -19,6 +20,7 @@ runProgram(process.argv.slice(2))
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
     else if (error instanceof InputError || error instanceof AccuracyError) {
       console.error(`ergodic: ${printable(withFlags(error.message))}`);
+      if (error.message.startsWith("examples/") && !existsSync("examples")) console.error(GET_EXAMPLES);
       process.exitCode = error instanceof InputError ? 2 : 3;
     } else throw error;
   })

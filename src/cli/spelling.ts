@@ -14,3 +14,12 @@ export function withFlags(message: string): string {
       option && !ARGUMENTS.has(option) ? `${flagOf(option)}${value ? ` ${value}` : ""}` : whole,
   );
 }
+
+/** How a user who installed the package comes by the files that the examples name. */
+export const GET_EXAMPLES = "To get the files in examples/, run: ergodic examples";
+
+/** The end of a help page. Each example is what follows `ergodic`. */
+export function examplesHelp(examples: readonly string[]): string {
+  const lines = examples.map((example) => `  ergodic ${example}`).join("\n");
+  return `\nExamples:\n${lines}${lines.includes("examples/") ? `\n\n${GET_EXAMPLES}` : ""}`;
+}

@@ -3,6 +3,7 @@ import { Option as Flag, type Command as Program } from "commander";
 import { number } from "../commands/option.js";
 import { wholeNumber } from "../core/options.js";
 import { openFile } from "../node/files.js";
+import { examplesHelp } from "./spelling.js";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
@@ -22,7 +23,7 @@ export function defineStudio(program: Program): void {
     .addOption(new Flag("--page <NAME>", "the page to start on, which opens the file").choices(PAGES))
     .option("--port <N>", port.help)
     .option("--no-open", "only print the address")
-    .addHelpText("after", "\nExamples:\n  ergodic studio\n  ergodic studio examples/weather.csv --port 8080 --no-open")
+    .addHelpText("after", examplesHelp(["studio", "studio examples/weather.csv --port 8080 --no-open"]))
     .action(async (file: string | undefined, given: { page?: string; port?: string; open: boolean }) => {
       const { serveStudio } = await import("./studio-server.js");
       const address = await serveStudio(

@@ -23,7 +23,7 @@ const fit = command({
     lag: number("how many events one step spans (default: 1)", "L"),
     prior: number("add this to the count of every move (a Dirichlet prior)", "A"),
     reversible: flag("the likeliest chain among those in detailed balance"),
-    merge: list("a saved model whose counts to add, and whose settings to use", "MODEL"),
+    merge: list("a saved model whose counts to add, and whose settings to use", "FILE"),
     segment: text("with --by, give only this segment's chain", "NAME"),
     level: intervalOptions.level,
     draws: number(

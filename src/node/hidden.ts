@@ -17,6 +17,7 @@ export async function loadObservations<Kind extends Observed["kind"]>(
   return readObservations(openFile(path), options);
 }
 
+/** Reads the hidden Markov model in a JSON file. */
 export async function loadHmm(path: string): Promise<Hmm> {
   return readHmm(openFile(path));
 }

@@ -51,7 +51,7 @@ export default command({
     emission: choice("what a state shows (default: categorical for text, gaussian for fractions)", EMISSIONS),
     ...shapeOptions,
     select: choice("how to choose among a range of states (default: bic)", CRITERIA),
-    init: text("start from this model alone", "MODEL"),
+    init: text("start from this model alone", "FILE"),
     fix: list(`keep a part of that model: ${FIXABLE.join(", ")}`, "PART") as Option<(typeof FIXABLE)[number][]>,
     iterations: number("with --init, exactly so many updates; else the most (default: 1000)", "N"),
     tolerance: number("the gain in log-likelihood per step at which to stop (default: 1e-8)", "E"),
