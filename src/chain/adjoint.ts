@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.js";
 import { labelOf, maskOf, select } from "../core/labels.js";
 import { required } from "../core/options.js";
 import { groupCount, withoutMember } from "../graph/graph.js";
-import { dot } from "../linalg/arithmetic.js";
+import { dot, doubles } from "../linalg/arithmetic.js";
 import { rowOf, rowSums } from "../linalg/matrix.js";
 import { withSolver } from "../linalg/solver/solve.js";
 import type { Proof, Solution, SolveOptions } from "../linalg/solver/system.js";
@@ -44,22 +44,18 @@ export function ofShare(chain: Chain, options: Question): Adjoint {
   const to = required(options.to, "to", "the states whose share is wanted");
   const chosen = maskOf(chain.states.size, select(chain.states, to, "to"));
   const shares = sharesWithinClasses(chain, options);
-  const [value, rest] = [1, 0].map((side) =>
-    dot(
-      shares.x,
-      Float64Array.from(chosen, (mark) => Number(mark === side)),
-    ),
-  );
+  const [value, rest] = [1, 0].map((side) => doubles.sum(shares.x.filter((_, state) => chosen[state] === side)));
   const passage = passageOf(chain, { to: labelOf(chain.states, busiest(chain, shares.x)) });
-  const [within, without] = withSolver(passage.systemWhere(isSure), options, (solver) =>
-    [1, 0].map((side) =>
-      solver.right(
-        onTheWay(passage, (state) => Number(chosen[state] === side)),
-        "most",
-      ),
+  // Worth is the time on the rarer side, less its share of all the time. That share is added to both terms, since a
+  // solve with a source in every state is checked for half the work.
+  const [side, share] = value <= rest ? [1, value] : [0, rest];
+  const [raised, time] = withSolver(passage.systemWhere(isSure), options, (solver) =>
+    [(state: number) => share + Number(chosen[state] === side), () => 1].map((source) =>
+      solver.right(onTheWay(passage, source), "most"),
     ),
   );
-  return { value, visits: shares.x, ...difference(rest, within, value, without), ...withRounding(shares) };
+  const worth = side ? difference(1, raised, 2 * share, time) : difference(2 * share, time, 1, raised);
+  return { value, visits: shares.x, ...worth, ...withRounding(shares) };
 }
 
 export function ofPassage(chain: Chain, of: "probability" | "time", options: Question): Adjoint {

@@ -7,7 +7,9 @@ import { asChain, type Model } from "./build.js";
 import { lawInTime } from "./continuous/law.js";
 import { requireInexact, timeOf } from "./continuous/time.js";
 import { arrivalByTime } from "./continuous/within.js";
+import { farQuantiles, type Trip } from "./far-quantiles.js";
 import { type Accuracy, accuracyOf } from "./forward.js";
+import { fieldOf } from "./model.js";
 import { overStates } from "./network.js";
 import {
   finiteMeans,
@@ -103,13 +105,11 @@ function lawOf<N extends Scalar>(
   options: HitOptions,
 ): PassageLaw<N> {
   const { chain } = passage;
-  if (chain.time === "discrete") return passageLaw(chain, passage, start, dot(start, ever), options);
-  requireInexact(chain);
-  const law = lawInTime(
-    passage as Passage<Scalar> as Passage<number>,
-    start as Float64Array,
-    ever as Float64Array,
-    options,
-  );
-  return law as PassageLaw<Scalar> as PassageLaw<N>;
+  const trip = { passage, start, chances: ever } as unknown as Trip;
+  if (chain.time === "continuous") {
+    requireInexact(chain);
+    return lawInTime(trip, options) as PassageLaw<Scalar> as PassageLaw<N>;
+  }
+  const estimate = fieldOf(chain).exact ? undefined : (levels: number[]) => farQuantiles(trip, levels, options);
+  return passageLaw(chain, passage, start, dot(start, ever), options, estimate);
 }

@@ -117,8 +117,7 @@ function sideSpectrum(chain: Chain, effort: Effort, goal: Goal, { onProgress }: 
   const count = size <= effort.whole ? size : 2;
   const work =
     effort.gapWork - (chain.moves.kind === "dense" ? SURVEY_WORK / 5 : SURVEY_WORK) * chain.moves.values.length;
-  const all =
-    work > 0 ? unlessOutOfReach(() => eigenvaluesOf(chain, count, goal.aim, { onProgress, work })) : undefined;
+  const all = work > 0 ? unlessOutOfReach(() => eigenvaluesOf(chain, count, goal, { onProgress, work })) : undefined;
   if (!all) {
     notes.push(
       "The spectral gap is left out, as finding it takes long. The spectrum command with `top: 2` tries harder.",

@@ -4,6 +4,7 @@ import { progress } from "../core/progress.js";
 import { listed } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
 import { withArena } from "../kernels/arena.js";
+import type { Doubles } from "../kernels/span.js";
 import { rationals, type Scalar, toDoubles, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { forEachInRow } from "../linalg/matrix.js";
 import { componentsOf } from "../linalg/pattern.js";
@@ -13,8 +14,8 @@ import { BY_FRACTIONS, exactSteps } from "./exact-steps.js";
 import type { Accuracy } from "./forward.js";
 import { type Chain, fieldOf, inDoubles, stepProbability } from "./model.js";
 import { networkOf } from "./network.js";
-import { MOST_WORK, trialSteps } from "./pace.js";
-import { ladderFor, quantileOfTail, quantilesBySquaring } from "./quantiles.js";
+import { MOST_WORK, SLIGHT_WORK, trialSteps } from "./pace.js";
+import { isWorthSquaring, ladderFor, quantileOfTail, quantilesBySquaring } from "./quantiles.js";
 import { stepWork, weigh } from "./step.js";
 import { type Stops, stoppedMatrix } from "./within.js";
 
@@ -47,6 +48,8 @@ export interface PassageLaw<N extends Scalar = number> extends Accuracy {
 const LEVELS = [0.25, 0.5, 0.75, 0.9, 0.99];
 export const USUAL_SHARE = 0.999;
 const [USUAL_HORIZON, USUAL_EXACT_HORIZON, LONGEST_HORIZON] = [1000, 30, 1_000_000];
+/** A quantile within this many steps, or nanoseconds of stepping, is stepped to and not estimated. */
+const [LEAST_ESTIMATED, NEAR_WORK] = [2000, 5e8];
 /** A level this near to a chance is taken to be that chance, so that 0.9 + 0.09 reaches 0.99. */
 const TIE = 16 * ROUNDOFF;
 /** The same for the chance of ever arriving, which comes from a solve. */
@@ -56,13 +59,17 @@ export function levelsOf({ quantiles = LEVELS }: LawOptions): number[] {
   return [quantiles].flat().map((level) => numberFrom(level, "quantiles", 0, 1));
 }
 
-/** The distribution of the number of steps from `start` to the target. `ever` is the chance of arriving at all. */
+/**
+ * The distribution of the number of steps from `start` to the target. `ever` is the chance of arriving at all.
+ * `estimate` gives quantiles that are too far to step to.
+ */
 export function passageLaw<N extends Scalar>(
   chain: Chain<N>,
   stops: Stops,
   start: Vector<N>,
   ever: N,
   options: LawOptions = {},
+  estimate?: (levels: number[]) => Map<number, number>,
 ): PassageLaw<N> {
   const [field, plain, shares, chance] = [fieldOf(chain), inDoubles(chain), toDoubles(start), toNumber(ever)];
   const longest = Math.min(LONGEST_HORIZON, Math.floor(MOST_WORK / stepWork(plain)));
@@ -77,7 +84,17 @@ export function passageLaw<N extends Scalar>(
   const usual = Math.min(field.exact ? USUAL_EXACT_HORIZON : USUAL_HORIZON, trialSteps(plain), Math.max(last, 0));
   const isListed = (step: number, before: number) =>
     options.horizon === undefined ? step <= usual && before <= USUAL_SHARE * chance : step <= options.horizon;
-  const stepped = byStepping(plain, stops, shares, isListed, quantiles, options);
+  const estimated: string[] = [];
+  const leap = (open: PassageLaw["quantiles"]) => {
+    const times = estimate?.(open.map(({ level }) => level));
+    for (const quantile of open) {
+      const time = times?.get(quantile.level) ?? 0;
+      if (time < Math.max(LEAST_ESTIMATED, NEAR_WORK / stepWork(plain))) continue;
+      quantile.steps = Math.ceil(time);
+      estimated.push(String(quantile.level));
+    }
+  };
+  const stepped = byStepping(plain, stops, shares, { isListed, leap }, quantiles, options);
   const horizon = stepped.probability.length - 1;
   const { probability, cumulative, errorBound, method } = (field.exact
     ? inFractions(chain as Chain<Scalar> as Chain<Fraction>, stops, start as Fraction[], horizon, options)
@@ -98,45 +115,58 @@ export function passageLaw<N extends Scalar>(
     quantiles,
     errorBound,
     method,
-    notes:
-      missing.length > 0
+    notes: [
+      ...(estimated.length > 0
+        ? [
+            `The quantiles for ${listed(estimated)} are too far to step to. They are estimates, to a part in a million or one cycle of the chain.`,
+          ]
+        : []),
+      ...(missing.length > 0
         ? [
             `No quantile is given for ${listed(missing)}: it is too far to step to, and the chain is too large to square.`,
           ]
-        : [],
+        : []),
+    ],
   };
 }
 
 type Listed<N extends Scalar> = Pick<PassageLaw<N>, "probability" | "cumulative"> & Proof;
 
-/** Lists the first steps, and fills in the quantiles that it passes or that an evenly decaying tail gives. */
+/** Lists the first steps, and fills in the quantiles that it passes or that an evenly decaying tail gives. `leap` may fill in more. */
 function byStepping(
   chain: Chain,
   stops: Stops,
   start: Float64Array,
-  isListed: (step: number, before: number) => boolean,
+  { isListed, leap }: { isListed(step: number, before: number): boolean; leap(open: PassageLaw["quantiles"]): void },
   quantiles: PassageLaw["quantiles"],
   options: SolveOptions,
 ): Listed<number> {
   const ladder = ladderFor(chain.states.size);
   const patience = Math.min(trialSteps(chain), ladder ? USUAL_HORIZON + ladder.work / stepWork(chain) : Infinity);
+  const leapAt = isWorthSquaring(chain.states.size)
+    ? -1
+    : Math.max(4 * BLOCK, Math.floor(SLIGHT_WORK / stepWork(chain)));
+  const only = start.every((share) => share === 0 || share === 1) ? start.indexOf(1) : -1;
   return withArena((arena) => {
     const arrivals = loadArrivals(arena, chain, stops.target, stops.avoid);
     const weights = arena.copy(start);
+    const fromStart = (chances: Doubles) => (only >= 0 ? chances.view()[only] : weigh(chances, weights));
     const [probability, cumulative, recent]: number[][] = [[], [], []];
     let [total, open] = [0, quantiles.filter(({ steps }) => steps === null)];
     for (let step = 0; isListed(step, total) || (open.length > 0 && step < patience); step++) {
       progress(options, "stepping", step);
-      const chance = weigh(arrivals.next(), weights) / SCALE;
+      const chance = fromStart(arrivals.next()) / SCALE;
       if (isListed(step, total)) [probability[step], cumulative[step]] = [chance, Math.min(1, total + chance)];
       total += chance;
       recent[step % BLOCK] = chance;
       const decay = (step + 1) % BLOCK === 0 && !ladder && arrivals.endBlock();
       for (const quantile of open) {
+        if (quantile.steps !== null) continue;
         if (total >= quantile.level * (1 - TIE)) quantile.steps = step;
         else if (decay) quantile.steps = quantileOfTail(step, recent, decay, quantile.level - total);
       }
       open = open.filter(({ steps }) => steps === null);
+      if (step === leapAt && open.length > 0) leap(open);
     }
     return {
       probability: Float64Array.from(probability),

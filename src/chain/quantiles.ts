@@ -20,6 +20,11 @@ const MOST_RUNGS = 1024;
 /** How far apart the two ends of a tail's bracket may be, relative to the quantile. */
 const TAIL_TOLERANCE = 1e-6;
 
+/** Whether all the powers take no more than a second or two. */
+export function isWorthSquaring(size: number): boolean {
+  return USUAL_RUNGS * SINGLE.work(size) <= TWOFOLD_WORK;
+}
+
 /** How to hold the powers `P^1, P^2, P^4, ...` all at once; nothing if the chain is too large. */
 export function ladderFor(size: number): { precision: Precision; work: number } | undefined {
   const precision = USUAL_RUNGS * TWOFOLD.work(size) <= TWOFOLD_WORK ? TWOFOLD : SINGLE;

@@ -54,7 +54,7 @@ export function spectrum(model: Model<Scalar>, options: SpectrumOptions = {}): S
   const count = options.top === undefined ? size : Math.min(wholeNumber(options.top, "top", 1), size);
   requireReach(chain, count);
   const budget = { onProgress: options.onProgress, work: patienceFor(chain) };
-  const all = eigenvaluesOf(chain, Math.min(size, Math.max(2, count)), goal.aim, budget);
+  const all = eigenvaluesOf(chain, Math.min(size, Math.max(2, count)), goal, budget);
   if (!all) demand(goal, Infinity, CROWDED);
 
   const notes: string[] = [];

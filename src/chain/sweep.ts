@@ -56,9 +56,9 @@ export function sweep(model: Model<Scalar>, options: SweepOptions = {}): Sweep {
   const damping = factorsOf(range, size);
   const within = epsilonOf(epsilon);
   const { onProgress } = options;
-  const { aim, limit } = goalOf(undefined);
+  const goal = goalOf(undefined);
   const eigenvalues = unlessOutOfReach(() =>
-    eigenvaluesOf(chain, Math.min(2, size), aim, { onProgress, work: SIDE_WORK }),
+    eigenvaluesOf(chain, Math.min(2, size), goal, { onProgress, work: SIDE_WORK }),
   );
   const notes = eigenvalues
     ? []
@@ -73,7 +73,7 @@ export function sweep(model: Model<Scalar>, options: SweepOptions = {}): Sweep {
     if (distribution) values.set(distribution, row * size);
     else notes.push("Without damping the chain has several closed classes, and so no one stationary distribution.");
     const gap = eigenvalues
-      ? gapOf(factor < 1 ? damped(eigenvalues, 1 - factor) : eigenvalues, chain.time, limit, [])
+      ? gapOf(factor < 1 ? damped(eigenvalues, 1 - factor) : eigenvalues, chain.time, goal.limit, [])
       : UNKNOWN_GAP;
     const { mixingTime } = briefMixingTime(each, within, { onProgress, work: SIDE_WORK / damping.length }, [], shares);
     return { mixingTime, errorBound: shares.errorBound, method: shares.method, ...gap };

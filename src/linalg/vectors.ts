@@ -32,10 +32,13 @@ export function divideEachInto(y: Doubles, x: Doubles, divisors: Doubles): void 
   runBands("scaleEach", bandsOver(y, 2), y, x, divisors, 1);
 }
 
+/** With more work an entry, bands would be too short to stream from memory. */
+const MOST_WORK_EACH = 8;
+
 /** The inner products of `y` with the first `count` vectors of a basis. */
 export function innerProducts(y: Doubles, basis: Basis, count: number): Float64Array {
   return withArena((arena) => {
-    const bands = bandsOver(y, count);
+    const bands = bandsOver(y, Math.min(count, MOST_WORK_EACH));
     const shares = arena.doubles((bands.edges.length - 1) * count);
     runBands("innerProducts", bands, shares, y, basis.values, basis.length, count);
     const sums = new Float64Array(count);
@@ -44,18 +47,13 @@ export function innerProducts(y: Doubles, basis: Basis, count: number): Float64A
   });
 }
 
-/** `y += Σ weights[k] · basis[k]`. */
-export function addCombinationInto(y: Doubles, weights: Float64Array, basis: Basis): void {
-  withArena((arena) => {
-    runBands(
-      "addCombination",
-      bandsOver(y, weights.length),
-      y,
-      arena.copy(weights),
-      basis.values,
-      basis.length,
-      weights.length,
-    );
+/** `y += Σ weights[k] · basis[k]`. Returns the Euclidean length of the sum. */
+export function addCombinationInto(y: Doubles, weights: Float64Array, basis: Basis): number {
+  return withArena((arena) => {
+    const bands = bandsOver(y, Math.min(weights.length, MOST_WORK_EACH));
+    const squares = arena.doubles(bands.edges.length - 1);
+    runBands("addCombination", bands, squares, y, basis.values, basis.length, weights.length, arena.copy(weights));
+    return Math.sqrt(squares.view().reduce((sum, square) => sum + square));
   });
 }
 
@@ -72,13 +70,12 @@ export function orthogonalizeInto(y: Doubles, basis: Basis, count: number, kept:
   const parts = new Float64Array(count + 1);
   for (let pass = 0; pass < 2; pass++) {
     const found = innerProducts(y, basis, count);
-    addCombinationInto(
+    for (let k = 0; k < count; k++) parts[k] += found[k];
+    parts[count] = addCombinationInto(
       y,
       found.map((part) => -part),
       basis,
     );
-    for (let k = 0; k < count; k++) parts[k] += found[k];
-    parts[count] = normOf(y);
     if (parts[count] >= kept * Math.hypot(...parts)) break;
   }
   return parts;

@@ -1,13 +1,15 @@
 import { progress } from "../../core/progress.js";
 import { doubles } from "../../linalg/arithmetic.js";
-import { expm1, inverseOf, type Square, shifted, squareOf } from "../../linalg/functions.js";
+import { listOf } from "../../linalg/eigen/small.js";
+import { expm1, shifted } from "../../linalg/functions.js";
 import { MOST_WORK, PROOF_WORK } from "../pace.js";
 import { stepWork } from "../step.js";
-import { type Course, type Resolvent, withResolvent } from "./resolvent.js";
+import { type Arnoldi, MOST_VECTORS, withArnoldi } from "./arnoldi.js";
+import type { Course } from "./resolvent.js";
 import { fastestOf } from "./time.js";
 
-// Steps whose cost does not depend on the rates, for a chain that is too large to square and too stiff for a series:
-// Arnoldi's method on the resolvent (van den Eshof and Hochbruck 2006). The error is an estimate.
+// Steps whose cost does not depend on the rates, for a chain that is too large to square and too stiff for a series.
+// The error is an estimate.
 
 export const IMPLICIT = "implicit Krylov steps";
 
@@ -15,7 +17,6 @@ export const IMPLICIT = "implicit Krylov steps";
 const LIFETIMES = 8;
 /** Steps grow no faster than this, so that a cycle is seen at its own time scale before a step could pass over it. */
 const GROWTH = 8;
-const MOST_VECTORS = 40;
 /** A solve, counted in products with the matrix. */
 const SOLVE_TERMS = 30;
 
@@ -36,8 +37,8 @@ export function stepImplicitly(
     progress(watched, "taking implicit steps", now, last);
     const end = now + 1.5 * length >= last ? last : now + length;
     const rate = LIFETIMES / (end - now);
-    const taken = withResolvent(course, rate, (resolvent) => {
-      const space = krylovSpace(course, resolvent, x, Math.max(aim / 30, 10 * NOISE));
+    const taken = withArnoldi(course, rate, x, (arnoldi) => {
+      const space = krylovSpace(course, arnoldi, x, Math.max(aim / 30, 10 * NOISE));
       const reach = (time: number) => space.after(rate * (time - now));
       let [stop, found] = [end, reach(end)];
       while (!found && stop - now > (end - now) / 64) {
@@ -53,7 +54,12 @@ export function stepImplicitly(
         most = Math.max(most, within.error);
       }
       return found
-        ? { next: found.x, stop, most: most + LIFETIMES * resolvent.error, shorter: stop < end ? stop - now : 0 }
+        ? {
+            next: found.x,
+            stop,
+            most: most + LIFETIMES * arnoldi.resolvent.error,
+            shorter: stop < end ? stop - now : 0,
+          }
         : { next: x, stop: now, most: 0, shorter: (stop - now) / 2 };
     });
     // After a step that fell short, growth starts again gently.
@@ -69,42 +75,29 @@ export function stepImplicitly(
 }
 
 /** `after` gives `x` so many lifetimes later, from a basis that grows until three answers in a row agree. */
-function krylovSpace({ side }: Course, resolvent: Resolvent, x: Float64Array, tolerance: number) {
-  const length = Math.sqrt(inner(x, x));
-  const [basis, columns]: [Float64Array[], number[][]] = [[x.map((value) => value / length)], []];
+function krylovSpace({ side }: Course, arnoldi: Arnoldi, x: Float64Array, tolerance: number) {
+  const { length } = arnoldi;
   const measure = (y: Float64Array) =>
     y.reduce((norm, value) => (side === "left" ? norm + Math.abs(value) : Math.max(norm, Math.abs(value))), 0);
   const combined = (weights: number[]) => {
     const y = new Float64Array(x.length);
-    for (const [k, weight] of weights.entries()) addInto(y, length * weight, basis[k]);
+    for (const [k, weight] of weights.entries()) addInto(y, length * weight, arnoldi.vector(k));
     return y;
   };
   /** What the resolvent leads out of the space, at most. */
   let outside = Infinity;
   const grow = () => {
-    const y = resolvent.apply(basis[columns.length]);
-    const column = basis.map(() => 0);
-    for (let pass = 0; pass < 2; pass++) {
-      for (const [k, vector] of basis.entries()) {
-        const part = inner(y, vector);
-        column[k] += part;
-        addInto(y, -part, vector);
-      }
-    }
-    const rest = Math.sqrt(inner(y, y));
-    outside = LIFETIMES * length * measure(y);
-    columns.push([...column, rest]);
-    basis.push(y.map((value) => value / rest));
+    outside = LIFETIMES * length * arnoldi.grow() * measure(arnoldi.vector(arnoldi.count()));
   };
   const weightsOf = (count: number, lifetimes: number) => {
-    const small: Square = squareOf(count, (i, j) => columns[j][i] ?? 0);
-    return expm1(shifted(inverseOf(small), -lifetimes, lifetimes)).map(([weight], k) => weight + Number(k === 0));
+    const { values } = expm1(shifted(arnoldi.rates(count), lifetimes));
+    return listOf(count, (k) => values[k * count] + Number(k === 0));
   };
   return {
     after(lifetimes: number): { x: Float64Array; error: number } | undefined {
-      if (columns.length === 0) grow();
+      if (arnoldi.count() === 0) grow();
       for (let known: number[][] = []; ; grow()) {
-        const count = columns.length;
+        const count = arnoldi.count();
         const weights = weightsOf(count, lifetimes);
         known[count] = weights;
         const changes = [count - 1, count - 2].map((fewer) => {
@@ -130,12 +123,6 @@ function krylovSpace({ side }: Course, resolvent: Resolvent, x: Float64Array, to
 
 /** What rounding adds for each vector of a basis, as measured on chains with known answers. */
 const NOISE = 1e-14;
-
-function inner(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
-  return sum;
-}
 
 function addInto(y: Float64Array, scale: number, x: Float64Array): void {
   for (let at = 0; at < y.length; at++) y[at] += scale * x[at];

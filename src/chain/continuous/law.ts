@@ -4,10 +4,11 @@ import { numberBetween } from "../../core/options.js";
 import { listed } from "../../core/words.js";
 import { dot, doubles, vectorOf } from "../../linalg/arithmetic.js";
 import { forEachInRow } from "../../linalg/matrix.js";
-import { withSolver } from "../../linalg/solver/solve.js";
+import { farQuantiles, meanOfArrivals, type Trip } from "../far-quantiles.js";
 import { accuracyOf, type Moved } from "../forward.js";
-import { mayHit, type Passage } from "../passage.js";
+import type { Passage } from "../passage.js";
 import { EVER_TIE, type LawOptions, levelsOf, type PassageLaw, USUAL_SHARE } from "../passage-law.js";
+import { isWorthSquaring } from "../quantiles.js";
 import { flow } from "./flow.js";
 import { multiplesBelow, roundTime, timeOf } from "./time.js";
 import { stoppedChain } from "./within.js";
@@ -33,13 +34,9 @@ const MOST_ROUNDS = 120;
 /** A level must be this many errors away from 0 and from the chance of ever arriving, or its time is not known. */
 const LEAST_RATIO = 1000;
 
-/** The distribution of the time from `start` to the target. `chances` holds each state's chance of arriving at all. */
-export function lawInTime(
-  passage: Passage<number>,
-  start: Float64Array,
-  chances: Float64Array,
-  options: LawOptions,
-): PassageLaw {
+/** The distribution of the time from the start to the target. */
+export function lawInTime(trip: Trip, options: LawOptions): PassageLaw {
+  const { passage, start, chances } = trip;
   const { chain, target } = passage;
   const given =
     options.horizon === undefined
@@ -51,8 +48,11 @@ export function lawInTime(
   const isOpen = (level: number) => level > atOnce && level < ever * (1 - EVER_TIE);
   const end = atOnce + USUAL_SHARE * (ever - atOnce);
   const sought = [...levels, ...(given === undefined ? [end] : [])].filter(isOpen);
-  const mean = lazy(() => timeOf(chain, meanOfArrivals(passage, start, chances, options) / (ever - atOnce), "horizon"));
-  const found = sought.length > 0 ? timesOfLevels(curve, sought, mean(), ever) : new Map<number, number | null>();
+  const mean = lazy(() => timeOf(chain, meanOfArrivals(trip, options) / (ever - atOnce), "horizon"));
+  const isLarge = sought.length > 0 && !isWorthSquaring(start.length);
+  const far = isLarge ? farQuantiles(trip, sought, options) : new Map<number, number>();
+  const rest = sought.filter((level) => !far.has(level));
+  const found = new Map([...far, ...(rest.length > 0 ? timesOfLevels(curve, rest, mean(), ever) : [])]);
   const quantiles = levels.map((level) => ({
     level,
     time: isOpen(level) ? (found.get(level) ?? null) : level <= atOnce ? 0 : Infinity,
@@ -103,20 +103,6 @@ function curveOf(passage: Passage<number>, start: Float64Array, options: LawOpti
     };
     return { points, moved: flow({ chain, start, times, goal, watched, visit }, mayEstimate) };
   };
-}
-
-/** The mean of the time, where a path that never arrives counts for 0. */
-function meanOfArrivals(
-  passage: Passage<number>,
-  start: Float64Array,
-  chances: Float64Array,
-  { onProgress }: LawOptions,
-): number {
-  const waiting = chances.map((chance, state) => (passage.target[state] ? 0 : chance));
-  return dot<number>(
-    start,
-    withSolver(passage.systemWhere(mayHit), { onProgress }, (solver) => solver.right(waiting, "least").x),
-  );
 }
 
 /** Newton's method within a bracket for each level. A round follows the chain once, for all the levels. */

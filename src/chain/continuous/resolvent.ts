@@ -73,6 +73,11 @@ function leaking(chain: Chain, rate: number): System {
   return { moves, blocks: structureOf(chain).classes };
 }
 
+/** Whether the chain's resolvents come from elimination, so that each use of one is cheap. */
+export function isFactored(chain: Chain): boolean {
+  return planOf(chain) !== undefined;
+}
+
 /** One order of elimination serves every rate. */
 const planOf = cached((chain: Chain) =>
   planElimination(leaking(chain, 1), Math.min(MOST_FACTOR_WORK, WORK_A_MOVE * chain.moves.values.length), false),

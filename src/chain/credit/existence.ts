@@ -1,8 +1,7 @@
 import { quote } from "../../core/words.js";
 import { generalEigenvalues } from "../../linalg/eigen/dense.js";
 import { type Estimate, modulus } from "../../linalg/eigen/schur.js";
-import type { Square } from "../../linalg/functions.js";
-import { dense } from "../../linalg/matrix.js";
+import { type Dense, entryAt } from "../../linalg/matrix.js";
 
 // The embedding problem (Elfving 1937): is a matrix of probabilities exp(Q) for some generator Q?
 
@@ -16,10 +15,10 @@ export interface Existence {
 }
 
 export interface Evidence {
-  matrix: Square;
+  matrix: Dense;
   labels: string[];
   /** 1 where one state can be reached from another in some number of steps. */
-  allowed: Square;
+  allowed: Dense;
   /** The lowest entry off the diagonal of the principal logarithm, if there is one and it is below 0. */
   lowest?: { from: string; to: string; rate: number };
   /** How far the exponential of the generator that was found lies from the matrix. */
@@ -33,8 +32,8 @@ const CLEAR = 100;
 
 /** The criteria are those that Israel, Rosenthal and Wei (2001) collect. */
 export function existenceOf({ matrix, labels, allowed, lowest, distance }: Evidence): Existence {
-  const size = matrix.length;
-  const eigenvalues = generalEigenvalues(dense(size, size, Float64Array.from(matrix.flat())), {});
+  const size = matrix.rows;
+  const eigenvalues = generalEigenvalues(matrix, {});
   const isRegular = eigenvalues.every((value) => modulus(value) > CLEAR * value.error);
   const isSimple = (one: Estimate) =>
     eigenvalues.every(
@@ -58,9 +57,7 @@ export function existenceOf({ matrix, labels, allowed, lowest, distance }: Evide
     reason,
   });
 
-  const gap = matrix
-    .flat()
-    .findIndex((chance, at) => chance === 0 && (at % (size + 1) === 0 || allowed[Math.floor(at / size)][at % size]));
+  const gap = matrix.values.findIndex((chance, at) => chance === 0 && (at % (size + 1) === 0 || allowed.values[at] > 0));
   if (gap >= 0) {
     const [from, to] = [Math.floor(gap / size), gap % size].map((state) => quote(labels[state]));
     return from === to
@@ -75,7 +72,7 @@ export function existenceOf({ matrix, labels, allowed, lowest, distance }: Evide
   if (distance <= REPRODUCED) return answer(true, "These rates give the matrix back to within rounding.");
   if (eigenvalues.some((value) => value.im === 0 && value.re < 0 && isSimple(value)))
     return answer(false, "The matrix has a negative eigenvalue that is not repeated, so it has no real logarithm.");
-  if (matrix.reduce((sum, row, at) => sum + Math.log(row[at]), decay) < -1e-9)
+  if (labels.reduce((sum, _, at) => sum + Math.log(entryAt(matrix, at, at)), decay) < -1e-9)
     return answer(false, "The determinant is above the product of the diagonal, which no rates allow.");
   // An error in the matrix moves its logarithm by about that over the smallest eigenvalue.
   const noise = REPRODUCED / Math.min(...eigenvalues.map(modulus));

@@ -4,8 +4,8 @@ import { checkKeys, oneOf } from "../../core/options.js";
 import type { Watched } from "../../core/progress.js";
 import { counted } from "../../core/words.js";
 import type { Scalar } from "../../linalg/arithmetic.js";
-import { logarithmOf, type Square, shifted, squareOf } from "../../linalg/functions.js";
-import { dense, toRows } from "../../linalg/matrix.js";
+import { logarithmOf, shifted, squareOf } from "../../linalg/functions.js";
+import { type Dense, entryAt, toDense, toRows } from "../../linalg/matrix.js";
 import { asChain, type Model } from "../build.js";
 import { type Chain, chainOfMatrix, inDoubles, requireDiscrete, transitionMatrix } from "../model.js";
 import { type Existence, existenceOf, REPRODUCED } from "./existence.js";
@@ -58,7 +58,7 @@ export function generator(model: Model<Scalar>, options: GeneratorOptions = {}):
     const problem = `The chain has ${counted(states.size, "state")}, and a generator can be found for up to ${MOST_STATES}.`;
     throw new InputError("too-large", problem, "Merge states first, with lump.");
   }
-  const [matrix, labels] = [toRows(transitionMatrix(chain)), labelsOf(states)];
+  const [matrix, labels] = [toDense(transitionMatrix(chain)), labelsOf(states)];
   const allowed = reachOf(matrix);
   const logarithm = logarithmOf(matrix);
   if (!logarithm && repair !== "nearest") {
@@ -72,20 +72,25 @@ export function generator(model: Model<Scalar>, options: GeneratorOptions = {}):
 
   const miss = missOf(generator, matrix);
   const [i, j] = placesIn(matrix).reduce((most, [i, j]) =>
-    Math.abs(miss[i][j]) > Math.abs(miss[most[0]][most[1]]) ? [i, j] : most,
+    Math.abs(entryAt(miss, i, j)) > Math.abs(entryAt(miss, most[0], most[1])) ? [i, j] : most,
   );
-  const distance = Math.abs(miss[i][j]);
+  const distance = Math.abs(entryAt(miss, i, j));
   const negativeRates = placesIn(matrix)
-    .filter(([i, j]) => allowed[i][j] && logarithm && logarithm[i][j] < -REPRODUCED)
-    .map(([i, j]) => ({ from: labels[i], to: labels[j], rate: (logarithm as Square)[i][j] }))
+    .filter(([i, j]) => entryAt(allowed, i, j) && logarithm && entryAt(logarithm, i, j) < -REPRODUCED)
+    .map(([i, j]) => ({ from: labels[i], to: labels[j], rate: entryAt(logarithm as Dense, i, j) }))
     .sort((a, b) => a.rate - b.rate);
   return {
-    ...chainOfMatrix(dense(states.size, states.size, Float64Array.from(generator.flat())), states, "continuous"),
+    ...chainOfMatrix(generator, states, "continuous"),
     ...existenceOf({ matrix, labels, allowed, lowest: negativeRates[0], distance }),
     repair,
     distance,
     frobeniusDistance: Math.sqrt(dotOf(miss, miss)),
-    worst: { from: labels[i], to: labels[j], given: matrix[i][j], found: Math.max(0, matrix[i][j] + miss[i][j]) },
+    worst: {
+      from: labels[i],
+      to: labels[j],
+      given: entryAt(matrix, i, j),
+      found: Math.max(0, entryAt(matrix, i, j) + entryAt(miss, i, j)),
+    },
     negativeRates,
     notes: isSettled
       ? []
@@ -94,14 +99,14 @@ export function generator(model: Model<Scalar>, options: GeneratorOptions = {}):
 }
 
 /** 1 where another state can be reached in some number of steps (Warshall 1962). */
-function reachOf(matrix: Square): Square {
-  const reach = matrix.map((row) => row.map(Math.sign));
+function reachOf(matrix: Dense): Dense {
+  const reach = toRows(matrix).map((row) => row.map(Math.sign));
   for (const [via, onward] of reach.entries()) {
     for (const row of reach) if (row[via]) for (let to = 0; to < row.length; to++) row[to] ||= onward[to];
   }
   return squareOf(reach.length, (i, j) => (i === j ? 0 : reach[i][j]));
 }
 
-function placesIn(matrix: Square): number[][] {
-  return matrix.flatMap((row, i) => row.map((_, j) => [i, j]));
+function placesIn(matrix: Dense): number[][] {
+  return toRows(matrix).flatMap((row, i) => row.map((_, j) => [i, j]));
 }

@@ -1,3 +1,4 @@
+import type { Goal } from "../../core/accuracy.js";
 import { groupCount } from "../../graph/graph.js";
 import { doubles, smallestOf } from "../../linalg/arithmetic.js";
 import type { Budget } from "../../linalg/eigen/budget.js";
@@ -15,12 +16,12 @@ const PART_WORK = 30_000;
 
 /**
  * Eigenvalues of a chain, in no order, among which are the `count` leading ones; `undefined` if the budget does not
- * reach. `aim` is the error to aim at.
+ * reach.
  */
-export function eigenvaluesOf(chain: Chain, count: number, aim: number, budget: Budget): Eigenvalue[] | undefined {
+export function eigenvaluesOf(chain: Chain, count: number, goal: Goal, budget: Budget): Eigenvalue[] | undefined {
   const jump = withoutJump(chain);
   if (jump) {
-    const rest = eigenvaluesOf(jump.base, count, aim, budget);
+    const rest = eigenvaluesOf(jump.base, count, goal, budget);
     return rest && damped(rest, jump.forget);
   }
   const { classes, isClosed } = structureOf(chain);
@@ -52,7 +53,7 @@ export function eigenvaluesOf(chain: Chain, count: number, aim: number, budget: 
     // No eigenvalue of a class decays more slowly than the class is left from its least leaky state.
     if (!part.closed && !part.restart && smallestOf(part.exit()) > widestGap) continue;
     const own = Math.min(part.size, Math.max(1, count - closedCount + isClosed[group]));
-    const values = budget.work > 0 ? eigenvaluesOfPart(part, { count: own, widestGap, aim }, budget) : undefined;
+    const values = budget.work > 0 ? eigenvaluesOfPart(part, { count: own, widestGap, goal }, budget) : undefined;
     if (!values) return undefined;
     add(values);
   }

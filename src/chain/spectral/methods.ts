@@ -1,4 +1,4 @@
-import { unlessInaccurate } from "../../core/accuracy.js";
+import { type Goal, unlessInaccurate } from "../../core/accuracy.js";
 import { lazy } from "../../core/cache.js";
 import { smallestOf } from "../../linalg/arithmetic.js";
 import { type Budget, spend } from "../../linalg/eigen/budget.js";
@@ -7,7 +7,7 @@ import type { Estimate } from "../../linalg/eigen/schur.js";
 import { BISECTION_WORK, outerEigenvalues } from "../../linalg/eigen/tridiagonal.js";
 import { entryAt, type Matrix } from "../../linalg/matrix.js";
 import { type Eigenvalue, eigenvalueOf, leadingOf, unitRoots } from "./eigenvalue.js";
-import { generatorOf, type Part, type Scaling, symmetrized, unscaled, weighted } from "./part.js";
+import { generatorOf, LIGHTEST, type Part, type Scaling, symmetrized, unscaled, weighted } from "./part.js";
 import { type Inverse, inverseOf, usualShift } from "./resolvent.js";
 import { LARGEST_WHOLE_CLASS, search, type Ways } from "./search.js";
 import { apart, nearestTo, sharpenInto } from "./sharpen.js";
@@ -17,8 +17,7 @@ import { largestBySteps, rightmostBySteps } from "./stepping.js";
 export interface Request {
   count: number;
   widestGap: number;
-  /** The error to aim at. */
-  aim: number;
+  goal: Goal;
 }
 
 /** A part in one scaling, and its eliminations for the eigenvalues near 1 and near -1, each planned when first needed. */
@@ -36,6 +35,8 @@ const [FINE, FAIR] = [1e-9, 1e-7];
 const END = Math.PI / 4;
 /** A stationary distribution takes about this many nanoseconds a move. */
 const WEIGHING_WORK = 1000;
+/** An answer that is acceptable and took longer than this is not sought again for the sake of the aim. */
+const SECOND_TRY_WORK = 1e9;
 
 /** Eigenvalues of a part, among which are the leading ones; `undefined` if the budget does not reach. */
 export function eigenvaluesOfPart(part: Part, request: Request, budget: Budget): Eigenvalue[] | undefined {
@@ -46,10 +47,15 @@ export function eigenvaluesOfPart(part: Part, request: Request, budget: Budget):
   };
   if (part.reversible) return solveIn(symmetrized(part));
   const errorOf = (values?: Eigenvalue[]) => (values ? leadingOf(values, request.count).error : Infinity);
+  const before = budget.work;
   const first = solveIn(unscaled(part));
-  if (errorOf(first) <= request.aim || part.restart || !spend(budget, WEIGHING_WORK * part.moves.values.length))
+  const enough = before - budget.work > SECOND_TRY_WORK ? request.goal.limit : request.goal.aim;
+  if (errorOf(first) <= enough || part.restart || !spend(budget, WEIGHING_WORK * part.moves.values.length))
     return first;
-  const second = unlessInaccurate(() => solveIn(weighted(part)));
+  const scaling = unlessInaccurate(() => weighted(part));
+  // Weights that reach their floor leave the drift in, which defeats a search as before.
+  if (!scaling || (part.size > LARGEST_WHOLE_CLASS && scaling.weights?.includes(LIGHTEST))) return first;
+  const second = unlessInaccurate(() => solveIn(scaling));
   return errorOf(second) < errorOf(first) ? second : first;
 }
 
@@ -63,21 +69,15 @@ function solve(job: Job): Eigenvalue[] | undefined {
     return finish(job, outerEigenvalues({ diagonal, beside }, count, budget), FINE);
   }
   const wholeWork = size <= LARGEST_WHOLE_CLASS ? denseWork(size, scaling.symmetric) : Infinity;
-  // Weights of √π are still to be tried on a part that is not reversible, so half the budget is kept for them.
-  const found = search(
-    part,
-    count,
-    waysFor(job),
-    budget,
-    Math.min(wholeWork / 2, scaling.weights ? Infinity : budget.work / 2),
-  );
+  const found = search(part, count, waysFor(job), budget, wholeWork / 2);
   if (found || !spend(budget, wholeWork)) return found;
   const method = scaling.symmetric ? symmetricEigenvalues : generalEigenvalues;
   return finish(job, method(generatorOf(part, scaling), budget), FINE);
 }
 
 function waysFor(job: Job): Ways<Eigenvalue[]> {
-  const { part, scaling, count, aim } = job;
+  const { part, scaling, count } = job;
+  const { aim } = job.goal;
   return {
     bySteps(budget) {
       // The residual of a matrix that is not symmetric is still to be multiplied by a condition number.

@@ -10,6 +10,8 @@ export const LARGEST_WHOLE_CLASS = 3000;
 const SMALL_CLASS = 250;
 /** So many products for each eigenvalue settle a chain that mixes fast, for less than ordering its states would cost. */
 const FIRST_PRODUCTS = 300;
+/** A way that takes this many times its usual work has stalled. */
+const OVERRUN = 8;
 
 /** The ways to find a few eigenvalues. Each gives `undefined` if it does not succeed. */
 export interface Ways<T> {
@@ -36,12 +38,20 @@ export function search<T>(part: Part, count: number, ways: Ways<T>, budget: Budg
   const quick = isLong(part.moves) ? undefined : bySteps(trial);
   if (quick) return quick;
   const inverse = ways.invert();
-  const sooner = inverse && inverse.work(count) > 2 * trial ? bySteps(inverse.work(count)) : undefined;
+  if (!inverse) return bySteps(Infinity);
+  const byInverse = (work: number) => {
+    // The inverse spends from the whole budget, so the rest is held back from it.
+    const held = Math.max(0, budget.work - work);
+    budget.work -= held;
+    const found = ways.byInverse(inverse);
+    const isSpent = budget.work < work / 2;
+    budget.work = Math.max(0, budget.work) + held;
+    return { found, isSpent };
+  };
+  const sooner = inverse.work(count) > 2 * trial ? bySteps(inverse.work(count)) : undefined;
   if (sooner) return sooner;
-  // The inverse spends from the whole budget, so what another way may need is held back from it.
-  const held = Math.max(0, budget.work - 2 * most);
-  budget.work -= held;
-  const found = inverse && ways.byInverse(inverse);
-  budget.work = Math.max(0, budget.work) + held;
-  return found ?? bySteps(Infinity);
+  // The inverse spreads out only what lies near 1. Eigenvalues that crowd far from it are left to products again.
+  const brief = Math.min(OVERRUN * inverse.work(count), 2 * most, budget.work);
+  const { found, isSpent } = byInverse(brief);
+  return found ?? (isSpent ? (bySteps(OVERRUN * brief) ?? byInverse(2 * most).found) : undefined) ?? bySteps(Infinity);
 }

@@ -1,4 +1,3 @@
-import { addScaled, dot } from "./real";
 import { Doubles } from "./span";
 import { Lanes } from "./twofold";
 
@@ -38,36 +37,6 @@ export function scaleEach(
   inverse: bool,
 ): void {
   for (let at = first; at < last; at++) y[at] = x[at] === 0 ? 0 : inverse ? x[at] / factors[at] : x[at] * factors[at];
-}
-
-/** The band's share of the inner product of `y` with each of `count` vectors that lie `stride` apart. */
-export function innerProducts(
-  band: i32,
-  first: i32,
-  last: i32,
-  shares: Doubles,
-  y: Doubles,
-  basis: Doubles,
-  stride: i32,
-  count: i32,
-): void {
-  for (let k = 0; k < count; k++)
-    shares[band * count + k] = dot<f64, f64>(y.from(first), basis.from(k * stride + first), last - first);
-}
-
-/** `y += Σ weights[k] · basis[k]`. */
-export function addCombination(
-  _band: i32,
-  first: i32,
-  last: i32,
-  y: Doubles,
-  weights: Doubles,
-  basis: Doubles,
-  stride: i32,
-  count: i32,
-): void {
-  for (let k = 0; k < count; k++)
-    addScaled<f64, f64>(y.from(first), weights[k], basis.from(k * stride + first), last - first);
 }
 
 export function fillOnes(_band: i32, first: i32, last: i32, y: Doubles): void {

@@ -32,7 +32,9 @@ export interface Dominant {
 
 /** Vectors of a round beyond twice those that are wanted. */
 const SPARE = 32;
-const HIGHEST_POWER = 2000;
+const [HIGHEST_POWER, MOST_MIXED_POWER] = [2000, 100];
+/** Real eigenvalues yield to more restarts for fewer products than to a higher power; a cloud of complex ones does not. */
+const RESTARTS = { symmetric: 20, general: 3 };
 /** Steps of the power method before a round. It then needs about as many fewer. */
 const GAUGING_STEPS = 24;
 
@@ -57,7 +59,7 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
       space.extend(0);
       locked = lock(walker, locked, 1);
     }
-    let [power, rough, steps, coupling, isFresh] = [search.power, 0, 0, 1, true];
+    let [power, rough, steps, coupling, mixedAt, isFresh] = [search.power, 0, 0, 1, -1, true];
     for (let isDone = false; !isDone; ) {
       const known = locked.columns.length;
       const last = ritz(locked, map.symmetric, rank).values[count - 1];
@@ -71,7 +73,9 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
       // Two vectors at a time nearly halve the steps on a cluster of eigenvalues, but gain nothing where a round stalls.
       const block = map.advancePairInto && power === search.power && map.size > capacity ? 2 : 1;
       const room = Math.min(width, capacity - block - known);
-      if (budget.work < 0 || room < Math.min(SPARE, map.size - known)) return undefined;
+      // A round after one that stalled will need all its vectors.
+      const least = isFresh ? 0 : room * power * map.work;
+      if (budget.work < least || room < Math.min(SPARE, map.size - known)) return undefined;
 
       const before = walker.steps;
       const radius = walker.start(known, block, Math.max(Math.min(5 * power, GAUGING_STEPS), power >> 1));
@@ -80,7 +84,7 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
         locked: known,
         block,
         width: room,
-        restarts: power < HIGHEST_POWER / 4 ? 3 : Infinity,
+        restarts: power < HIGHEST_POWER / 4 ? RESTARTS[map.symmetric ? "symmetric" : "general"] : Infinity,
         applyInto: (y, x) => walker.powerInto(y, x, known, power, radius),
         work: power * map.work,
         symmetric: map.symmetric,
@@ -94,6 +98,9 @@ export function dominantEigenvalues(map: LinearMap, search: Search, budget: Budg
       const isMixed = power > 1 && residual > 1e3 * search.tolerance;
       isFresh = outcome.converged > 0 && !isMixed;
       if (!isFresh) {
+        // Where that is no accident, the map is so far from normal that rounding gives its powers other eigenvalues.
+        if (isMixed && (mixedAt === known || power > MOST_MIXED_POWER)) return undefined;
+        if (isMixed) mixedAt = known;
         power = isMixed ? 1 : 4 * power + 3;
         continue;
       }

@@ -1,9 +1,8 @@
 import { type Arena, withArena } from "../../kernels/arena.js";
-import { evenBands, runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import type { Dense } from "../matrix.js";
 import { addProductInto, emptyTable, loadTable, strideFor, type Table, window } from "../product.js";
-import { blendInto } from "../vectors.js";
+import { blendInto, orthogonalizeInto } from "../vectors.js";
 import type { Budget } from "./budget.js";
 
 /** A second pass of Gram-Schmidt is made when the first leaves less than this share of the length. */
@@ -33,13 +32,16 @@ export class Space {
 
   /**
    * Takes from `y` its parts along the first `count` vectors. Returns those parts, then the length that is left.
-   * A pass that leaves little of the length leaves its own rounding large, and is repeated (Daniel et al. 1976).
-   * Most of a new Krylov vector lies along the last few, so a pass over those alone mostly spares the repeat.
+   * Most of a new Krylov vector lies along the last few, so a pass over those alone mostly spares a second one.
    */
   projectInto(y: Doubles, count: number): Float64Array {
-    const parts = new Float64Array(count + 1);
-    if (count > 2 * NEWEST) this.passInto(parts, y, count - NEWEST);
-    if (this.passInto(parts, y, 0) < KEPT) this.passInto(parts, y, 0);
+    const { values, stride } = this.table;
+    const newest = count > 2 * NEWEST ? NEWEST : 0;
+    const first =
+      newest && orthogonalizeInto(y, { values: values.part((count - newest) * stride), length: stride }, newest, 0);
+    const parts = orthogonalizeInto(y, { values, length: stride }, count, KEPT);
+    for (let k = 0; first && k < newest; k++) parts[count - newest + k] += first[k];
+    this.budget.work -= (0.7 * (count + newest) + 2) * this.size + 10_000;
     return parts;
   }
 
@@ -88,26 +90,6 @@ export class Space {
           to.set(from.subarray(row * sum.stride, row * sum.stride + part.columns), row * part.stride);
         }
       }
-    });
-  }
-
-  /** One pass of Gram-Schmidt over the vectors from `first` on. Adds to `parts`, and returns the share of length left. */
-  private passInto(parts: Float64Array, y: Doubles, first: number): number {
-    const count = parts.length - 1 - first;
-    const { values, stride } = this.table;
-    const bands = evenBands(0, this.size, Math.min(count + 1, 8), 8);
-    this.budget.work -= (0.6 * count + 1) * this.size + 5000;
-    return withArena((arena) => {
-      const [found, basis] = [arena.doubles(count), values.part(first * stride)];
-      const [shares, squares] = [count, 1].map((each) => arena.doubles(each * (bands.edges.length - 1)));
-      runBands("measureParts", bands, shares, y, basis, stride, count);
-      const sums = found.view();
-      for (let at = 0, view = shares.view(); at < view.length; at++) sums[at % count] += view[at];
-      runBands("removeParts", bands, squares, y, basis, stride, count, found);
-      for (let k = 0; k < count; k++) parts[first + k] += sums[k];
-      const length = Math.sqrt(squares.view().reduce((sum, square) => sum + square));
-      parts[first + count] = length;
-      return length / Math.hypot(length, ...sums);
     });
   }
 }
