@@ -57,7 +57,9 @@ export function existenceOf({ matrix, labels, allowed, lowest, distance }: Evide
     reason,
   });
 
-  const gap = matrix.values.findIndex((chance, at) => chance === 0 && (at % (size + 1) === 0 || allowed.values[at] > 0));
+  const gap = matrix.values.findIndex(
+    (chance, at) => chance === 0 && (at % (size + 1) === 0 || allowed.values[at] > 0),
+  );
   if (gap >= 0) {
     const [from, to] = [Math.floor(gap / size), gap % size].map((state) => quote(labels[state]));
     return from === to
