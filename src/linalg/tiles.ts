@@ -1,7 +1,7 @@
 import { assert } from "../core/errors.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { type Bands, runBands, threadCount } from "../kernels/bands.js";
-import { type Doubles, type Pointer, Span } from "../kernels/span.js";
+import { type Doubles, type Integers, type Pointer, Span } from "../kernels/span.js";
 import type { Matrix } from "./matrix.js";
 import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "./resident.js";
 
@@ -10,6 +10,7 @@ export interface Tiled {
   record: Pointer<"Tiles">;
   /** The same with every entry taken as 1. */
   pattern: Pointer<"Tiles">;
+    starts: Integers;
   size: number;
   /** States in a band. */
   side: number;
@@ -52,7 +53,15 @@ export function intoTiles(arena: Arena, matrix: Resident): Tiled {
       scratch.doubles(values.length > 0 ? spare : 0),
     );
   });
-  return { record, pattern, size, side, bands };
+  return { record, pattern, starts, size, side, bands };
+}
+
+/** The share of the entries that join two states of one band. */
+export function shareWithinBands({ starts, bands }: Tiled): number {
+  const [view, count] = [starts.view(), bands.edges.length - 1];
+  let within = 0;
+  for (let end = count + 2; end < view.length; end += count + 3) within += view[end] - view[end - 2];
+  return within / view[view.length - 1];
 }
 
 /** `y = W x + diagonal · x`, or with `left`, `x W + diagonal · x`. */

@@ -1,3 +1,5 @@
+import { compensatedSum } from "./real";
+import { Rows } from "./rows";
 import { Doubles } from "./span";
 import { addSquareTiles, addTileProduct, Tile, Tiles } from "./tiles";
 import { Lanes } from "./twofold";
@@ -72,5 +74,27 @@ function substituteTriangle(sums: Doubles, job: Sweep, band: i32, inverse: Doubl
     const from = sources[2 * at];
     const value = sums[from] * inverse[from];
     sums[targets[2 * at]] += valued ? values[at] * value : value;
+  }
+}
+
+/**
+ * For PageRank: the share of each state's score that a unit of its weight carries, and how much jumps for each unit
+ * that is carried. Unless `valued`, every weight is 1. A share that is not above 0 is made infinite, which the caller sees.
+ */
+export function weighLinks(
+  _band: i32,
+  first: i32,
+  last: i32,
+  links: Rows,
+  valued: bool,
+  damping: f64,
+  shares: Doubles,
+  jumping: Doubles,
+): void {
+  for (let state = first; state < last; state++) {
+    const count = links.starts[state + 1] - links.starts[state];
+    const share = damping / (valued ? compensatedSum<f64>(links.values.from(links.starts[state]), count) : <f64>count);
+    shares[state] = count === 0 ? 1 : share > 0 ? share : Infinity;
+    jumping[state] = count === 0 ? 1 : (1 - damping) / share;
   }
 }

@@ -6,8 +6,8 @@ import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import type { Sparse } from "../matrix.js";
 import { loadMatrix } from "../resident.js";
-import { intoTiles, multiplyTiledInto } from "../tiles.js";
-import { bandsOver, divideEachInto, innerProducts, multiplyEachInto } from "../vectors.js";
+import { intoTiles, multiplyTiledInto, shareWithinBands } from "../tiles.js";
+import { bandsOver, blendInto, divideEachInto, innerProducts, multiplyEachInto, rangeOf } from "../vectors.js";
 import { sweeper, sweepUntilDone } from "./sweeps.js";
 import type { Solution } from "./system.js";
 
@@ -19,6 +19,7 @@ const SHARE_OF_AIM = 0.9;
 const ROUNDINGS = 10;
 const MOST_STRETCH = 50;
 const WIDEST_SHARE = 1e100;
+const MOSTLY = 0.7;
 
 /**
  * The solution of `x = θ jump + damping · x P`, scaled to sum to 1, where `P` is `links` with each row divided by its
@@ -37,16 +38,17 @@ export function dampedBalance(
   expectWork(20 * links.values.length);
   return withArena((arena) => {
     const valued = !hasEvenRows(links);
-    const tiles = intoTiles(arena, loadMatrix(arena, links, valued));
-    const [shares, y, source, jumping] = [
-      arena.doubles(size),
-      arena.doubles(size),
-      arena.copy(jump),
-      arena.doubles(size),
-    ];
-    if (!weighInto(shares.view(), jumping.view(), links, valued, damping)) return undefined;
+        const rows = loadMatrix(arena, links, valued);
+    const [shares, jumping, y] = [arena.doubles(size), arena.doubles(size), arena.doubles(size)];
+    runBands("weighLinks", rows.bands, rows.record, Number(valued), damping, shares, jumping);
+    // With weights so extreme, a product could leave the range of doubles.
+    const { smallest, largest } = rangeOf(shares);
+    if (!(largest < WIDEST_SHARE && smallest > 1 / WIDEST_SHARE)) return undefined;
+    const [tiles, source] = [intoTiles(arena, rows), arena.copy(jump)];
+
     multiplyEachInto(y, source, shares);
-    const sweep = sweeper(arena, tiles, shares);
+    // Where few links leave their band, waiting for the other bands' new values costs more than it saves.
+    const sweep = sweeper(arena, tiles, shares, shareWithinBands(tiles) > MOSTLY ? 1 : undefined);
     const inner = (a: Doubles, b: Doubles) => innerProducts(a, { values: b, length: size }, 1)[0];
 
     const history: number[] = [];
@@ -68,36 +70,14 @@ export function dampedBalance(
     runBands("fillOnes", bandsOver(ones), ones);
     divideEachInto(y, y, shares);
     multiplyTiledInto(roundings, { ...tiles, record: tiles.pattern }, true, ones, ones);
-    const x = y.copy();
-    const mass = doubles.sum(x);
+        const mass = doubles.sum(y.view());
     const rounding = ROUNDOFF * (inner(y, roundings) + ROUNDINGS * mass) + links.values.length * TINY * WIDEST_SHARE;
     const errorBound =
       ((2 * (damping * history[history.length - 1] + rounding)) / ((1 - damping) * mass)) * (1 + 2 ** -20) +
       ROUNDINGS * ROUNDOFF;
-    for (let state = 0; state < size; state++) x[state] /= mass;
-    return errorBound <= aim ? { x, errorBound, method: "Gauss-Seidel sweeps", entrywise: false } : undefined;
+        blendInto(y, 1 / mass, y);
+    return errorBound <= aim ? { x: y.copy(), errorBound, method: "Gauss-Seidel sweeps", entrywise: false } : undefined;
   });
-}
-
-/**
- * Sets the share of a state's score that a unit of its weight carries, and how much jumps for each unit that is
- * carried. False if the weights are so extreme that a product could leave the range of doubles.
- */
-function weighInto(
-  shares: Float64Array,
-  jumping: Float64Array,
-  links: Sparse,
-  valued: boolean,
-  damping: number,
-): boolean {
-  for (let state = 0; state < links.rows; state++) {
-    const first = links.starts[state];
-    const last = links.starts[state + 1];
-    shares[state] = first === last ? 1 : damping / (valued ? doubles.sum(links.values, first, last) : last - first);
-    jumping[state] = (first === last ? 1 : 1 - damping) / shares[state];
-    if (!(shares[state] < WIDEST_SHARE && shares[state] > 1 / WIDEST_SHARE)) return false;
-  }
-  return true;
 }
 
 /**
@@ -120,10 +100,11 @@ function stretcher(): (misses: readonly number[]) => number {
   };
 }
 
-function hasEvenRows({ rows, starts, values }: Sparse): boolean {
-  for (let row = 0; row < rows; row++) {
-    for (let entry = starts[row] + 1, end = starts[row + 1]; entry < end; entry++)
-      if (values[entry] !== values[entry - 1]) return false;
+function hasEvenRows({ starts, values }: Sparse): boolean {
+  for (let entry = 1, row = 0; entry < values.length; entry++) {
+    if (values[entry] === values[entry - 1]) continue;
+    while (starts[row] < entry) row++;
+    if (starts[row] > entry) return false;
   }
   return true;
 }

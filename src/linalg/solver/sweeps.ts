@@ -23,9 +23,9 @@ export type Sweeper = (
 /** With fewer, more bands would run side by side and serve more threads, but each would read more stale values. */
 const PHASES = 8;
 
-export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles): Sweeper {
+export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, phaseCount = PHASES): Sweeper {
   const count = tiles.bands.edges.length - 1;
-  const width = 2 * Math.ceil(count / PHASES / 2);
+  const width = 2 * Math.ceil(count / phaseCount / 2);
   const phases = Array.from({ length: Math.ceil(count / width) }, (_, phase) => ({
     edges: Array.from(tiles.bands.edges).slice(phase * width, (phase + 1) * width + 1),
     work: (tiles.bands.work * width) / count,
