@@ -24,8 +24,18 @@ export async function buildKernels() {
   const entries = files.filter((file) => file.endsWith(".kernel.ts"));
   await Promise.all(Object.entries(BUILDS).map(([name, flags]) => compile(entries, name, flags)));
   const kernelTexts = entries.map((file) => texts[files.indexOf(file)]);
+  requireDistinctNames(kernelTexts.join("\n"));
   writeFileSync(`${TARGET}/signatures.ts`, signatures(kernelTexts.join("\n"), texts.join("\n")));
   writeFileSync(`${TARGET}/stamp`, stamp);
+}
+
+/** Of two kernels with one name, the compiler silently keeps one. */
+function requireDistinctNames(kernelText) {
+  const names = [...kernelText.matchAll(/^export (?:function (\w+)|\{([^}]*)\})/gm)].flatMap(
+    ([, one, list]) => one ?? list.match(/\w+/g),
+  );
+  const twice = names.find((name, at) => names.indexOf(name) < at);
+  if (twice) throw new Error(`Two kernels are named ${twice}.`);
 }
 
 async function compile(entries, name, flags) {

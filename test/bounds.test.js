@@ -4,15 +4,17 @@ import { test } from "node:test";
 import { AccuracyError, chain, hit, limit, reward, stationary, toRows } from "ergodic";
 import fc from "fast-check";
 import { sparseChain } from "./shapes.js";
-import { seeded } from "./support.js";
+import { seeded, uniforms } from "./support.js";
 import {
   closedClasses,
   exactly,
+  over,
   plus,
   relativeError,
   solveInside,
   stiffRates,
   times,
+  total,
   totalError,
   trueHit,
   trueStationary,
@@ -103,3 +105,42 @@ for (const [name, ask] of Object.entries(QUESTIONS)) {
     });
   }
 }
+
+/** Dense flows round triangles, so not reversible, and balanced at `weights` with no rate rounded. */
+function clustered({ size, clusters, coupling, spread, seed }) {
+  const random = uniforms(seed);
+  const clusterOf = Array.from({ length: size }, () => Math.floor(clusters * random()));
+  const weights = clusterOf.map((cluster) => 2 ** -(spread * cluster + Math.floor(3 * random())));
+  const rows = weights.map(() => new Float64Array(size));
+  const circle = (cycle, scale) => {
+    const flow = scale * (1 + Math.floor(8 * random()));
+    for (const [at, from] of cycle.entries()) rows[from][cycle[(at + 1) % 3]] += flow / weights[from];
+  };
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j < i; j++) {
+      const pair = [clusterOf[i], clusterOf[j]];
+      const k = clusterOf.findIndex((cluster, state) => cluster === pair[0] && state !== i && state !== j);
+      const scale = 2 ** -(spread * Math.max(...pair) + (pair[0] === pair[1] ? 0 : coupling));
+      if (k >= 0) circle([i, j, k], scale);
+    }
+  }
+  const sum = total(weights.map(exactly));
+  return { rows, shares: weights.map((weight) => over(exactly(weight), sum)) };
+}
+
+test("stationary: the bound holds in every entry of a nearly uncoupled dense chain", () => {
+  const shapes = fc.record({
+    size: fc.integer({ min: 90, max: 130 }),
+    clusters: fc.integer({ min: 7, max: 10 }),
+    coupling: fc.integer({ min: 12, max: 36 }),
+    spread: fc.integer({ min: 0, max: 1 }),
+    seed: fc.integer({ min: 1, max: 1e6 }),
+  });
+  const property = fc.property(shapes, fc.constantFrom(1e-3, 1e-9, 1e-14), (shape, tolerance) => {
+    const { rows, shares } = clustered(shape);
+    const result = stationary(chain(rows, { continuous: true }), { method: "iterate", tolerance });
+    assert.match(result.method, /within clusters/);
+    holds(relativeError(result.distribution, shares), result);
+  });
+  fc.assert(property, seeded(RUNS));
+});

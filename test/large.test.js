@@ -76,16 +76,19 @@ function denseBlocks(size, coupling, orders = 6) {
   return { model: chain(rows, { continuous: true }), shares: weights.map((weight) => weight / sum) };
 }
 
-for (const [size, coupling, orders] of [
+for (const [size, coupling, orders, method = /./] of [
   [203, 1e-30, 6],
   [301, 1, 200],
-  [1101, 1e-12, 6],
+  [1101, 1e-12, 6, /within clusters/],
+  [1101, 1e-4, 6, /within clusters/],
+  [1101, 1e-30, 6, /without subtraction/],
   [1101, 1, 0],
   [1101, 1, 200],
 ]) {
   test(`every share is right in ${size} dense states, coupled by ${coupling}, across ${orders} orders`, () => {
     const { model, shares } = denseBlocks(size, coupling, orders);
     const result = stationary(model);
+    assert.match(result.method, method);
     assertClose(result.distribution, shares, 1e-9);
     assert.ok(totalError(result.distribution, shares) <= result.errorBound + 1e-15);
   });

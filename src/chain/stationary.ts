@@ -17,7 +17,7 @@ export interface Stationary<N extends Scalar = number> extends Proof {
   distribution: Vector<N> | null;
   /** A row for each closed class, in the order of their first states. Every mixture of the rows is stationary. */
   distributions: Matrix<N>;
-  /** Found by elimination, so that even a share below `errorBound` is proved right relative to its own size. */
+  /** Whether even a share below `errorBound` is proved right relative to its own size. */
   entrywise: boolean;
 }
 

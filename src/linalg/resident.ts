@@ -56,10 +56,15 @@ export function multiplyDenseLeftInto(y: Doubles, matrix: Resident, diagonal: Do
     "shapes agree",
   );
   withArena((arena) => {
-    const bands = rowBands(matrix.starts.view(), 0.5, 16);
+    const bands = columnBands(matrix);
     const shares = { values: arena.doubles((bands.edges.length - 1) * matrix.size), length: matrix.size };
     runBands("multiplyColumns", bands, shares.values, matrix.record, x);
     multiplyEachInto(y, x, diagonal);
     addCombinationInto(y, new Float64Array(bands.edges.length - 1).fill(1), shares);
   });
+}
+
+/** Bands of rows for sums down the columns. They are few, as each keeps a sum for every column. */
+export function columnBands(matrix: Resident): Bands {
+  return rowBands(matrix.starts.view(), 0.5, 16);
 }

@@ -10,7 +10,7 @@ export interface Tiled {
   record: Pointer<"Tiles">;
   /** The same with every entry taken as 1. */
   pattern: Pointer<"Tiles">;
-    starts: Integers;
+  starts: Integers;
   size: number;
   /** States in a band. */
   side: number;

@@ -106,28 +106,54 @@ export function residualByRows(_band: i32, first: i32, last: i32, job: Residual,
   }
 }
 
-/** For the left side of a dense matrix. `first` is even, and `x` is not negative. */
-export function residualByColumns(_band: i32, first: i32, last: i32, job: Residual, matrix: Doubles, size: i32): void {
-  const sums = job.residual;
-  const losts = job.slack;
-  for (let column = first; column < last; column++) sums[column] = losts[column] = 0;
-  for (let row = 0; row < size; row++) {
+/**
+ * For the left side of a dense matrix, where `x` is not negative: what a band of rows sends to each column. A band has
+ * `2 (size + 1)` tallies: for each pair of columns, two sums and then their losses.
+ */
+export function sumDownColumns(
+  band: i32,
+  first: i32,
+  last: i32,
+  job: Residual,
+  matrix: Doubles,
+  size: i32,
+  tallies: Doubles,
+): void {
+  const own = tallies.from(band * 2 * (size + 1));
+  for (let row = first; row < last; row++) {
     const values = matrix.from(row * size);
     const value = f64x2.splat(job.x[row]);
     const low = f64x2.splat(job.low[row]);
-    // With an odd number of columns, the last pair ends in the padding that every array has.
-    for (let column = first; column < last; column += 2) {
+    // With an odd number of columns, the last pair ends in the next row, or in the padding that every array has.
+    for (let column = 0; column < size; column += 2) {
       const weight = values.lanes(column);
-      const sum = sums.lanes(column);
+      const sum = own.lanes(2 * column);
       const term = f64x2.mul(weight, value);
       const next = f64x2.add(sum, term);
       const lost = f64x2.add(Lost.inSum(sum, term, next), Lost.inProduct(weight, value, term));
-      losts.setLanes(column, f64x2.add(f64x2.add(losts.lanes(column), lost), f64x2.mul(weight, low)));
-      sums.setLanes(column, next);
+      own.setLanes(2 * column + 2, f64x2.add(f64x2.add(own.lanes(2 * column + 2), lost), f64x2.mul(weight, low)));
+      own.setLanes(2 * column, next);
     }
   }
+}
+
+/** Joins the `tallies` of all `bands`. Each band counts as one more term. */
+export function residualByColumns(
+  _band: i32,
+  first: i32,
+  last: i32,
+  job: Residual,
+  size: i32,
+  tallies: Doubles,
+  bands: i32,
+): void {
   for (let column = first; column < last; column++) {
-    settle(job, column, Lanes.of(sums[column], losts[column]), sums[column], size);
+    let sum = f64x2.splat(0);
+    for (let band = 0; band < bands; band++) {
+      const own = tallies.from(band * 2 * (size + 1) + 2 * column - (column & 1));
+      sum = addToTwofold(f64x2.add(sum, Lanes.of(0, own[2])), own[0]);
+    }
+    settle(job, column, sum, Lanes.first(sum), size + bands);
   }
 }
 

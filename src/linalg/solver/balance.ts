@@ -4,19 +4,20 @@ import { groupAt, groupCount, type Partition } from "../../graph/graph.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
 import type { Doubles } from "../../kernels/span.js";
 import { arithmeticOf, type Scalar, type Vector, vectorOf } from "../arithmetic.js";
-import { forEachInRow, type Matrix } from "../matrix.js";
+import type { Matrix } from "../matrix.js";
 import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
 import { certifyBalance } from "./certify.js";
 import { isLong, LARGEST_PLAIN, methodsFor } from "./choose.js";
 import { EXACT_PROOF, solveExactly } from "./exact.js";
 import { creditOf, type Method } from "./method.js";
 import { loadOperator, type Operator } from "./operator.js";
-import { busiestStates, firstStates, pinned, walkedPins } from "./pins.js";
+import { busiestStates, firstStates, flowFrom, pinned, walkedPins } from "./pins.js";
 import { rareAmong, withRareStatesResolved } from "./rare.js";
 import { DEEPEST_REDUCTION, twofold } from "./refine.js";
 import { settle } from "./settle.js";
 import { narrowInto } from "./substitution.js";
 import { BY_GRAPH, type Solution, type SolveOptions, type System } from "./system.js";
+import { balanceUncoupled } from "./uncoupled.js";
 
 /** Elimination takes at most some 5 s on a dense chain of this many states, and 1 s on a sparse one. */
 const AFFORDABLE = { dense: 6000, sparse: 3000 };
@@ -49,10 +50,14 @@ export function balance<N extends Scalar>(moves: Matrix<N>, classes: Partition, 
 }
 
 function balanceInDoubles(moves: Matrix, classes: Partition, goal: Goal, options: SolveOptions): Solution {
+  const shortCut = moves.kind === "dense" ? byStandIn : bySweeps;
   const solve = (settings: SolveOptions) =>
     withArena((arena) => {
       const operator = loadOperator(arena, moves);
-      return bySweeps(operator, classes, goal, settings) ?? byPinning(arena, operator, classes, goal, settings);
+      const { method = "auto" } = settings;
+      const iterates = method === "auto" ? classes.members.length > LARGEST_PLAIN : method === "iterate";
+      const found = iterates && groupCount(classes) === 1 && shortCut(operator, classes, goal, settings);
+      return found || byPinning(arena, operator, classes, goal, settings);
     });
   const found = accepted(solve(options), goal);
   const rare = found.entrywise ? undefined : rareAmong(classes.members, found.x);
@@ -67,15 +72,24 @@ function balanceInDoubles(moves: Matrix, classes: Partition, goal: Goal, options
 
 /** The cheapest way, for one large sparse class that mixes fast. */
 function bySweeps(operator: Operator, classes: Partition, goal: Goal, options: SolveOptions): Solution | undefined {
-  const { matrix } = operator;
-  if (groupCount(classes) > 1 || matrix.kind === "dense" || options.method === "eliminate") return undefined;
-  if (options.method !== "iterate" && (classes.members.length <= LARGEST_PLAIN || isLong(matrix))) return undefined;
+  if (options.method !== "iterate" && isLong(operator.matrix)) return undefined;
+
   operator.products();
   return withArena((arena) => {
     const { x, method } = settle(arena, operator, classes.members, goal.aim, options);
     const found = method && checked(operator, method, x, classes, classes.members, Int32Array.of(-1), goal);
     return found && found.errorBound <= goal.aim ? found : undefined;
   });
+}
+
+/** The same for one large dense class that is nearly uncoupled. */
+function byStandIn(operator: Operator, classes: Partition, goal: Goal, options: SolveOptions): Solution | undefined {
+  const found =
+    classes.members.length === operator.matrix.rows && balanceUncoupled(operator, classes, goal.aim / 4, options);
+  if (!found) return undefined;
+  // The sum that divides each entry may be off by as much as they are, and adds three roundings.
+  const errorBound = (2 * found.errorBound) / (1 - found.errorBound) + 4 * ROUNDOFF;
+  return errorBound <= goal.aim ? { ...found, x: normalized(found.x, classes), errorBound } : undefined;
 }
 
 function byPinning(
@@ -147,17 +161,6 @@ function checked(
     const errorBound = certifyBalance(solution, bench, classes, pins, goal.aim);
     return { x: normalized(solution.x.copy(), classes), errorBound, ...creditOf(method) };
   });
-}
-
-/** What flows from the pins into the other states. */
-function flowFrom<N extends Scalar>(moves: Matrix<N>, pins: Int32Array): Vector<N> {
-  const flow = arithmeticOf(moves.values).zeros(moves.rows);
-  for (const pin of pins) {
-    forEachInRow(moves, pin, (next, rate) => {
-      flow[next] = rate;
-    });
-  }
-  return flow;
 }
 
 /** Shifts each class's exponents so that its largest entry is about 1. */

@@ -5,6 +5,7 @@ import { doubles } from "../arithmetic.js";
 import { markInto, multiplyEachInto } from "../vectors.js";
 import { residualInto, type Twofold } from "./operator.js";
 import { type Bench, correctInto, DEEPEST_REDUCTION, refineInto, testVector } from "./refine.js";
+import type { Side } from "./system.js";
 
 // Error bounds that trust no method: each rests on `A⁻¹ ≥ 0` and a residual whose own error is bounded.
 // Each function also refines the solution until its bound meets `aim`. docs/accuracy.md has the proofs.
@@ -15,8 +16,15 @@ const MARGIN = 1 + 2 ** -20;
 /** One deep correction leaves a few right digits in values down to this share of those that it was scaled to. */
 const REACH_OF_A_PASS = 1e-8;
 
-/** The largest relative error in `x`, where `A x = given` inside and `x = given` outside. */
-export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, states: Int32Array, aim: number): number {
+/** The largest relative error in `x`, where `A x = given` inside, or on the left `x A`, and `x = given` outside. */
+export function certifyEntries(
+  solution: Twofold,
+  bench: Bench,
+  side: Side,
+  given: Doubles,
+  states: Int32Array,
+  aim: number,
+): number {
   const { arena, products, inside } = bench;
   const source = arena.doubles(given.length);
   multiplyEachInto(source, given, inside);
@@ -24,7 +32,7 @@ export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, st
   const refine = (weights: Doubles, growth: number, sizes?: () => Doubles) => {
     const measure = (residual: Float64Array, slack: Float64Array) =>
       worstShare(residual, slack, weights.view(), states);
-    const reached = refineInto(solution, bench, { side: "right", source, measure, aim: aim / growth / 2, sizes });
+    const reached = refineInto(solution, bench, { side, source, measure, aim: aim / growth / 2, sizes });
     const error = growth * reached * MARGIN + 2 * ROUNDOFF;
     return error < 1 / 2 ? error / (1 - error) : Infinity;
   };
@@ -42,14 +50,9 @@ export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, st
   // The test vector is built on the solution, so each entry needs its first digits. An iteration finds the large
   // entries, and is then scaled to ever smaller ones.
   for (let floor = Infinity; !bench.method.direct; ) {
-    residualInto(bench, products, "right", source, solution);
+    residualInto(bench, products, side, source, solution);
     if (
-      !correctInto(
-        solution,
-        bench,
-        { side: "right", sizes: floor < Infinity ? sizedFrom(floor) : undefined },
-        DEEPEST_REDUCTION,
-      )
+      !correctInto(solution, bench, { side, sizes: floor < Infinity ? sizedFrom(floor) : undefined }, DEEPEST_REDUCTION)
     )
       return Infinity;
     floor = Math.min(floor, largestRatio(solution.x, inside, states)) * REACH_OF_A_PASS;
@@ -57,7 +60,7 @@ export function certifyRight(solution: Twofold, bench: Bench, given: Doubles, st
   }
   multiplyEachInto(weights, sizedFrom(SMALLEST_BOUNDED)(), products.total);
   multiplyEachInto(weights, weights, inside);
-  const { v, share } = testVector(bench, weights, sizes);
+  const { v, share } = testVector(bench, side, weights, sizes);
   if (!(share > 0 && largestRatio(inside, weights, states) < Infinity)) return Infinity;
   const before = arena.copy(sizes.copy());
   const bound = refine(weights, largestRatio(v.x, before, states) / share, sizedFrom(SMALLEST_BOUNDED));
@@ -134,7 +137,7 @@ export function certifyBalance(
     wanted[anchor] = Math.min(0, 1 - mass / x[anchor]);
     return anchor;
   });
-  const { v, share } = testVector(bench, source);
+  const { v, share } = testVector(bench, "right", source);
   if (!(share > 0)) return Infinity;
 
   const measure = (residual: Float64Array, slack: Float64Array) => {

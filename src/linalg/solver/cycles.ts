@@ -16,7 +16,7 @@ import { planElimination } from "./plan.js";
 import type { Substitution } from "./substitution.js";
 import { maskedInverse, type Sweeper, sweeper } from "./sweeps.js";
 import { blockOfStates, type Side } from "./system.js";
-import { thin } from "./thin.js";
+import { isTrapped, thin } from "./thin.js";
 
 /** One block of states, to be solved by iteration with every other state held at 0. */
 export interface Region {
@@ -117,9 +117,10 @@ function coarsestNeeded(arena: Arena, moves: Sparse, weights: Float64Array, opti
  */
 export function byThinning(arena: Arena, region: Region, options: Watched): Preconditioner | undefined {
   const { operator, mask } = region;
-  const strong = thin(operator, mask);
-  if (strong === "uncoupled") return undefined;
-  const solver = strong && eliminateAllButLast(arena, strong, mask.length ** 3 / 30, options);
+  const strong = operator.strong();
+  if (strong && isTrapped(strong, mask.view().indexOf(1))) return undefined;
+  const solver =
+    strong && eliminateAllButLast(arena, thin(operator.matrix, strong, mask.view()), mask.length ** 3 / 30, options);
   const inverse = maskedInverse(arena, operator.products().total, mask);
   const padded = arena.doubles(mask.length + 1);
   const change = padded.part(0, mask.length);

@@ -38,7 +38,7 @@ export function dampedBalance(
   expectWork(20 * links.values.length);
   return withArena((arena) => {
     const valued = !hasEvenRows(links);
-        const rows = loadMatrix(arena, links, valued);
+    const rows = loadMatrix(arena, links, valued);
     const [shares, jumping, y] = [arena.doubles(size), arena.doubles(size), arena.doubles(size)];
     runBands("weighLinks", rows.bands, rows.record, Number(valued), damping, shares, jumping);
     // With weights so extreme, a product could leave the range of doubles.
@@ -70,12 +70,12 @@ export function dampedBalance(
     runBands("fillOnes", bandsOver(ones), ones);
     divideEachInto(y, y, shares);
     multiplyTiledInto(roundings, { ...tiles, record: tiles.pattern }, true, ones, ones);
-        const mass = doubles.sum(y.view());
+    const mass = doubles.sum(y.view());
     const rounding = ROUNDOFF * (inner(y, roundings) + ROUNDINGS * mass) + links.values.length * TINY * WIDEST_SHARE;
     const errorBound =
       ((2 * (damping * history[history.length - 1] + rounding)) / ((1 - damping) * mass)) * (1 + 2 ** -20) +
       ROUNDINGS * ROUNDOFF;
-        blendInto(y, 1 / mass, y);
+    blendInto(y, 1 / mass, y);
     return errorBound <= aim ? { x: y.copy(), errorBound, method: "Gauss-Seidel sweeps", entrywise: false } : undefined;
   });
 }

@@ -2,10 +2,11 @@ import { lazy } from "../../core/cache.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
 import { evenBands, expectWork, runBands, threadCount } from "../../kernels/bands.js";
 import type { Doubles, Integers } from "../../kernels/span.js";
-import type { Matrix } from "../matrix.js";
-import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "../resident.js";
+import type { Matrix, Sparse } from "../matrix.js";
+import { columnBands, loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "../resident.js";
 import { intoTiles, multiplyTiledInto, type Tiled } from "../tiles.js";
 import type { Side } from "./system.js";
+import { strongMoves } from "./thin.js";
 
 /** `A = D - W` on all the states. Each form is loaded when it is first asked for, which must be in its own arena. */
 export interface Operator {
@@ -13,6 +14,8 @@ export interface Operator {
   /** By rows, for elimination. */
   rows(): Resident;
   products(): Products;
+  /** Of a dense matrix; see `strongMoves`. */
+  strong(): Sparse | undefined;
 }
 
 /** What products and residuals need. A dense matrix is read by `rows`, and a sparse one by `tiles`. */
@@ -55,7 +58,7 @@ export function loadOperator(arena: Arena, matrix: Matrix): Operator {
       zeros,
     };
   });
-  return { matrix, rows, products };
+  return { matrix, rows, products, strong: lazy(() => strongMoves(rows())) };
 }
 
 /** `y = W x + diagonal · x`, or on the left `x W + diagonal · x`. */
@@ -92,13 +95,12 @@ export function residualInto(out: Residual, products: Products, side: Side, sour
       );
     } else if (side === "right")
       runBands("residualByRows", products.rows.bands, job, products.rows.values, total.length);
-    else
-      runBands(
-        "residualByColumns",
-        evenBands(0, total.length, 2 * total.length, 256),
-        job,
-        products.rows.values,
-        total.length,
-      );
+    else {
+      const bands = columnBands(products.rows);
+      const count = bands.edges.length - 1;
+      const tallies = arena.doubles(count * 2 * (total.length + 1));
+      runBands("sumDownColumns", bands, job, products.rows.values, total.length, tallies);
+      runBands("residualByColumns", evenBands(0, total.length, 10 * count), job, total.length, tallies, count);
+    }
   });
 }

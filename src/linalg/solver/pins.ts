@@ -1,6 +1,6 @@
 import { groupAt, groupCount, type Partition } from "../../graph/graph.js";
-import type { Scalar } from "../arithmetic.js";
-import { type Matrix, rowStart } from "../matrix.js";
+import { arithmeticOf, type Scalar, type Vector } from "../arithmetic.js";
+import { forEachInRow, type Matrix, rowStart } from "../matrix.js";
 import type { Operator } from "./operator.js";
 import type { System } from "./system.js";
 
@@ -25,6 +25,17 @@ export function pinned<N extends Scalar>(moves: Matrix<N>, classes: Partition, p
 
 export function firstStates({ starts, members }: Partition): Int32Array {
   return starts.slice(0, -1).map((start) => members[start]);
+}
+
+/** What flows from the pins into the other states. */
+export function flowFrom<N extends Scalar>(moves: Matrix<N>, pins: Int32Array): Vector<N> {
+  const flow = arithmeticOf(moves.values).zeros(moves.rows);
+  for (const pin of pins) {
+    forEachInRow(moves, pin, (next, rate) => {
+      flow[next] = rate;
+    });
+  }
+  return flow;
 }
 
 /** Where a short walk in each class ends. It follows any drift, so that state is likely to be visited often. */
@@ -52,17 +63,18 @@ export function walkedPins(moves: Matrix, classes: Partition): Int32Array {
   });
 }
 
-/** The state of each class that `x` says is left most often, or `undefined` if no pin is far behind it. */
+/** The state of each class that `x` says is left most often, or `undefined` if every pin has `share` of that. */
 export function busiestStates(
   operator: Operator,
   classes: Partition,
   x: Float64Array,
   pins: Int32Array,
+  share = TOO_LIGHT,
 ): Int32Array | undefined {
   const total = operator.products().total.view();
   const flow = (state: number) => x[state] * total[state];
   const busiest = Int32Array.from({ length: groupCount(classes) }, (_, group) =>
     groupAt(classes, group).reduce((best, state) => (flow(state) > flow(best) ? state : best)),
   );
-  return pins.some((pin, group) => flow(pin) < TOO_LIGHT * flow(busiest[group])) ? busiest : undefined;
+  return pins.some((pin, group) => flow(pin) < share * flow(busiest[group])) ? busiest : undefined;
 }

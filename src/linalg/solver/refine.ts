@@ -71,17 +71,17 @@ export function twofold(arena: Arena, x: Doubles): Twofold {
 }
 
 /**
- * Finds `v` with `A v ≥ source / 2` or better on the states where `source` is positive. Returns it with the least
+ * Finds `v` with `A v ≥ source / 2`, or on the left `v A`, or better on the states where `source` is positive. Returns it with the least
  * share of `source` that is proved; a share of 0 or less proves nothing.
  */
-export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v: Twofold; share: number } {
+export function testVector(bench: Bench, side: Side, source: Doubles, sizes?: Doubles): { v: Twofold; share: number } {
   const v = twofold(bench.arena, bench.arena.doubles(source.length));
   blendInto(v.x, 1, source);
   multiplyEachInto(v.x, v.x, bench.inside);
 
-  if (!bench.method.improveInto(v.x, "right", TEST_REDUCTION, sizes)) return { v, share: 0 };
+  if (!bench.method.improveInto(v.x, side, TEST_REDUCTION, sizes)) return { v, share: 0 };
   multiplyEachInto(v.x, v.x, bench.inside);
-  const rough = roughShortfall(bench, source, v.x);
+  const rough = side === "right" ? roughShortfall(bench, source, v.x) : Infinity;
   if (rough <= 1 / 2) return { v, share: 1 - rough };
   const measure = (residual: Float64Array, slack: Float64Array) => {
     const wanted = source.view();
@@ -91,10 +91,9 @@ export function testVector(bench: Bench, source: Doubles, sizes?: Doubles): { v:
     }
     return shortfall;
   };
-  return {
-    v,
-    share: 1 - refineInto(v, bench, { side: "right", source, measure, aim: 1 / 2, signed: true, sizes: () => sizes }),
-  };
+  // A residual on the left is bounded only for a vector without negative entries.
+  const signed = side === "right";
+  return { v, share: 1 - refineInto(v, bench, { side, source, measure, aim: 1 / 2, signed, sizes: () => sizes }) };
 }
 
 /** The largest share of `source` that `A v` may fall short of, from one product in plain doubles. Where `v` is not huge, that is enough. */

@@ -3,7 +3,7 @@ import type { Fraction } from "../../exact/fraction.js";
 import { withArena } from "../../kernels/arena.js";
 import { arithmeticOf, type Scalar } from "../arithmetic.js";
 import { accepted, checkedGoal, inTurn, load, onBench } from "./attempts.js";
-import { certifyArrivals, certifyRight } from "./certify.js";
+import { certifyArrivals, certifyEntries } from "./certify.js";
 import { methodsFor } from "./choose.js";
 import { exactSolver } from "./exact.js";
 import { creditOf, type Method } from "./method.js";
@@ -87,7 +87,7 @@ function attempt(
     const [solution, source] = [twofold(bench.arena, bench.arena.copy(first.x)), bench.arena.copy(given)];
     const errorBound =
       side === "right"
-        ? certifyRight(solution, bench, source, states, aim)
+        ? certifyEntries(solution, bench, side, source, states, aim)
         : certifyArrivals(solution, bench, source, aim);
     return errorBound < first.errorBound ? { x: solution.x.copy(), errorBound, ...by } : first;
   });

@@ -103,7 +103,7 @@ function callsFor({ shared, taskEdges }: Plan, stepStarts: Int32Array, first: nu
   let done = stepStarts[first];
   for (let block = first; block < last; block++) {
     const [start, end] = [stepStarts[block] / 2, stepStarts[block + 1] / 2];
-    if (end - start < STEPS_AT_A_TIME || !shared[end - 1]) continue;
+    if (end - start === 1 || !shared[end - 1]) continue;
     const cuts = [start, ...taskEdges.filter((edge) => edge > start && edge < end), end];
     inTurn(done, 2 * start, OWN_FRONTS | SHARED_FRONTS | OUTFLOW);
     inTurn(2 * start, start + end, OUTFLOW);

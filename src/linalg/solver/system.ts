@@ -38,7 +38,7 @@ export const BY_GRAPH: Proof = { errorBound: 0, method: "the graph alone" };
 
 export interface Solution<N extends Scalar = number> extends Proof {
   x: Vector<N>;
-  /** Found by elimination, so that even a tiny entry is right relative to its own size. */
+  /** Even a tiny entry is proved right relative to its own size. */
   entrywise: boolean;
 }
 
