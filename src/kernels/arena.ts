@@ -55,10 +55,15 @@ export function lastingBytes(length: number): Uint8Array {
   return bytes;
 }
 
-/** Scratch in the kernels' memory. Every array starts as zeros, and all are released when `withArena` returns. */
+/** Scratch in the kernels' memory. Arrays start as zeros, and all are released when `withArena` returns. */
 export class Arena {
   doubles(length: number): Doubles {
     return this.array(Float64Array, length);
+  }
+
+  /** Doubles that hold anything, for work that writes each before it reads it. */
+  unfilled(length: number): Doubles {
+    return this.reserve(Float64Array, length);
   }
 
   integers(length: number): Integers {

@@ -50,7 +50,7 @@ export function intoTiles(arena: Arena, matrix: Resident): Tiled {
       matrix.starts,
       room,
       scratch.integers(spare),
-      scratch.doubles(values.length > 0 ? spare : 0),
+      scratch.unfilled(values.length > 0 ? spare : 0),
     );
   });
   return { record, pattern, starts, size, side, bands };

@@ -153,7 +153,7 @@ function keep<T>(fronts: Fronts, front: i32): void {
   const update = updateOf<T>(fronts, front);
   const multipliers = Front.multipliers<T>(fronts, front);
   for (let i = 0, length = Front.borderLength(fronts, front); i < length; i++) {
-    for (let k = 0; k < pivots; k++) multipliers[i * pivots + k] = update[i * stride + k];
+    for (let k = 0; k < pivots; k++) multipliers[k * length + i] = update[i * stride + k];
   }
 }
 

@@ -21,7 +21,7 @@ export class Fronts {
   firstChild!: Integers;
   nextSibling!: Integers;
   shared!: Bytes;
-  /** For each front: the rows of its pivots, then the multipliers of its border. */
+  /** For each front: the rows of its pivots, then for each pivot the multipliers of the border. */
   factors!: Doubles;
   factorStarts!: Integers;
   /** The border's rows, until the parent has taken them. From `stackStart` on, each thread has its own part. */

@@ -108,8 +108,7 @@ function takeStep<X, F>(job: Substitution, step: i32, t: Span<X>): void {
       const outside = pullAcross<X>(fronts.moves, fronts.blockOf, states[k], fronts.crossings.from(2 * states[k]), x);
       t[k] = Real.divide<X>(Real.add<X>(Real.add<X>(t[k], outside), dot<X, F>(t, row, k)), Real.from<X, F>(row[k]));
     }
-    for (let i = 0; i < length; i++)
-      t[pivots + i] = Real.add<X>(t[pivots + i], dot<X, F>(t, multipliers.from(i * pivots), pivots));
+    for (let k = 0; k < pivots; k++) addScaled<X, F>(t.from(pivots), t[k], multipliers.from(k * length), length);
   } else if (!job.left) {
     for (let k = pivots - 1; k >= 0; k--) {
       t[k] = Real.add<X>(t[k], dot<X, F>(t.from(k + 1), table.from(k * stride + k + 1), size - k - 1));
@@ -117,7 +116,8 @@ function takeStep<X, F>(job: Substitution, step: i32, t: Span<X>): void {
   } else if (isFirstTriangle) {
     for (let k = 0; k < pivots; k++) addScaled<X, F>(t.from(k + 1), t[k], table.from(k * stride + k + 1), size - k - 1);
   } else {
-    for (let i = 0; i < length; i++) addScaled<X, F>(t, t[pivots + i], multipliers.from(i * pivots), pivots);
+    for (let k = 0; k < pivots; k++)
+      t[k] = Real.add<X>(t[k], dot<X, F>(t.from(pivots), multipliers.from(k * length), length));
     for (let k = pivots - 1; k >= 0; k--) {
       const row = table.from(k * stride);
       t[k] = Real.divide<X>(t[k], Real.from<X, F>(row[k]));

@@ -38,7 +38,7 @@ export function factorize(
   arena.require(8 * width * plan.length, "Eliminating this model");
   expectWork(plan.work / 8);
   const factors = arena.doubles(width * plan.factorLength);
-  const updates = arena.doubles(width * (plan.length - plan.factorLength));
+  const updates = arena.unfilled(width * (plan.length - plan.factorLength));
   const fronts = arena.record("Fronts", {
     moves: moves.record,
     blockOf,
@@ -66,7 +66,7 @@ export function factorize(
   withArena((scratch) => {
     const slots = scratch.integers(threadCount() * moves.size);
     const packedLength = Math.min(kernels().panelHeight(), plan.widest) * plan.widest;
-    const packed = scratch.doubles(threadCount() * packedLength);
+    const packed = scratch.unfilled(threadCount() * packedLength);
 
     for (let task = 0; task < plan.taskEdges.length - 1; task += TASKS_AT_A_TIME) {
       progress(options, "eliminating small parts", task, plan.taskEdges.length);

@@ -22,7 +22,7 @@ export function eliminatePanels(panels: Panels, onPanel?: (work: number) => void
   const height = kernels().panelHeight();
   withArena((arena) => {
     const job = arena.record("Panels", { table, pivots, below, stride, summed, wide: Number(wide) });
-    let [packed, spare] = [0, 1].map(() => arena.doubles(Math.min(height, pivots) * stride));
+    let [packed, spare] = [0, 1].map(() => arena.unfilled(Math.min(height, pivots) * stride));
     // The first round has no pivots to apply, and only finishes the first panel.
     for (let [first, last] = [0, 0]; first < pivots; [first, last] = [last, Math.min(last + height, pivots)]) {
       const next = Math.min(last + height, pivots);

@@ -41,7 +41,7 @@ export function substitution(arena: Arena, factors: Factors, blocks: Partition):
     withArena((scratch) => {
       const room = 2 * plan.widest + 8;
       const smallest = scratch.copy(new Float64Array(plan.taskEdges.length + 1).fill(Infinity));
-      const passed = scratch.doubles((wide ? 2 : 1) * plan.borders.members.length);
+      const passed = scratch.unfilled((wide ? 2 : 1) * plan.borders.members.length);
       const how = {
         left: Number(side === "left"),
         wide: Number(wide),

@@ -29,7 +29,7 @@ export function listedMoves(
   const size = bands.edges[bands.edges.length - 1];
   return withArena((arena) => {
     // Only the start of each band's room is touched.
-    const [columns, kept, counts] = [arena.integers(size * room), arena.doubles(size * room), arena.integers(size)];
+    const [columns, kept, counts] = [arena.integers(size * room), arena.unfilled(size * room), arena.integers(size)];
     pick(arena, arena.record("MoveList", { room, columns, kept, counts }));
     const lengths = counts.view();
     if (lengths.includes(-1)) return undefined;
