@@ -9,6 +9,7 @@ const LONGEST_TYPE = 60;
 
 const code = (text) => `\`${text}\``;
 const paragraphs = (parts) => parts.flat(Infinity).filter(Boolean).join("\n\n");
+const sentenceOf = (text) => (text ? `${text[0].toUpperCase()}${text.slice(1)}.` : "");
 const pageOf = (entry) => `${entry.split("/")[1] ?? "chains"}.md`;
 const linkTo = (name, page = "") => `[${code(name)}](${page}#${name.toLowerCase().replaceAll(" ", "-")})`;
 /** Keeps `<b>` and `a * b` in plain words from being taken for markup. */
@@ -48,9 +49,12 @@ function contentsPage(entries, library, commands) {
   const namesIn = (entry) => valuesOf(entry, library, commands).map(({ name }) => name);
   return paragraphs([
     "# Reference",
-    "[Commands](commands.md) has every command and flag. A flag is its function's option, so that `--burn-in` is `burnIn`, and `--json` prints the keys of the function's result.",
+    "[Commands](commands.md) has every command and flag. A flag is its function's option, so that `--burn-in` is `burnIn`, and `--json` prints the keys of the function's result. A command adds `notes`, and where they apply `intervals`, `unit` and `output`. It gives a path of states as labels, where a function gives positions.",
     "A long call also takes `onProgress`. A result that is a chain with more keys can be given wherever a chain can; in JSON it has `states`, `time` and `matrix`. An editor shows an example of each function.",
-    entries.map((entry) => `- [${code(entry)}](${pageOf(entry)}): ${namesIn(entry).join(", ")}`).join("\n"),
+    entries
+      .toSorted()
+      .map((entry) => `- [${code(entry)}](${pageOf(entry)}): ${namesIn(entry).join(", ")}`)
+      .join("\n"),
   ]);
 }
 
@@ -70,7 +74,7 @@ function commandsPage(commands) {
       });
     return [
       `## ${name}`,
-      `${summary[0].toUpperCase()}${plain(summary.slice(1))}.${calls ? ` In the library: ${linkTo(calls[1], pageOf(calls[0]))}.` : ""}`,
+      `${plain(sentenceOf(summary))}${calls ? ` In the library: ${linkTo(calls[1], pageOf(calls[0]))}.` : ""}`,
       `\`\`\`sh\nergodic ${examples[0]}\n\`\`\``,
       list([...given, ...flags.filter((flag) => !isCommon(flag)).map(itemOf)], linkTo(name)),
     ];
@@ -86,11 +90,13 @@ function commandsPage(commands) {
 
 /** First the functions that have a `command`, in the order of the help, and then the rest by name. */
 function valuesOf(entry, library, commands) {
-  const own = library.filter((value) => value.entry === entry).sort((a, b) => a.name.localeCompare(b.name, "en"));
-  const called = commands.flatMap(({ name, calls }) =>
+  const own = library
+    .filter((value) => value.entry === entry && !value.isType)
+    .sort((a, b) => a.name.localeCompare(b.name, "en"));
+  const called = commands.flatMap(({ name, calls, flags }) =>
     own
       .filter((value) => calls?.[0] === entry && calls[1] === value.name)
-      .map((value) => ({ ...value, command: name })),
+      .map((value) => ({ ...value, command: name, flags })),
   );
   return [...called, ...own.filter(({ name }) => !called.some((value) => value.name === name))];
 }
@@ -102,20 +108,30 @@ function libraryPage(entry, library, commands) {
     return { name, key: declared, line: `${code(name)}${typed}${doc && `: ${plain(doc)}`}` };
   };
   const sectionsOf = (each) =>
-    valuesOf(each, library, commands).map(({ name, command, doc, parameters, returns, options = [], result = [] }) => {
-      const link = linkTo(name, each === entry ? "" : pageOf(each));
-      const keys = result.map((field) => (field.doc ? itemOf(field) : { name: field.name }));
-      return [
-        `## ${name}`,
-        parameters && code(`${name}(${parameters.join(", ")})${returns.length <= LONGEST_TYPE ? `: ${returns}` : ""}`),
-        `${plain(doc)}${command ? ` The command is ${linkTo(command, "commands.md")}.` : ""}`,
-        options.length > 0 && ["Options:", list(options.map(itemOf), link)],
-        keys.length > 0 && ["Result:", list(keys, link)],
-      ];
-    });
+    valuesOf(each, library, commands).map(
+      ({ name, command, flags = [], doc, parameters, returns, options = [], result = [] }) => {
+        const link = linkTo(name, each === entry ? "" : pageOf(each));
+        // An option without a doc comment is explained by the help of its flag, unless that speaks of the command line.
+        const helpOf = ({ name }) =>
+          flags.find((flag) => flag.name === name && !/=|--|repeat for/.test(flag.option.help))?.option.help;
+        const explained = (field) => ({ ...field, doc: field.doc || sentenceOf(helpOf(field)) });
+        const keys = result.map((field) => (field.doc ? itemOf(field) : { name: field.name }));
+        return [
+          `## ${name}`,
+          parameters &&
+            code(`${name}(${parameters.join(", ")})${returns.length <= LONGEST_TYPE ? `: ${returns}` : ""}`),
+          `${plain(doc)}${command ? ` The command is ${linkTo(command, "commands.md")}.` : ""}`,
+          options.length > 0 && ["Options:", list(options.map(explained).map(itemOf), link)],
+          keys.length > 0 && ["Result:", list(keys, link)],
+        ];
+      },
+    );
   // What the chains' page explains, the others point to.
   if (entry !== "ergodic") sectionsOf("ergodic");
-  return paragraphs([`# ${entry}`, sectionsOf(entry)]);
+  const types = library
+    .filter((each) => each.entry === entry && each.isType && each.doc)
+    .map(({ name, doc }) => `- ${code(name)}: ${plain(doc)}`);
+  return paragraphs([`# ${entry}`, sectionsOf(entry), types.length > 0 && ["## Types", types.sort().join("\n")]]);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -71,7 +71,7 @@ export async function readCommands() {
 }
 
 /**
- * Each exported value, with its `entry`, `name` and `doc`. A function also has its `parameters`, the type that it
+ * Each export, with its `entry`, `name`, `doc` and `isType`. A function also has its `parameters`, the type that it
  * `returns`, and the fields of its `options` and of its `result`, over all its overloads.
  */
 export function readLibrary() {
@@ -79,21 +79,22 @@ export function readLibrary() {
   try {
     const [{ checker }] = api.createSnapshot({ openProjects: [join(root, "tsconfig.json")] }).getProjects();
     return Object.entries(entryPoints).flatMap(([entry, file]) =>
-      checker
-        .getExportsOfModule(checker.getSymbolOfSourceFile(join(root, file)))
-        .filter((alias) => !isTypeOnly(alias.declarations[0].resolve()))
-        .map((alias) => ({ name: alias.name, symbol: checker.getAliasedSymbol(alias) }))
-        .map(({ name, symbol }) => ({ entry, name, ...described(checker, symbol) })),
+      checker.getExportsOfModule(checker.getSymbolOfSourceFile(join(root, file))).map((alias) => {
+        const [{ name }, symbol] = [alias, checker.getAliasedSymbol(alias)];
+        if (isTypeOnly(alias.declarations[0].resolve()))
+          return { entry, name, isType: true, doc: docOf(checker, symbol) };
+        return { entry, name, ...described(checker, symbol) };
+      }),
     );
   } finally {
     api.close();
   }
 }
 
+const docOf = (checker, symbol) => checker.getDocumentationCommentOfSymbol(symbol).replace(/\s+/g, " ").trim();
 const isTypeOnly = (specifier) => specifier.isTypeOnly || specifier.parent.parent.isTypeOnly;
 
 function described(checker, symbol) {
-  const docOf = (each) => checker.getDocumentationCommentOfSymbol(each).replace(/\s+/g, " ").trim();
   const textOf = (type) => checker.typeToString(type).replace(/<ArrayBufferLike>|, any, any(?=>)/g, "");
   const fieldsOf = (types, leftOut) => {
     const objects = types
@@ -107,12 +108,12 @@ function described(checker, symbol) {
       const [{ path, index } = {}] = field.declarations;
       if (fields.has(field.name) || leftOut.test(path)) continue;
       const type = textOf(checker.getTypeOfSymbol(field)).replace(/ \| undefined$/, "");
-      fields.set(field.name, { name: field.name, type, doc: docOf(field), declared: `${path} ${index}` });
+      fields.set(field.name, { name: field.name, type, doc: docOf(checker, field), declared: `${path} ${index}` });
     }
     return [...fields.values()];
   };
   const signatures = checker.getSignaturesOfType(checker.getTypeOfSymbol(symbol), SignatureKind.Call);
-  if (signatures.length === 0) return { doc: docOf(symbol) };
+  if (signatures.length === 0) return { doc: docOf(checker, symbol) };
   const returned = signatures.map((signature) => signature.getReturnType());
   // A parameter that is taken apart where it is declared goes by its type.
   const nameOf = (parameter) => {
@@ -123,7 +124,7 @@ function described(checker, symbol) {
   };
   const options = signatures.flatMap((each) => each.getParameters()).filter((each) => nameOf(each) === "options");
   return {
-    doc: docOf(symbol),
+    doc: docOf(checker, symbol),
     parameters: signatures[0].getParameters().map(nameOf),
     returns: [...new Set(returned.map(textOf))].join(" | "),
     options: fieldsOf(

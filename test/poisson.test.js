@@ -142,7 +142,7 @@ test("each departure from a Poisson process is caught by its own check", () => {
   const gap = () => -Math.log(1 - uniform());
   const failing = (data) =>
     looksPoisson(data)
-      .checks.filter(({ adjusted }) => adjusted < 0.01)
+      .checks.filter(({ adjustedPValue }) => adjustedPValue < 0.01)
       .map(({ name }) => name);
   assert.ok(failing(arrivals(600, (time) => gap() * (1.4 - time / 750))).includes("trend"));
   assert.ok(failing(arrivals(400, () => (gap() + gap()) / 2)).includes("gaps"));

@@ -89,13 +89,14 @@ test("names are spelt the American way, and none is a second word for an idea th
   ];
   const british = /(colo|neighbo|behavio)ur|(al|im|et|il)is(e|ation)|analyse|(lab|mod)ell|learnt|centre/i;
   // These are `lower`, `upper`, `sd`, `level`, `seed`, `iterations`, `maxStates` and so on, and `burnIn` or `warmup`.
-  const second = /^(low|high|standardDeviation|deviations|confidence|randomState|maxIterations|most[A-Z].*|warmUp)$/;
+  const second =
+    /^(low|high|standardDeviation|deviations|confidence|randomState|maxIterations|most[A-Z].*|warmUp|adjusted)$/;
   assert.deepEqual([...new Set(names.filter((name) => british.test(name) || second.test(name)))], []);
 });
 
-test("every export has a doc comment", () => {
+test("every function has a doc comment", () => {
   assert.deepEqual(
-    library.filter(({ doc }) => !doc).map(({ entry, name }) => `${name} of ${entry}`),
+    library.filter(({ doc, isType }) => !doc && !isType).map(({ entry, name }) => `${name} of ${entry}`),
     [],
   );
 });

@@ -31,7 +31,7 @@ export interface Check extends Finding {
    */
   name: "trend" | "gaps" | "independence" | "dispersion";
   /** By Holm's method, allowing for the other checks. */
-  adjusted: number;
+  adjustedPValue: number;
 }
 
 export interface PoissonTest {
@@ -71,7 +71,7 @@ export function test(data: ArrayLike<number> | CountData, options: TestOptions =
   const { findings, ...rest } = isCounts ? ofCounts(data, random) : ofTimes(windowOf(data, options), options, random);
   const found = Object.entries(findings).filter(([, finding]) => finding) as [Check["name"], Finding][];
   const adjusted = holm(found.map(([, { pValue }]) => pValue));
-  const checks = found.map(([name, finding], at) => ({ name, ...finding, adjusted: adjusted[at] }));
+  const checks = found.map(([name, finding], at) => ({ name, ...finding, adjustedPValue: adjusted[at] }));
   const pValue = Math.min(...adjusted);
   return { looksPoisson: pValue > 1 - level, pValue, level, checks, ...rest };
 }

@@ -24,11 +24,11 @@ export default command({
   },
   describe(result, _, { every }, draw) {
     const { checks, looksPoisson, resolution } = result;
-    const fails = ({ adjusted }: Check) => adjusted <= 1 - result.level;
+    const fails = ({ adjustedPValue }: Check) => adjustedPValue <= 1 - result.level;
     const isRegular = checks.some(({ name, statistic }) => name === "dispersion" && statistic < 1);
     const columns = {
       statistic: amounts(checks.map(({ statistic }) => Number(statistic.toPrecision(3)))),
-      "adjusted p": shares(checks.map(({ adjusted }) => Number(adjusted.toPrecision(2)))),
+      "adjusted p": shares(checks.map(({ adjustedPValue }) => Number(adjustedPValue.toPrecision(2)))),
       finding: texts(checks.map((check) => (fails(check) ? faultOf(check) : "passes"))),
     };
     return [
