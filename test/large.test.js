@@ -283,3 +283,20 @@ test("the fundamental matrix of a fair game is 2 min(i, j) (n - max(i, j)) / n",
     1e-12,
   );
 });
+
+test("chances that fall through hundreds of orders are left to elimination, not chased pass by pass", () => {
+  // A fair walk that dies at rate 1/2 reaches 0 with a chance that halves at each step away from it.
+  const size = 5000;
+  const model = sparseChain(size + 1, (put) => {
+    for (let state = 1; state < size - 1; state++)
+      for (const [next, rate] of [
+        [state - 1, 1],
+        [state + 1, 1],
+        [size, 0.5],
+      ])
+        put(state, next, rate);
+  });
+  const { probability, method } = hit(model, { to: 0, avoid: size });
+  assert.doesNotMatch(method, /GMRES/);
+  assertClose(probability[900], 2 ** -900, 1e-9);
+});

@@ -15,6 +15,7 @@ const MARGIN = 1 + 2 ** -20;
 
 /** One deep correction leaves a few right digits in values down to this share of those that it was scaled to. */
 const REACH_OF_A_PASS = 1e-8;
+const FIRST_PASSES = 2;
 
 /** The largest relative error in `x`, where `A x = given` inside, or on the left `x A`, and `x = given` outside. */
 export function certifyEntries(
@@ -49,14 +50,15 @@ export function certifyEntries(
   };
   // The test vector is built on the solution, so each entry needs its first digits. An iteration finds the large
   // entries, and is then scaled to ever smaller ones.
-  for (let floor = Infinity; !bench.method.direct; ) {
+  for (let floor = Infinity, pass = 1; !bench.method.direct; pass++) {
     residualInto(bench, products, side, source, solution);
-    if (
-      !correctInto(solution, bench, { side, sizes: floor < Infinity ? sizedFrom(floor) : undefined }, DEEPEST_REDUCTION)
-    )
-      return Infinity;
+    const sizes = floor < Infinity ? sizedFrom(floor) : undefined;
+    if (!correctInto(solution, bench, { side, sizes }, DEEPEST_REDUCTION)) return Infinity;
     floor = Math.min(floor, largestRatio(solution.x, inside, states)) * REACH_OF_A_PASS;
-    if (floor < SMALLEST_BOUNDED * REACH_OF_A_PASS || 1 / largestRatio(inside, solution.x, states) >= floor) break;
+    const below = countBelow(solution.x.view(), floor, states);
+    if (floor < SMALLEST_BOUNDED * REACH_OF_A_PASS || below === 0) break;
+    // Elimination finds all sizes at once, so it is cheaper where most entries are still far off.
+    if (bench.method.isFirstTry && pass >= FIRST_PASSES && below > states.length / 2) return Infinity;
   }
   multiplyEachInto(weights, sizedFrom(SMALLEST_BOUNDED)(), products.total);
   multiplyEachInto(weights, weights, inside);
@@ -73,6 +75,12 @@ function worstShare(residual: Float64Array, slack: Float64Array, weights: Float6
     worst = Math.max(worst, (Math.abs(residual[states[at]]) + slack[states[at]]) / weights[states[at]]);
   }
   return worst;
+}
+
+function countBelow(x: Float64Array, floor: number, states: Int32Array): number {
+  let count = 0;
+  for (let at = 0; at < states.length; at++) if (x[states[at]] < floor) count++;
+  return count;
 }
 
 function largestRatio(above: Doubles, below: Doubles, states: Int32Array): number {

@@ -50,12 +50,14 @@ export function* methodsFor(
     return yield* eliminations(arena, system, plan, options);
   }
 
+  const mayEliminate = options.method !== "iterate";
   const iterate = (patience: number, forSparse: (region: Region) => Preconditioner | undefined) => {
     const precondition = (region: Region) =>
       region.operator.matrix.kind === "dense" ? byThinning(arena, region, options) : forSparse(region);
-    return iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
+    const method = iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
+    return method && { ...method, isFirstTry: patience === IMPATIENT && mayEliminate };
   };
-  const mayEliminate = options.method !== "iterate";
+
   if (!isLong(moves)) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
   const cheap = moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK;
   const plan = mayEliminate

@@ -4,6 +4,9 @@ import type { Side } from "./system.js";
 /** A way to solve one system. Nothing that it finds is trusted, unless it comes with a relative error. */
 export interface Method {
   name: string;
+  /** Others will be tried after it, so it should give up as soon as it proves slow. */
+  isFirstTry?: boolean;
+
   /**
    * Replaces a right-hand side of any sign, which is 0 outside, by a solution with about `reduction` times its
    * error. What it leaves outside means nothing. `sizes` tells how large each entry is, where all of them matter.
