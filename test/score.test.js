@@ -18,7 +18,7 @@ test("a log scores what fit gives it, at any order and lag", () => {
     const model = fit(log, options);
     assertClose(
       score(model, log).total,
-      { logLikelihood: model.logLikelihood, moves: model.transitions },
+      { logLikelihood: model.logLikelihood, transitions: model.transitions },
       1e-12,
       1e-12,
     );
@@ -107,7 +107,7 @@ test("an island is placed by its letters in the record, unknown ones included", 
   const { stretches } = ergodicJson(["score", model, join(folder, "dna.fa"), "--against", against, "-o", saved]);
   const logOdds = Math.log(0.355 / 0.239) + 30 * Math.log(0.274 / 1.001 / 0.078) + 29 * Math.log(0.339 / 0.246);
   assertClose(stretches, [{ sequence: "=chr", start: 300, end: 360, logOdds }], 1e-9);
-  assert.match(readFileSync(saved, "utf8"), /^sequence,moves,.*logOdds\n'=chr,358,/);
+  assert.match(readFileSync(saved, "utf8"), /^sequence,transitions,.*logOdds\n'=chr,358,/);
 });
 
 test("the forgetting factor maximises the likelihood of each fifth under the damped fit of the rest", () => {

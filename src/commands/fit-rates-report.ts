@@ -39,7 +39,7 @@ export function rateFitBlocks(fit: RateFit, draw?: Pictures): Blocks {
   return [
     facts({
       states: count(states.size),
-      histories: count(fit.histories),
+      histories: count(fit.sequences),
       spells: [count(fit.spells), fit.exactTimes ? ", watched throughout" : ", from visit to visit"],
       "log-likelihood": [amount(fit.logLikelihood), ` (-2 log L = ${(-2 * fit.logLikelihood).toFixed(3)})`],
       AIC: `${fit.aic.toFixed(3)}, with ${counted(fit.parameters, "parameter")}`,

@@ -63,7 +63,7 @@ export default command({
     return [
       facts({
         [`${noun}s`]: count(result.sequences.size),
-        moves: count(Math.round(result.total.moves)),
+        moves: count(Math.round(result.total.transitions)),
         "log-likelihood": amount(result.total.logLikelihood),
         perplexity: amount(result.total.perplexity),
       }),
@@ -72,8 +72,15 @@ export default command({
   },
   output: {
     help: "write every score to a .csv or .tsv file",
-    write({ sequences, moves, logLikelihood, oddness, unseen, rarest, logOdds }: Scores, file) {
-      const columns = Object.entries({ moves, logLikelihood, oddness, unseen, rarest, ...(logOdds && { logOdds }) });
+    write({ sequences, transitions, logLikelihood, oddness, unseen, rarest, logOdds }: Scores, file) {
+      const columns = Object.entries({
+        transitions,
+        logLikelihood,
+        oddness,
+        unseen,
+        rarest,
+        ...(logOdds && { logOdds }),
+      });
       const rows = rarest.map((_, row) => [labelOf(sequences, row), ...columns.map(([, values]) => values[row])]);
       return writeRecords(["sequence", ...columns.map(([name]) => name)], rows, separatorFor(file));
     },
@@ -83,7 +90,7 @@ export default command({
 function oddBlocks(result: Scores, noun: string, draw?: Pictures): Blocks {
   const { sequences, oddness, unseen } = result;
   const columns = {
-    moves: counts(result.moves),
+    moves: counts(result.transitions),
     "log-likelihood": amounts(result.logLikelihood),
     oddness: amounts(oddness.map((each) => rough(each, 3))),
     unseen: unseen.some(Boolean) && counts(unseen),
@@ -102,16 +109,16 @@ function oddBlocks(result: Scores, noun: string, draw?: Pictures): Blocks {
 }
 
 function oddsBlocks(
-  { sequences, moves, stretches = [] }: Scores,
+  { sequences, transitions, stretches = [] }: Scores,
   logOdds: Float64Array,
   noun: string,
   draw?: Pictures,
 ) {
   const share = (holds: (odds: number) => boolean) => counted(logOdds.filter(holds).length, noun);
   const columns = {
-    moves: counts(moves),
+    moves: counts(transitions),
     "log odds": amounts(logOdds),
-    "bits a move": amounts(logOdds.map((odds, row) => rough(odds / Math.LN2 / moves[row], 3))),
+    "bits a move": amounts(logOdds.map((odds, row) => rough(odds / Math.LN2 / transitions[row], 3))),
     likelier: texts(Array.from(logOdds, (odds) => (odds > 0 ? "first" : odds < 0 ? "second" : "neither"))),
   };
   const parts = {

@@ -23,7 +23,7 @@ export interface ScoreOptions extends ObservationOptions {
 export interface Scores {
   /** The ids, and with `window` the places of the first and last events, as in `chr1 101-201`. */
   sequences: Labels;
-  moves: Float64Array;
+  transitions: Float64Array;
   /** Natural, given the first `order` states. */
   logLikelihood: Float64Array;
   /** By how many standard deviations the sequence is less likely than the model expects of one through these states. */
@@ -37,7 +37,7 @@ export interface Scores {
   /** With `against`: the parts of sequences that favour the first model by more than chance would anywhere. */
   stretches?: Stretch[];
   /** Over all, with each move counted by its weight. */
-  total: { moves: number; logLikelihood: number; perplexity: number };
+  total: { transitions: number; logLikelihood: number; perplexity: number };
   notes: string[];
 }
 
@@ -65,23 +65,23 @@ export function score(model: Model<Scalar>, data: Observations, options: ScoreOp
   const reach = Math.max(own.reach, other?.reach ?? 0);
   const finder = other && new StretchFinder(log.values.length);
   const rows: Row[] = [];
-  const total = { moves: 0, logLikelihood: 0 };
+  const total = { transitions: 0, logLikelihood: 0 };
   forEachId(log, (id, sequences) => {
     const opened = () => rows[rows.push(emptyRow(id)) - 1];
     let row = opened();
     for (const { first, end, shift } of sequences) {
       for (let place = first + reach; place < end; place++) {
-        if (row.moves === window) row = opened();
+        if (row.transitions === window) row = opened();
         const { value, mean, variance, isUnseen } = own.at(place);
         row.start ||= place - 1 + shift;
         row.end = place + shift;
-        row.moves++;
+        row.transitions++;
         row.surprise += value;
         row.excess += value - mean;
         row.variance += variance;
         row.unseen += Number(isUnseen);
         if (value > row.most) [row.most, row.rarest] = [value, place];
-        total.moves += log.weights?.[place - 1] ?? 1;
+        total.transitions += log.weights?.[place - 1] ?? 1;
         total.logLikelihood -= (log.weights?.[place - 1] ?? 1) * value || 0;
         if (!other) continue;
         const odds = other.at(place).value - value;
@@ -91,7 +91,7 @@ export function score(model: Model<Scalar>, data: Observations, options: ScoreOp
       finder?.close();
     }
   });
-  if (!rows.some(({ moves }) => moves > 0)) {
+  if (!rows.some(({ transitions }) => transitions > 0)) {
     const problem = `There is no move to score: no sequence has ${reach + 1} events in a row.`;
     throw new InputError("bad-shape", problem, "Check `id` and `step`, or give longer sequences.");
   }
@@ -108,15 +108,15 @@ export function score(model: Model<Scalar>, data: Observations, options: ScoreOp
     notes.push("Some moves have no chance under the model; `damping` gives them one.");
   return {
     sequences: { size: rows.length, names },
-    moves: column(({ moves }) => moves),
+    transitions: column(({ transitions }) => transitions),
     logLikelihood: column(({ surprise }) => 0 - surprise),
-    oddness: column(({ excess, variance, moves }) =>
-      Math.abs(excess) <= ROUNDING * moves ? 0 : excess / Math.sqrt(variance),
+    oddness: column(({ excess, variance, transitions }) =>
+      Math.abs(excess) <= ROUNDING * transitions ? 0 : excess / Math.sqrt(variance),
     ),
     unseen: column(({ unseen }) => unseen),
     rarest: rows.map(({ rarest }) => (rarest < 0 ? "" : `${stateAt(rarest - own.lag)} → ${stateAt(rarest)}`)),
     ...(finder && { logOdds: column(({ logOdds }) => logOdds), stretches: finder.stretches }),
-    total: { ...total, perplexity: Math.exp(-total.logLikelihood / total.moves) },
+    total: { ...total, perplexity: Math.exp(-total.logLikelihood / total.transitions) },
     notes,
   };
 }
@@ -128,7 +128,7 @@ function emptyRow(id: string) {
     id,
     start: 0,
     end: 0,
-    moves: 0,
+    transitions: 0,
     surprise: 0,
     excess: 0,
     variance: 0,

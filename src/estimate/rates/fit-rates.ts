@@ -72,7 +72,7 @@ export interface RateFit extends Chain, Figures, Omit<Estimates, "rates" | "leav
   per?: keyof typeof TIME_UNITS;
   /** The covariates for which the rates hold. */
   at?: Record<string, State>;
-  histories: number;
+  sequences: number;
   /** The stretches between two rows. */
   spells: number;
   aic: number;
@@ -168,7 +168,7 @@ export function fitRates(data: Observations, options: FitRatesOptions = {}): Rat
     ...estimates,
     aic: 2 * (estimates.parameters - estimates.logLikelihood),
     exactTimes,
-    histories,
+    sequences: histories,
     spells: spells.from.length,
     neverLeft: labelsOf(states).filter((_, state) => !canLeave(moves, state)),
     notes: notes.filter((note) => note !== false),
