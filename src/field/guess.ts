@@ -34,7 +34,7 @@ export function firstGuess(image: Image, count: number, noise: number): Mosaic {
   }
 }
 
-/** The standard deviation of a pixel's noise, from the median difference between neighbors, which edges hardly move. */
+/** The standard deviation of a pixel's noise, from the median difference between neighbours, which edges hardly move. */
 export function noiseOf({ width, height, channels, values }: Image): number {
   const random = generator(0);
   const medians = [1, width].map((step) => {

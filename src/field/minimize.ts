@@ -28,7 +28,7 @@ export interface Minimum {
   /** The position of each site's label. */
   labeling: Uint8Array;
   energy: number;
-  /** No labeling has a lower energy, rounding aside. A cut of two labels proves that. */
+  /** No labelling has a lower energy, rounding aside. A cut of two labels proves that. */
   optimal: boolean;
   method: (typeof MINIMIZERS)[number];
   seed?: number;
@@ -40,7 +40,7 @@ const LEAST_GAIN = 1e-12;
 const COLDEST = 1 / 200;
 
 /**
- * A labeling of low energy.
+ * A labelling of low energy.
  *
  * @example
  * const line = potts({ grid: { width: 3, height: 1 }, labels: 2, costs: [[0, 5], [1.5, 0], [0, 5]] });

@@ -14,7 +14,7 @@ import { networkOf, roomForArcs } from "./network.js";
 
 /**
  * Each site takes one label. The energy is `constant`, plus each site's cost for its label, plus the weight of each bond
- * whose two sites differ. At temperature `T`, a labeling has a probability in proportion to `exp(-energy / T)`.
+ * whose two sites differ. At temperature `T`, a labelling has a probability in proportion to `exp(-energy / T)`.
  */
 export interface Field {
   sites: Labels;
@@ -33,7 +33,7 @@ export interface Lattice {
   grid?: { width: number; height: number; neighbors?: 4 | 8 };
   /** Each edge joins its two sites both ways, and its value multiplies `coupling`. If all are listed both ways, they count once. */
   graph?: Links | Iterable<Edge>;
-  /** By default 1. If it is negative, neighbors prefer to differ. */
+  /** By default 1. If it is negative, neighbours prefer to differ. */
   coupling?: number;
 }
 
@@ -112,7 +112,7 @@ export function potts(
   return { sites, labels, bonds, costs, constant: 0, grid };
 }
 
-/** The energy of a labeling, which has the position of each site's label. */
+/** The energy of a labelling, which has the position of each site's label. */
 export function energy(field: Field, labeling: ArrayLike<number>): number {
   const { starts, indices, values, rows } = field.bonds;
   const labels = checkedLabeling(field, labeling, "labeling");

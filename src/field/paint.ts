@@ -11,7 +11,7 @@ export function painted(labels: Uint8Array, width: number, colours: ArrayLike<nu
   return { width, height: labels.length / width, channels, values };
 }
 
-/** Colours that grow lighter with the label, and turn in hue, so that neighbors differ in both (Green's cubehelix, 2011). */
+/** Colours that grow lighter with the label, and turn in hue, so that neighbours differ in both (Green's cubehelix, 2011). */
 export function distinctColours(count: number): number[][] {
   return Array.from({ length: count }, (_, label) => {
     const light = 0.2 + (0.65 * label) / Math.max(1, count - 1);

@@ -39,7 +39,7 @@ const [RUNS, BATCHES] = [4, 5];
 const MOST_BETWEEN = 0.1;
 
 /**
- * Samples a field by Gibbs's method, and averages each site's chances given its neighbors.
+ * Samples a field by Gibbs's method, and averages each site's chances given its neighbours.
  *
  * @example
  * const free = ising({ grid: { width: 1, height: 1 }, external: Math.log(3) / 2 });

@@ -110,7 +110,7 @@ export function segment(image: Image, options: SegmentOptions): Segmentation {
   });
 }
 
-/** With 8 neighbors, bonds weigh in inverse proportion to their length, and a straight boundary crosses three. */
+/** With 8 neighbours, bonds weigh in inverse proportion to their length, and a straight boundary crosses three. */
 function bondsOf(smoothness: number, neighbors: 4 | 8): Bonds {
   const straight = neighbors === 4 ? smoothness : smoothness / (1 + Math.SQRT2);
   return { straight, diagonal: neighbors === 4 ? 0 : straight / Math.SQRT2 };

@@ -7,7 +7,7 @@ import type { Mosaic } from "./guess.js";
 import { networkOf, roomForArcs } from "./network.js";
 import type { Region } from "./regions.js";
 
-/** What two pixels pay for having different labels. With 4 neighbors, `diagonal` is 0. */
+/** What two pixels pay for having different labels. With 4 neighbours, `diagonal` is 0. */
 export interface Bonds {
   straight: number;
   diagonal: number;

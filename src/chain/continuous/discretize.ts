@@ -20,9 +20,9 @@ export type JumpChain<N extends Scalar = number> = Chain<N> & {
  * never left stays. Its stationary distribution counts visits, so it is not that of the rates.
  *
  * @example
- * const jumps = jumps([[-4, 1, 3], [2, -2, 0], [0, 0, 0]]);
- * toRows(transitionMatrix(jumps)); // => [[0, 0.25, 0.75], [1, 0, 0], [0, 0, 1]]
- * jumps.meanStay; // => [0.25, 0.5, Infinity]
+ * const visited = jumps([[-4, 1, 3], [2, -2, 0], [0, 0, 0]]);
+ * toRows(transitionMatrix(visited)); // => [[0, 0.25, 0.75], [1, 0, 0], [0, 0, 1]]
+ * visited.meanStay; // => [0.25, 0.5, Infinity]
  */
 export function jumps<N extends Scalar = number>(model: Model<N>): JumpChain<N> {
   const chain = asChain(model);

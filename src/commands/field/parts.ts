@@ -17,7 +17,7 @@ import { tableOptions } from "../table-input.js";
 
 const options = {
   neighbors: number("of each site of a grid: 4, which is the default, or 8", "N"),
-  coupling: number("how much neighbors prefer to agree (default: 1)", "J"),
+  coupling: number("how much neighbours prefer to agree (default: 1)", "J"),
   external: number("Ising: how much each spin prefers +1 (default: 0)", "H"),
   labels: number("Potts: how many labels, in place of two spins", "K"),
   costs: text("Potts: a table with a row for each site: its name, and a cost under each label", "FILE"),

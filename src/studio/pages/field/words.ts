@@ -9,7 +9,7 @@ const en = {
     ],
     rings: [
       "Rings",
-      "With 4 neighbors a slanting boundary costs more than an upright one, so circles turn square as the smoothness rises. Try 8.",
+      "With 4 neighbours a slanting boundary costs more than an upright one, so circles turn square as the smoothness rises. Try 8.",
     ],
     stripes: [
       "Narrowing stripes",
