@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { chain, evolve, exactChain, path, power, rowOf, toRows } from "ergodic";
 import fc from "fast-check";
 import { apart, sideBySide, trueExponential, trueSideBySide, walk, worstRatio } from "./exponentials.js";
-import { sparseChain } from "./shapes.js";
-import { assertClose, assertRefuses, ergodic, ergodicJson, seeded } from "./support.js";
+import { shuffled, sparseChain } from "./shapes.js";
+import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith, seeded, uniforms } from "./support.js";
 import { stiffRates } from "./truth.js";
 
 const rates = (rows) => chain(rows, { continuous: true });
@@ -112,4 +112,44 @@ test("the command lists round times", () => {
   const args = ["evolve", "examples/two-pumps.csv", "--from", "both", "--time", "0.4", "--every", "0.1"];
   assert.deepEqual(ergodicJson(args).byTime.times, [0, 0.1, 0.2, 0.3, 0.4]);
   assert.match(ergodic(args).stdout, /After 0.4 units of time/);
+});
+
+test("a stiff chain that is too tangled to eliminate is followed by iterative solves", () => {
+  // Two copies of a fast random graph, which the chain switches between slowly and from every state alike.
+  const [half, fast, there, back] = [3000, 1e7, 0.3, 0.1];
+  const random = uniforms(5);
+  const model = sparseChain(2 * half, (put) => {
+    for (let round = 0; round < 12; round++) {
+      const order = shuffled(new Array(half).keys(), random);
+      const offset = (round % 2) * half;
+      for (const [at, from] of order.entries()) put(offset + from, offset + order[(at + 1) % half], fast);
+    }
+    for (let state = 0; state < half; state++) {
+      put(state, half + state, there);
+      put(half + state, state, back);
+    }
+  });
+  const { distribution, method, errorEstimate } = evolve(model, { from: 0, time: 2 });
+  const away = (there / (there + back)) * -Math.expm1(-2 * (there + back));
+  const error = distribution.reduce(
+    (sum, share, at) => sum + Math.abs(share - (at < half ? 1 - away : away) / half),
+    0,
+  );
+  assert.equal(method, "implicit Krylov steps");
+  assert.ok(error <= errorEstimate && errorEstimate <= 1e-8, `${error} against ${errorEstimate}`);
+});
+
+test("a time may have a unit where the model names that of its rates", () => {
+  const cwd = folderWith({
+    "hourly.csv": "from,to,rate per hour\nup,down,0.001\n",
+    "plain.csv": "from,to,rate\nup,down,1\n",
+  });
+  const run = (...words) => ergodicJson(words, { cwd });
+  run("convert", "hourly.csv", "-o", "saved.json");
+  const { byTime, notes } = run("evolve", "saved.json", "--from", "up", "--time", "90min", "--time", "1 month");
+  assertClose(byTime.times, [1.5, 730.5]);
+  assert.deepEqual(notes, ["Times are in hours."]);
+  assertClose(run("hit", "hourly.csv", "--to", "down", "--within", "2w").probability[0], -Math.expm1(-0.336));
+  const { status, stderr } = ergodic(["evolve", "plain.csv", "--from", "up", "--time", "2y"], { cwd });
+  assert.deepEqual([status, /does not say what its rates are per/.test(stderr)], [2, true]);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chain, damp, exactChain, hit, toRows, transitionMatrix } from "ergodic";
+import { chain, chainFromEdges, damp, exactChain, hit, toRows, transitionMatrix } from "ergodic";
 import fc from "fast-check";
 import { exactRows, lazyRows, longPower, shifting, steppingChain, stepsOn, unit } from "./dynamics.js";
 import { assertClose, seeded } from "./support.js";
@@ -119,4 +119,33 @@ test("a damped sparse chain has the law of its full matrix", () => {
   const options = { to: 9, avoid: 17, from: 3, within: 20, horizon: 20, quantiles: [0.25] };
   const { probability, law } = hit(toRows(transitionMatrix(damped)), options);
   assertClose(hit(damped, options), { probability, law: { cumulative: law.cumulative, quantiles: law.quantiles } });
+});
+
+test("quantiles that are too far to step to are those of the series of eigenvalues", () => {
+  // A lazy walk that is reflected at one end and stopped at the other has sines for eigenvectors.
+  const size = 4000;
+  const moves = Array.from({ length: size }, (_, at) => [
+    [at + 1, at, 1 / 4],
+    [at + 1, Math.min(at + 2, size), 1 / 4],
+  ]).flat();
+  const left = (from, shrink) => {
+    let sum = 0;
+    for (let k = 0; k < size; k++) {
+      const angle = ((2 * k + 1) * Math.PI) / (2 * size + 1);
+      sum += (Math.sin(from * angle) / Math.tan(angle / 2)) * shrink(Math.sin(angle / 2) ** 2);
+    }
+    return (2 * sum) / (2 * size + 1);
+  };
+  const lazy = chainFromEdges([...moves, ...moves.map(([from]) => [from, from, 1 / 4]), [0, 0, 1]]);
+  const quantiles = [0.1, 0.5, 0.99];
+  for (const from of [size, 150]) {
+    const { law } = hit(lazy, { from, to: 0, quantiles });
+    assert.match(law.notes[0], /estimates/);
+    for (const { level, steps } of law.quantiles) {
+      const by = (step) => 1 - left(from, (gap) => Math.exp(step * Math.log1p(-gap)));
+      assert.ok(by(steps - 2) < level && by(steps + 1) >= level, `${steps} steps for ${level}`);
+    }
+  }
+  const { law } = hit(chainFromEdges(moves.slice(0, -1), { continuous: true }), { from: size, to: 0, quantiles });
+  for (const { level, time } of law.quantiles) assertClose(1 - left(size, (gap) => Math.exp(-gap * time)), level, 1e-8);
 });

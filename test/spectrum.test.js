@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { AccuracyError, chain, damp, setThreads, spectrum, toRows, transitionMatrix } from "ergodic";
+import { AccuracyError, chain, chainFromEdges, damp, setThreads, spectrum, toRows, transitionMatrix } from "ergodic";
 import fc from "fast-check";
 import { assertClose, assertRefuses, ergodic, ergodicJson, seeded, uniforms } from "./support.js";
 import { assertLeading, identity, list, product, ring, square, stochasticRows, sum, walk } from "./walks.js";
@@ -273,4 +273,16 @@ test("the command gives the contract's keys, and exits 3 past its tolerance", ()
   });
   const { status, stdout } = ergodic(["spectrum", "5/12 5/12 1/6; 1/4 1/4 1/2; 1/3 1/3 1/3", "--tolerance", "1e-12"]);
   assert.deepEqual([status, stdout], [3, ""]);
+});
+
+test("a search whose powers have other eigenvalues than the matrix gives up early", () => {
+  const size = 3100;
+  const within = (state) => Math.max(0, Math.min(state, size - 1));
+  const edges = Array.from({ length: size }, (_, at) => [-1, 0, 1, 2].map((jump) => [at, within(at + jump)])).flat();
+  let most = 0;
+  const onProgress = ({ phase, done }) => {
+    if (phase === "searching for eigenvalues") most = Math.max(most, done);
+  };
+  assert.throws(() => spectrum(chainFromEdges(edges), { top: 3, onProgress }), AccuracyError);
+  assert.ok(most < 100_000, `${most} products`);
 });

@@ -1,6 +1,6 @@
 import type { Arithmetic, Scalar } from "../linalg/arithmetic.js";
 import { entryAt, forEachEntry } from "../linalg/matrix.js";
-import { badEntry, type Draft, type Kind, requireSize } from "./draft.js";
+import { type Draft, type Kind, requireSize } from "./draft.js";
 import { EntryList, widened } from "./entry-list.js";
 import { cleanLabel, mergeTwins, type Twins } from "./names.js";
 import { TextIndex } from "./text-index.js";
@@ -36,12 +36,7 @@ export class EdgeList<N extends Scalar> {
     }
     const target = this.keyOf(to);
     this.seen.add(target);
-    const value = this.entries.add(this.lastSource, target, cell);
-    // Checked here, before a repeat of the edge can hide it.
-    if (value < 0 && target !== this.lastSource) {
-      throw badEntry(value).at({ row: this.clean(from), column: this.clean(to) });
-    }
-    return value;
+    return this.entries.addMove(this.lastSource, target, cell);
   }
 
   hasText(label: string): boolean {

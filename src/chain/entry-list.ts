@@ -2,7 +2,7 @@ import { type Arithmetic, arithmeticOf, type Scalar, type Vector } from "../lina
 import { countEntries, dense, forEachEntry, type Matrix } from "../linalg/matrix.js";
 import { bucketed, DENSE_SHARE } from "../linalg/rearrange.js";
 import { exactAmount, readAmount, type Written } from "./amount.js";
-import { MOST_ENTRIES, MOST_EXACT_ENTRIES, type Rounding, requireSize } from "./draft.js";
+import { badEntry, MOST_ENTRIES, MOST_EXACT_ENTRIES, type Rounding, requireSize } from "./draft.js";
 import { tidy } from "./tidy.js";
 
 /** How an entry was written, in a byte. One with an exponent has `EXPONENT` plus its decimal places. */
@@ -49,6 +49,13 @@ export class EntryList<N extends Scalar> {
     this.values[at] = (this.field.exact ? exactAmount(cell) : written.value) as N;
     if (style !== NUMBER) this.styles[at] = style;
     return written.value;
+  }
+
+  /** The same where rows and columns are numbered alike. A negative move is refused before a repeat can hide it. */
+  addMove(from: number, to: number, cell: unknown): number {
+    const value = this.add(from, to, cell);
+    if (value < 0 && from !== to) throw badEntry(value);
+    return value;
   }
 
   /** Gives each row and column a new index. An entry is dropped where one of them is -1. */

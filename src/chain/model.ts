@@ -13,6 +13,7 @@ import {
   sparseFromRows,
 } from "../linalg/matrix.js";
 import { compact } from "../linalg/rearrange.js";
+import type { TimeUnit } from "./continuous/units.js";
 import type { Estimator, RateError } from "./estimator.js";
 
 /** A Markov chain: plain data that no function changes. */
@@ -31,6 +32,8 @@ export interface Chain<N extends Scalar = number> {
   readonly estimator?: Estimator;
   /** Draws of a bootstrap of whole ids: in each, a value for every count above 0, row after row. */
   readonly resampled?: readonly (readonly number[])[];
+  /** In continuous time, the unit of the rates, if it is known. */
+  readonly per?: TimeUnit;
   /** In continuous time, how sure each rate is, if they were fitted. */
   readonly rateErrors?: readonly RateError[];
 }

@@ -3,7 +3,7 @@ import { findState, type Labels, labelOf, type State } from "../core/labels.js";
 import { counted, nearest, quote } from "../core/words.js";
 import type { Arithmetic, Scalar, Vector } from "../linalg/arithmetic.js";
 import { dense, isMatrix, type Matrix, rowStart } from "../linalg/matrix.js";
-import { badEntry, type Draft, placed, requireSize, requireSquare } from "./draft.js";
+import { type Draft, placed, requireSize, requireSquare } from "./draft.js";
 import { EntryList } from "./entry-list.js";
 import { cleanLabel, labelled } from "./names.js";
 
@@ -131,8 +131,7 @@ export function ofCells<N extends Scalar>(
   const entries = new EntryList(field, capacity);
   emit((row, column, cell) => {
     try {
-      const value = entries.add(row, column, cell);
-      if (value < 0 && row !== column) throw badEntry(value);
+      entries.addMove(row, column, cell);
     } catch (error) {
       throw placed(error, { row: labelOf(states, row), column: labelOf(states, column) });
     }

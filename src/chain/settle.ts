@@ -63,7 +63,8 @@ export function settle<N extends Scalar>(draft: Draft<N>, rules: Rules & Ends): 
     const { moves } = splitDiagonal(matrix, stopped);
     sumsOf(draft, rounded(moves), "rows");
     const rateErrors = draft.evidence?.rateErrors?.filter(({ from }) => !stopped?.[from]);
-    return { chain: { time: "continuous", states, moves: compact(moves), ...(rateErrors && { rateErrors }) }, notes };
+    const known = { ...(draft.per && { per: draft.per }), ...(rateErrors && { rateErrors }) };
+    return { chain: { time: "continuous", states, moves: compact(moves), ...known }, notes };
   }
 
   const deadEnds = fit.sums.includes(0) ? indicesWhere(states.size, (at) => fit.sums[at] === 0 && !stopped?.[at]) : [];

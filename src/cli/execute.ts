@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command, Open, Pictures } from "../commands/command.js";
 import type { Added, Job } from "../commands/intervals.js";
-import { intervalOptions, picked } from "../commands/option.js";
+import { intervalOptions, picked, settled } from "../commands/option.js";
 import { required, wholeNumber } from "../core/options.js";
 import { listed, printable } from "../core/words.js";
 import { type Chunks, separatorFor } from "../io/source.js";
@@ -62,7 +62,7 @@ export async function execute(command: Command, words: string[][], given: Given,
   }
 
   const loaded = performance.now();
-  const options = picked(given, command.options);
+  const options = settled(given, command.options, inputs);
   const { onProgress, clear } = statusLine();
   let result: { notes?: string[]; intervals?: object };
   let added: Added = { notes: [] };

@@ -47,7 +47,7 @@ export const exactChainFile: Input<Chain<Scalar>> = {
       given.damping === undefined ? each : damp(each, given.damping as Fraction);
     return {
       value: derive(chain),
-      notes,
+      notes: chain.per ? [...notes, `Times are in ${chain.per}s.`] : notes,
       fitted: (chain.time === "discrete" ? chain.counts : chain.rateErrors) ? { chain, derive } : undefined,
     };
   },

@@ -5,6 +5,7 @@ import { chainFile } from "./chain-input.js";
 import { chainBlock, ownChainOutput } from "./chain-report.js";
 import { command } from "./command.js";
 import { number, solveOptions } from "./option.js";
+import { withUnits } from "./span-option.js";
 import { stepAccuracy } from "./step-report.js";
 
 export default command({
@@ -15,7 +16,7 @@ export default command({
   ],
   inputs: { model: chainFile },
   options: {
-    every: number("the time from one look to the next, in the unit of the rates", "DT"),
+    every: withUnits(number("the time from one look to the next, in the unit of the rates", "DT")),
     tolerance: solveOptions.tolerance,
   },
   run: ({ model }, options) => discretize(model, { ...options, every: options.every as number }),

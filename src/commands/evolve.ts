@@ -9,6 +9,7 @@ import { command } from "./command.js";
 import { fromOption, list, number, numberList, solveOptions, startFrom } from "./option.js";
 import { withSchedules } from "./schedule/hook.js";
 import { setSection, setShares } from "./sections.js";
+import { withUnits } from "./span-option.js";
 import { spanWords, stepAccuracy, stepsOption, timeOption } from "./step-report.js";
 
 const plain = command({
@@ -23,9 +24,9 @@ const plain = command({
   options: {
     from: fromOption,
     steps: stepsOption,
-    time: numberList(timeOption.help, "T"),
-    every: number("also list every Kth step, or every multiple of this time", "K"),
-    at: numberList("also list this step or time", "N"),
+    time: withUnits(numberList(timeOption.help, "T")),
+    every: withUnits(number("also list every Kth step, or every multiple of this time", "K")),
+    at: withUnits(numberList("also list this step or time", "N")),
     show: list("a state or named set to list by step or time (default: every state)", "STATE"),
     tolerance: solveOptions.tolerance,
   },

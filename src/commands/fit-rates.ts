@@ -1,10 +1,11 @@
 // `fit --continuous`: the options, reading and report that take over from those of `fit`.
+
+import { TIME_UNIT_NAMES } from "../chain/continuous/units.js";
 import { InputError } from "../core/errors.js";
 import { labelOf } from "../core/labels.js";
 import { badValue } from "../core/options.js";
 import type { FitRatesOptions, RateFit } from "../estimate/rates/fit-rates.js";
 import type { Pair } from "../estimate/rates/moves.js";
-import { TIME_UNITS } from "../estimate/rates/units.js";
 import type { ReadLog } from "../io/log/read.js";
 import { forEachEntry } from "../linalg/matrix.js";
 import { chainOutput } from "./chain-output.js";
@@ -23,7 +24,7 @@ const rateOptions = {
   covariates: list("with --continuous: a column that multiplies the rates", "COLUMN"),
   affects: list("keep a covariate to some moves, as in 'age=a>b, b>c'", "COLUMN=MOVES"),
   at: list("give the rates for this value of a covariate (default: its mean or first group)", "COLUMN=VALUE"),
-  per: choice("with --continuous and dates: the unit of the rates (default: day)", Object.keys(TIME_UNITS)),
+  per: choice("with --continuous and dates: the unit of the rates (default: day)", TIME_UNIT_NAMES),
 };
 
 const FOR_STEPS = ["by", "step", "start", "end", "mergeRepeats", "path", "separator"];

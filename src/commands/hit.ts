@@ -13,6 +13,7 @@ import { fromOption, list, number, solveOptions, startFrom } from "./option.js";
 import { lawOptions, lawSections } from "./passage-law.js";
 import { withSchedules } from "./schedule/hook.js";
 import { startsTable } from "./sections.js";
+import { withUnits } from "./span-option.js";
 import { spanWords, stepAccuracy } from "./step-report.js";
 import { explainOptions, workedDocument, workedSection } from "./worked.js";
 
@@ -29,7 +30,7 @@ const plain = command({
   options: {
     to: list("a state, label or !label to reach (default: any closed class)", "STATE"),
     avoid: list("a state or label that ends the attempt", "STATE"),
-    within: number("the chance of arriving within this many steps, or for rates this time", "T"),
+    within: withUnits(number("the chance of arriving within this many steps, or for rates this time", "T")),
     from: { ...fromOption, help: `add the time's distribution and quantiles: ${fromOption.help}` },
     ...lawOptions,
     ...solveOptions,

@@ -13,6 +13,8 @@ export interface Option<Value> {
   repeats?: boolean;
   /** `texts` holds each value that was given. */
   parse(texts: string[], name: string): Value;
+  /** For a value that depends on the inputs: what it is, once they are read. */
+  settle?(parsed: unknown, name: string, inputs: Record<string, unknown>): unknown;
 }
 
 export type Options = Record<string, Option<unknown>>;
@@ -100,6 +102,16 @@ export function assignments(given: string[], option: string, form: string): Map<
 /** Those of the `given` values that belong to `options`. */
 export function picked<O extends Options>(given: Record<string, unknown>, options: O): ValuesOf<O> {
   return Object.fromEntries(Object.entries(given).filter(([name]) => name in options)) as ValuesOf<O>;
+}
+
+/** The same once the inputs are read. */
+export function settled<O extends Options>(
+  given: Record<string, unknown>,
+  options: O,
+  inputs: Record<string, unknown>,
+) {
+  const pairs = Object.entries(picked(given, options));
+  return Object.fromEntries(pairs.map(([name, value]) => [name, options[name].settle?.(value, name, inputs) ?? value]));
 }
 
 function readExact(given: string, name: string): Fraction {

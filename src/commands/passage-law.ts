@@ -5,12 +5,12 @@ import { dense } from "../linalg/matrix.js";
 import { amounts, type Blocks, counts, note, section, share, shares, table } from "../report/blocks.js";
 import type { Pictures } from "./command.js";
 import { number, numberList } from "./option.js";
+import { withUnits } from "./span-option.js";
 import { spanWords, stepAccuracy } from "./step-report.js";
 
 export const lawOptions = {
-  horizon: number(
-    "the last step or time of the passage time's distribution (default: 99.9% of it, at most 1,000 steps)",
-    "T",
+  horizon: withUnits(
+    number("the last step or time of the passage time's distribution (default: 99.9% of it, at most 1,000 steps)", "T"),
   ),
   quantiles: numberList("a quantile of the passage time, such as 0.95", "P"),
 };

@@ -4,6 +4,7 @@ import { exactChainFile } from "./chain-input.js";
 import { command, words } from "./command.js";
 import { fromOption, numberList, solveOptions, startFrom } from "./option.js";
 import { withSchedules } from "./schedule/hook.js";
+import { withUnits } from "./span-option.js";
 import { stepAccuracy } from "./step-report.js";
 
 const plain = command({
@@ -15,7 +16,9 @@ const plain = command({
   ],
   inputs: { model: exactChainFile, states: words("the states or named sets, in order") },
   options: {
-    at: numberList("the step of each state in turn, if not 0, 1, 2, ...; for a chain of rates, its time", "N"),
+    at: withUnits(
+      numberList("the step of each state in turn, if not 0, 1, 2, ...; for a chain of rates, its time", "N"),
+    ),
     from: { ...fromOption, help: `if the first state is not given, ${fromOption.help}` },
     tolerance: solveOptions.tolerance,
   },

@@ -9,11 +9,12 @@ import { VIEWS, type ViewName } from "../report/views.js";
 import { chainFile } from "./chain-input.js";
 import { command, type Input } from "./command.js";
 import { choice, fromOption, list, number, startFrom, text } from "./option.js";
+import { withUnits } from "./span-option.js";
 
 const viewOptions = {
   from: { ...fromOption, help: `evolution: ${fromOption.help}` },
   steps: number("evolution: how far (default: until it settles); heatmap: the power (default: 1)", "N"),
-  time: number("evolution and heatmap: the same for a chain of rates, in their unit", "T"),
+  time: withUnits(number("evolution and heatmap: the same for a chain of rates, in their unit", "T")),
   show: list("evolution: a state or named set to follow, of up to 8", "STATE"),
   top: number("spectrum: only the K leading eigenvalues (default: all, or 20 of more than 1,000)", "K"),
   epsilon: number("mixing: how near counts as mixed (default: 0.25)", "E"),

@@ -7,6 +7,7 @@ import { exactChainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { exactNumber, flag, list, number, solveOptions } from "./option.js";
 import { startsTable } from "./sections.js";
+import { withUnits } from "./span-option.js";
 import { spanWords, stepAccuracy } from "./step-report.js";
 import { valuesInput } from "./values-input.js";
 
@@ -27,7 +28,7 @@ export default command({
   options: {
     to: list("stop on reaching this state or label (default, for a total: any closed class)", "STATE"),
     discount: exactNumber("what a reward one step, or one unit of time, later is worth", "G"),
-    within: number("collect only in the first so many steps, or for rates until this time", "T"),
+    within: withUnits(number("collect only in the first so many steps, or for rates until this time", "T")),
     average: flag("the reward per step or unit of time: in the long run, or over --within"),
     from: list("show the report for this start or label alone", "STATE"),
     ...solveOptions,

@@ -23,6 +23,7 @@ import { flag, fromOption, list, number, text } from "./option.js";
 import { withSchedules } from "./schedule/hook.js";
 import { setSection } from "./sections.js";
 import { type Result, runSimulation, STREAM } from "./simulate-run.js";
+import { withUnits } from "./span-option.js";
 import { spanWords, timeOption } from "./step-report.js";
 
 const OUTPUT_HELP = "stream the paths to a .csv or .tsv file, with the columns path, step or time, and state";
@@ -44,7 +45,7 @@ const plain = command({
     steps: number("how many steps each path takes, at most", "N"),
     time: timeOption,
     paths: number("how many paths (default: 1)", "M"),
-    burnIn: number("how many steps to take and drop first; for rates, how long", "N"),
+    burnIn: withUnits(number("how many steps to take and drop first; for rates, how long", "N")),
     to: list("end a path when it reaches this state", "STATE"),
     summary: flag("give each state's share of the time in place of the paths"),
     csv: flag("stream the paths to standard output as CSV"),

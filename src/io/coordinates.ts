@@ -1,4 +1,4 @@
-import { badEntry, placed } from "../chain/draft.js";
+import { placed } from "../chain/draft.js";
 import type { EntryList } from "../chain/entry-list.js";
 import { InputError } from "../core/errors.js";
 import { grouped, quote } from "../core/words.js";
@@ -17,8 +17,7 @@ export function readIndex(cell: string | undefined, least: number, most: number,
 
 export function addEntry(entries: EntryList<Scalar>, row: number, column: number, cell: unknown, line: number): void {
   try {
-    const value = entries.add(row, column, cell);
-    if (value < 0 && row !== column) throw badEntry(value);
+    entries.addMove(row, column, cell);
   } catch (error) {
     throw placed(error, { line });
   }

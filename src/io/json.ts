@@ -1,4 +1,5 @@
 import { exactAmount, readAmount } from "../chain/amount.js";
+import { TIME_UNIT_NAMES, type TimeUnit } from "../chain/continuous/units.js";
 import { type Draft, placed, requireSize } from "../chain/draft.js";
 import { labelled, mergeTwins } from "../chain/names.js";
 import { draftOfRows, ofCells, type Put, type Rows } from "../chain/rows.js";
@@ -59,11 +60,18 @@ export function readSaved<N extends Scalar>(saved: Members, field: Arithmetic<N>
     ...(!rates && saved.counts != null && readEvidence(saved, draft, readCounts(saved.counts))),
     ...(rates !== undefined && saved.rateErrors != null && readRateErrors(saved.rateErrors, draft)),
     states: sets === undefined ? states : { ...states, sets: readSets(sets, states.size) },
+    per: rates === undefined ? undefined : readPer(saved.per),
     kind: rates ? "rate" : "probability",
     layout: saved.format ? "edges" : draft.layout,
     precision: "saved",
     restart: restart === undefined ? undefined : readRestart(restart, states.size, field),
   };
+}
+
+function readPer(per: unknown): TimeUnit | undefined {
+  const unit = TIME_UNIT_NAMES.find((name) => name === per);
+  if (per != null && !unit) throw badMember('"per"', `one of ${TIME_UNIT_NAMES.join(", ")}`);
+  return unit;
 }
 
 function readStates(states: unknown): Labels {

@@ -1,4 +1,5 @@
 import { exactAmount } from "../chain/amount.js";
+import { TIME_UNIT_NAMES, type TimeUnit } from "../chain/continuous/units.js";
 import { InputError } from "../core/errors.js";
 import { quote } from "../core/words.js";
 import { divide, type Fraction, fraction, multiply, ONE, parseFraction } from "../exact/fraction.js";
@@ -30,6 +31,11 @@ export function unitNamed(word: string): Unit | undefined {
 
 export function secondsIn(unit: Unit): Fraction {
   return SPELLINGS[unit][1];
+}
+
+/** The same unit, as a chain of rates names it. */
+export function timeUnitOf(unit: Unit | undefined): TimeUnit | undefined {
+  return unit && TIME_UNIT_NAMES.find((name) => unitNamed(name) === unit);
 }
 
 /** Reads a time such as `3`, `20s`, `1.5 min` or `0:03:20`, or a rate such as `4`, `1/3`, `200/h` or `50 per 15min`. */

@@ -42,6 +42,7 @@ export function* movesMembers(chain: Chain<Scalar>): Generator<string> {
   yield `,\n  "${chain.time === "discrete" ? "transition" : "rates"}": `;
   const written = chain.moves.kind === "dense" || states.size <= LARGEST_WHOLE ? rows : entries;
   yield* written(chain);
+  if (chain.per) yield `,\n  "per": "${chain.per}"`;
   if (counts) {
     yield ',\n  "counts": ';
     yield* written({ moves: counts });

@@ -1,3 +1,4 @@
+import { TIME_UNIT_NAMES, TIME_UNITS, type TimeUnit } from "../../chain/continuous/units.js";
 import { type Chain, transitionMatrix } from "../../chain/model.js";
 import { InputError } from "../../core/errors.js";
 import { indicesWhere, labelsOf, maskOf, type Selection, type State, select, subset } from "../../core/labels.js";
@@ -14,7 +15,6 @@ import { type CovariateOptions, designOf, plainDesign } from "./covariates.js";
 import { countedEstimates, type Estimates, likeliestEstimates, requireTimeInEach } from "./estimates.js";
 import { canLeave, exposureOf, type Moves, moveInWords, movesOf, type Pair } from "./moves.js";
 import { historyOf, type Spells, spellsOf } from "./spells.js";
-import { TIME_UNITS } from "./units.js";
 
 const TELLING_SPELLS = 12;
 
@@ -54,7 +54,7 @@ export interface FitRatesOptions
   /** Keys of the rows, or of a read log's `numbers` and `texts`, that multiply the rates. */
   covariates?: readonly string[];
   /** The unit of the rates, where times are dates (default: day). */
-  per?: keyof typeof TIME_UNITS;
+  per?: TimeUnit;
   /** How often an interval should hold the truth (default: 0.95). */
   level?: number;
 }
@@ -69,7 +69,7 @@ interface Figures {
 /** A chain in continuous time, which every analysis takes, with what was found in fitting it. */
 export interface RateFit extends Chain, Figures, Omit<Estimates, "rates" | "leaving" | "errors"> {
   exactTimes: boolean;
-  per?: keyof typeof TIME_UNITS;
+  per?: TimeUnit;
   /** The covariates for which the rates hold. */
   at?: Record<string, State>;
   sequences: number;
@@ -191,7 +191,7 @@ function clockOf({ times, dated, shaping }: Log, { per, until, exactTimes }: Fit
     const mend = "Give `exactTimes` too, or add a last row to each history and name its state with `censored`.";
     throw new InputError("bad-option", "`until` is for histories that were watched all along.", mend);
   }
-  const name = dated ? oneOf(per ?? "day", "per", Object.keys(TIME_UNITS) as (keyof typeof TIME_UNITS)[]) : undefined;
+  const name = dated ? oneOf(per ?? "day", "per", TIME_UNIT_NAMES) : undefined;
   return {
     per: name,
     unit: name ? TIME_UNITS[name] : 1,

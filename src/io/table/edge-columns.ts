@@ -101,7 +101,7 @@ export function edgeColumns(head: Row[], header: EdgeHeader | undefined, { weigh
     notes.push(`Read each line as an edge from ${quote(names[from])} to ${quote(names[to])}.`);
   }
   const hasUnit = isRateWithUnit(names[value] ?? "");
-  if (hasUnit) notes.push(`Read ${quote(names[value])} as rates, so every time is in that unit.`);
+  if (hasUnit) notes.push(`Read ${quote(names[value])} as rates.`);
   const kind = kindOf(names[value] ?? "") ?? (hasUnit ? "rate" : "weight");
   const period = kind !== "weight" ? others.find((at) => PERIOD_NAME.test(simplified(names[at]))) : undefined;
   return { after, header, from, to, value, kind, period, width: names.length, hasMarkedLabels, notes };

@@ -5,6 +5,7 @@ import { counted, quote } from "../../core/words.js";
 import type { Scalar } from "../../linalg/arithmetic.js";
 import type { Reading } from "../reading.js";
 import type { Row } from "../text.js";
+import { splitUnit, timeUnitOf } from "../units.js";
 import { isComment, isDecoration, isTotal, labelIn, ragged, skipped, type Table, usedWidth } from "./cells.js";
 import type { EdgeColumns } from "./edge-columns.js";
 import { numberSpeller } from "./numbers.js";
@@ -53,7 +54,12 @@ export function readEdgeTable<N extends Scalar>(table: Table, columns: EdgeColum
   if (comments > 0) notes.push(`Passed over ${counted(comments, "comment")} among the edges.`);
   const draft = list.draft(columns.kind, reading.twins);
   const areCounts = /^counts?$/i.test(header?.names[value] ?? "");
-  return { ...draft, areCounts, notes: [...notes, ...skipped(footer), ...(draft.notes ?? [])] };
+  return {
+    ...draft,
+    areCounts,
+    per: timeUnitOf(splitUnit(header?.names[value] ?? "").unit),
+    notes: [...notes, ...skipped(footer), ...(draft.notes ?? [])],
+  };
 }
 
 function* valuesIn(table: Table, { after, value }: EdgeColumns): Generator<string> {
