@@ -93,7 +93,7 @@ function expandInto(labeling: Uint8Array, { bonds, costs, labels }: Field, least
       weights: arena.copy(bonds.values),
     };
     const [network, table, current] = [networkOf(arena, arcs), arena.copy(costs), arena.copy(labeling)];
-    kernels().findMates(network);
+    kernels().prepareCuts(network);
     for (let move = 0, settled = 0; settled < labels.size; move++) {
       progress(watched, "cutting", move);
       settled = kernels().expandLabel(network, table, current, move % labels.size, least) > 0 ? 1 : settled + 1;

@@ -52,7 +52,7 @@ export function smooth(model: LinearModel, observations: Observations, options: 
   checkKeys("smooth", options, ["onProgress"]);
   const { full, system, seen } = paired(model, observations);
   const pass = forward(system, seen, true, options);
-  const hindsights = backward(system, pass, seen.ends, options);
+  const { hindsights } = backward(system, pass, seen.ends, options);
   const covariances = eachOnce(hindsights, ({ own, stage }) => gram(times(own, stage.root)));
   const means = dense(hindsights.length, system.size, pass.means);
   return { states: statesOf(full), means, covariances, logLikelihood: pass.logLikelihood };
@@ -102,7 +102,7 @@ export function paired(model: LinearModel, observations: Observations) {
   return { full: { ...given, columns: seen.columns ?? given.columns }, system, seen };
 }
 
-function eachOnce<Item>(items: Item[], compute: (item: Item) => Dense): Dense[] {
-  const known = new Map<Item, Dense>();
-  return items.map((item) => known.get(item) ?? (known.set(item, compute(item)).get(item) as Dense));
+function eachOnce<Item extends { index: number }>(items: Item[], compute: (item: Item) => Dense): Dense[] {
+  const known: Dense[] = [];
+  return items.map((item) => (known[item.index] ??= compute(item)));
 }

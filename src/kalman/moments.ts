@@ -4,10 +4,10 @@ import type { SeenNumbers } from "../core/observations.js";
 import type { Watched } from "../core/progress.js";
 import { sequenceStart } from "../core/sequences.js";
 import type { Dense } from "../linalg/matrix.js";
-import { gram, identity, joined, placeInto, plus, rootOf, solveByRoot, times, zeros } from "../linalg/roots.js";
+import { gram, identity, placeInto, plus, rootOf, solveByRoot, times, zeros } from "../linalg/roots.js";
 import { flipped, type System } from "./model.js";
 import { backward, forward, type Hindsight } from "./passes.js";
-import { addRowProduct } from "./stage.js";
+import { addRowProduct, carriedBackInto } from "./stage.js";
 
 /** The sum over `count` steps of the expected products of a noise, followed by the state that its mean is drawn from. */
 export interface Moments {
@@ -18,30 +18,25 @@ export interface Moments {
 /** The likelihood, and the moments of the three noises. The first state is drawn from the constant 1. */
 export function momentsOf(system: System, seen: SeenNumbers, watched: Watched) {
   const pass = forward(system, seen, true, watched);
-  const hindsights = backward(system, pass, seen.ends, watched);
-  const repeats = new Map<Hindsight, number>();
-  for (let step = 0, first = 0; step < hindsights.length; first = step) {
-    while (hindsights[step] === hindsights[first]) step++;
-    repeats.set(hindsights[first], (repeats.get(hindsights[first]) ?? 0) + step - first);
-  }
+  const { hindsights, distinct } = backward(system, pass, seen.ends, watched);
   const { size, start } = system;
-  const first = { count: 0, sums: zeros(size + 1, size + 1) };
+  const first = { count: seen.ends.length, sums: zeros(size + 1, size + 1) };
   const pair = new Float64Array(size + 1).fill(1);
   for (let sequence = 0; sequence < seen.ends.length; sequence++) {
     for (let at = 0; at < size; at++) pair[at] = pass.means[sequenceStart(seen.ends, sequence) * size + at] - start[at];
     addSquare(first, pair);
   }
-  const moves = stepMoments(system, pass.means, seen.ends, repeats);
-  const views = viewMoments(system, pass.means, seen, hindsights, repeats);
+  const moves = stepMoments(system, pass.means, seen.ends, distinct);
+  const views = viewMoments(system, pass.means, seen, hindsights, distinct);
   return {
     logLikelihood: pass.logLikelihood,
-    spreads: leastSpreads(system, repeats.keys()),
+    spreads: leastSpreads(system, distinct),
     moments: [moves, views, first],
   };
 }
 
 /** For each column, the least standard deviation of a value, given the past and the columns before it. */
-function leastSpreads({ width }: System, hindsights: Iterable<Hindsight>): Float64Array {
+function leastSpreads({ width }: System, hindsights: Hindsight[]): Float64Array {
   const least = new Float64Array(width).fill(Infinity);
   for (const { stage } of hindsights) {
     const { seen, table } = stage;
@@ -51,13 +46,8 @@ function leastSpreads({ width }: System, hindsights: Iterable<Hindsight>): Float
   return least;
 }
 
-function stepMoments(
-  { size, step: move }: System,
-  means: Float64Array,
-  ends: Int32Array,
-  repeats: Map<Hindsight, number>,
-) {
-  const moments = { count: 0, sums: zeros(2 * size, 2 * size) };
+function stepMoments({ size, step: move }: System, means: Float64Array, ends: Int32Array, distinct: Hindsight[]) {
+  const moments = { count: means.length / size - ends.length, sums: zeros(2 * size, 2 * size) };
   const pair = new Float64Array(2 * size);
   for (let sequence = 0; sequence < ends.length; sequence++) {
     for (let step = sequenceStart(ends, sequence) + 1; step < ends[sequence]; step++) {
@@ -69,11 +59,19 @@ function stepMoments(
       addSquare(moments, pair);
     }
   }
-  for (const [{ stage, own, carried, rest }, count] of repeats) {
+  const sources = zeros(2 * size, size);
+  for (const { stage, own, uses } of distinct) {
     if (!stage.before) continue;
-    const earlier = times(joined([[carried], [rest]]), stage.before);
-    const noise = plus(joined([[times(own, stage.root)], [zeros(size, size)]]), times(earlier, move), -1);
-    moments.sums = plus(moments.sums, gram(joined([[noise, earlier]])), count);
+    carriedBackInto(sources, stage, own);
+    // Each source of doubt moves the state before, and those of `own` move this one too.
+    for (let row = 0; row < 2 * size; row++) {
+      for (let at = 0; at < 2 * size; at++) pair[at] = 0;
+      addRowProduct(pair, size, size, sources.values, row * size, size, stage.before);
+      addRowProduct(pair, 0, size, pair, size, size, move);
+      for (let at = 0; at < size; at++) pair[at] = -pair[at];
+      if (row >= size) addRowProduct(pair, 0, size, own.values, (row - size) * size, size, stage.root);
+      addSquare(moments, pair, uses);
+    }
   }
   return moments;
 }
@@ -84,31 +82,36 @@ function viewMoments(
   means: Float64Array,
   seen: SeenNumbers,
   hindsights: Hindsight[],
-  repeats: Map<Hindsight, number>,
+  distinct: Hindsight[],
 ) {
   const { size, width, view, offset } = system;
-  const patterns = new Map<string, Moments & { columns: readonly number[] }>();
-  const groupOf = ({ stage: { seen: columns } }: Hindsight) => {
-    const group = patterns.get(columns.join()) ?? { columns, count: 0, sums: zeros(width + size, width + size) };
-    patterns.set(columns.join(), group);
-    return group;
+  const patterns = new Map<readonly number[], Moments>();
+  const groupOf = ({ stage }: Hindsight) => {
+    if (!patterns.has(stage.seen)) patterns.set(stage.seen, { count: 0, sums: zeros(width + size, width + size) });
+    return patterns.get(stage.seen) as Moments;
   };
   const pair = new Float64Array(width + size);
   for (let step = 0, group = groupOf(hindsights[0]); step < hindsights.length; step++) {
-    if (step > 0 && hindsights[step].stage !== hindsights[step - 1].stage) group = groupOf(hindsights[step]);
+    if (step > 0 && hindsights[step].stage.seen !== hindsights[step - 1].stage.seen) group = groupOf(hindsights[step]);
     for (let at = 0; at < width; at++) pair[at] = offset[at] - seen.values[step * width + at] || 0;
     for (let at = 0; at < size; at++) pair[width + at] = -means[step * size + at];
     addRowProduct(pair, 0, width, means, step * size, size, view);
     addSquare(group, pair);
+    group.count++;
   }
-  for (const [hindsight, count] of repeats) {
-    const [state, group] = [times(hindsight.own, hindsight.stage.root), groupOf(hindsight)];
-    const noise = plus(zeros(size, width), times(state, view), -1);
-    group.sums = plus(group.sums, gram(joined([[noise, state]])), count);
+  for (const hindsight of distinct) {
+    const group = groupOf(hindsight);
+    for (let row = 0; row < size; row++) {
+      for (let at = 0; at < width + size; at++) pair[at] = 0;
+      addRowProduct(pair, width, size, hindsight.own.values, row * size, size, hindsight.stage.root);
+      addRowProduct(pair, 0, width, pair, width, size, view);
+      for (let at = 0; at < width; at++) pair[at] = -pair[at];
+      addSquare(group, pair, hindsight.uses);
+    }
   }
   const total = { count: 0, sums: zeros(width + size, width + size) };
   const covariance = gram(system.viewRoot);
-  for (const { columns, count, sums } of patterns.values()) {
+  for (const [columns, { count, sums }] of patterns) {
     if (columns.length === 0) continue;
     const isSeen = (at: number) => columns.includes(at % width) && columns.includes(Math.floor(at / width));
     const masked = { ...covariance, values: covariance.values.map((value, at) => (isSeen(at) ? value : 0)) };
@@ -122,8 +125,7 @@ function viewMoments(
   return total;
 }
 
-function addSquare(moments: Moments, row: Float64Array): void {
-  const { values, columns } = moments.sums;
-  for (let i = 0; i < columns; i++) for (let j = 0; j < columns; j++) values[i * columns + j] += row[i] * row[j];
-  moments.count++;
+function addSquare({ sums: { values, columns } }: Moments, row: Float64Array, times = 1): void {
+  for (let i = 0; i < columns; i++)
+    for (let j = 0; j < columns; j++) values[i * columns + j] += row[i] * row[j] * times;
 }

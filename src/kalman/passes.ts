@@ -1,13 +1,14 @@
 import { InputError } from "../core/errors.js";
+import { columnsSeen } from "../core/gaps.js";
 import { nameOfStep, placeOf, type SeenNumbers, stepCount } from "../core/observations.js";
 import { progress, type Watched } from "../core/progress.js";
 import { sequenceStart } from "../core/sequences.js";
 import { grouped } from "../core/words.js";
 import type { Dense } from "../linalg/matrix.js";
-import { identity, isSameRoot, jointRoot, times } from "../linalg/roots.js";
+import { blockOf, identity, isSameRoot, triangularizeInto, zeros } from "../linalg/roots.js";
 import { LOG_TWO_PI } from "../stats/special.js";
 import type { System } from "./model.js";
-import { addRowProduct, backwardOf, type Stage, stageOf, whitenInto } from "./stage.js";
+import { addRowProduct, carriedBackInto, type Stage, stageOf, whitenInto } from "./stage.js";
 
 export interface Filtered {
   /** A row for each step. */
@@ -35,7 +36,9 @@ export function forward(system: System, seen: SeenNumbers, smooths: boolean, wat
     if (step === seen.ends[sequence]) sequence++;
     const isFirst = step === sequenceStart(seen.ends, sequence);
     const stage = stageAt(step, isFirst ? undefined : stages[step - 1]);
-    const [mean, row, count] = [step * size, step * width, stage.seen.length];
+    const mean = step * size;
+    const row = step * width;
+    const count = stage.seen.length;
     if (isFirst) means.set(system.start, mean);
     else addRowProduct(means, mean, size, means, mean - size, size, move);
     for (let at = 0; at < count; at++) {
@@ -57,37 +60,31 @@ export function forward(system: System, seen: SeenNumbers, smooths: boolean, wat
 
 /** Gives the stage that follows `before`. Covariances depend only on which values are missing, so stages recur. */
 function stager(system: System, seen: SeenNumbers, smooths: boolean, watched: Watched) {
-  const { width } = system;
-  const { values } = seen;
-  const followers = new Map<Stage | undefined, Stage[]>();
-  let kept = 0;
+  const columnsAt = columnsSeen(seen);
+  const firsts: Stage[] = [];
+  let [count, kept] = [0, 0];
   let settled: Stage | undefined;
-  const fits = ({ seen: columns }: Stage, step: number) => {
-    for (let column = 0, at = 0; column < width; column++) {
-      const isExpected = at < columns.length && columns[at] === column;
-      if (isExpected === Number.isNaN(values[step * width + column])) return false;
-      if (isExpected) at++;
-    }
-    return true;
-  };
   return (step: number, before: Stage | undefined): Stage => {
-    if (before && before === settled && fits(before, step)) return before;
-    const known = followers.get(before)?.find((stage) => fits(stage, step));
-    if (known) {
-      if (known === before) settled = known;
-      return known;
+    const columns = columnsAt(step);
+    const followers = before ? before.followers : firsts;
+    for (let at = 0; followers && at < followers.length; at++) {
+      if (followers[at].seen !== columns) continue;
+      if (followers[at] === before) settled = before;
+      return followers[at];
     }
     progress(watched, "filtering", step, stepCount(seen));
-    const columns = [...Array(width).keys()].filter((column) => !Number.isNaN(values[step * width + column]));
     const stage = stageOf(system, before?.root, columns, smooths);
-    if (!stage.table.values.every((value) => Math.abs(value) < 1e150)) throw overflow(seen, step);
+    const { values } = stage.table;
+    for (let at = 0; at < values.length; at++) if (!(Math.abs(values[at]) < 1e150)) throw overflow(seen, step);
     if (Number.isNaN(stage.logSpread)) throw certain(seen, step);
-    kept += stage.table.values.length + 3 * stage.root.values.length + OVERHEAD;
+    stage.index = count++;
+    kept += values.length + 3 * stage.root.values.length + OVERHEAD;
     if (kept > MOST_KEPT) throw tooLong(step);
-    followers.get(before)?.push(stage) ?? followers.set(before, [stage]);
+    if (followers) followers.push(stage);
+    else if (before) before.followers = [stage];
     // After a gap the covariance comes back to where it had settled, and what followed there follows again.
-    if (settled && isSameRoot(stage.root, settled.root)) followers.set(stage, followers.get(settled) as Stage[]);
-    else if (before && isSameRoot(stage.root, before.root)) followers.set(stage, [stage]);
+    if (settled && isSameRoot(stage.root, settled.root)) stage.followers = settled.followers;
+    else if (before && isSameRoot(stage.root, before.root)) stage.followers = [stage];
     return stage;
   };
 }
@@ -95,50 +92,47 @@ function stager(system: System, seen: SeenNumbers, smooths: boolean, watched: Wa
 /** What is known of one step given its whole sequence. Steps that are alike share one. */
 export interface Hindsight {
   stage: Stage;
-  /** The root of the covariance of `e`. */
+  /** The roots of the covariance of `e`, at this step and at the one before. */
   own: Dense;
-  /** Above `rest`, the root for the `e` of the step before, on the sources of `own` and on new ones. */
-  carried: Dense;
-  rest: Dense;
   earlier: Dense;
+  index: number;
+  /** How many steps share it. */
+  uses: number;
 }
 
-/** Turns the filtered means into smoothed ones, in place. */
-export function backward({ size, width }: System, filtered: Filtered, ends: Int32Array, watched: Watched): Hindsight[] {
+/** Turns the filtered means into smoothed ones, in place. Gives each step's hindsight, and each different one. */
+export function backward({ size, width }: System, filtered: Filtered, ends: Int32Array, watched: Watched) {
   const { means, innovations, stages } = filtered;
-  const hindsights = new Array<Hindsight>(stages.length);
-  const unknown = identity(size);
+  const [hindsights, distinct] = [new Array<Hindsight>(stages.length), [] as Hindsight[]];
+  const [unknown, sources] = [identity(size), zeros(2 * size, size)];
+  const [shift, next] = [new Float64Array(size), new Float64Array(size)];
   // Many sequences end alike, so the last answer for each stage is kept.
-  const latest = new Map<Stage, Hindsight>();
+  const latest = new Int32Array(stages.length).fill(-1);
   for (let sequence = ends.length - 1; sequence >= 0; sequence--) {
-    let [shift, next] = [new Float64Array(size), new Float64Array(size)];
-    let later: Hindsight | undefined;
-    for (let step = ends[sequence] - 1; step >= sequenceStart(ends, sequence); step--) {
+    for (let at = 0; at < size; at++) shift[at] = 0;
+    for (let step = ends[sequence] - 1, own = unknown; step >= sequenceStart(ends, sequence); step--) {
       const stage = stages[step];
-      const own = later?.earlier ?? unknown;
-      if (later?.stage !== stage || later.own !== own) later = latest.get(stage);
-      if (later?.own !== own) {
+      if (latest[stage.index] < 0 || distinct[latest[stage.index]].own !== own) {
+        const index = distinct.length;
         progress(watched, "smoothing", stages.length - step, stages.length);
-        later = hindsightOf(stage, own);
-        latest.set(stage, later);
+        carriedBackInto(sources, stage, own);
+        triangularizeInto(sources);
+        const earlier = blockOf(sources, 0, 0, size, size);
+        distinct.push({ stage, own, earlier: isSameRoot(earlier, own) ? own : earlier, index, uses: 0 });
+        latest[stage.index] = index;
       }
-      hindsights[step] = later;
+      hindsights[step] = distinct[latest[stage.index]];
+      hindsights[step].uses++;
+      own = hindsights[step].earlier;
       const count = stage.seen.length;
       addRowProduct(means, step * size, size, shift, 0, size, stage.root);
       for (let at = 0; at < size; at++) next[at] = 0;
       addRowProduct(next, 0, size, innovations, step * width, count, stage.table, 0, count + size);
       addRowProduct(next, 0, size, shift, 0, size, stage.table, count, count + size);
-      [shift, next] = [next, shift];
+      for (let at = 0; at < size; at++) shift[at] = next[at];
     }
   }
-  return hindsights;
-}
-
-function hindsightOf(stage: Stage, own: Dense): Hindsight {
-  const [carry, rest] = backwardOf(stage);
-  const carried = times(own, carry);
-  const earlier = jointRoot(rest, carried);
-  return { stage, own, carried, rest, earlier: isSameRoot(earlier, own) ? own : earlier };
+  return { hindsights, distinct };
 }
 
 function overflow(seen: SeenNumbers, step: number): InputError {

@@ -9,7 +9,7 @@
 //
 // The last column lets the smoother go back without inverting a covariance, so singular ones need no special case.
 import type { Dense } from "../linalg/matrix.js";
-import { blockOf, identity, placeInto, times, triangularizeInto, zeros } from "../linalg/roots.js";
+import { addProductInto, blockOf, placeInto, triangularizeInto, zeros } from "../linalg/roots.js";
 import type { System } from "./model.js";
 
 export interface Stage {
@@ -22,6 +22,9 @@ export interface Stage {
   before?: Dense;
   /** Half the logarithm of the determinant of the covariance of what is seen; NaN if that is singular. */
   logSpread: number;
+  /** For a pass to keep: the stage's number, and those that have come after it. */
+  index: number;
+  followers?: Stage[];
 }
 
 /** A pivot this far below its column's length is rounding. */
@@ -33,9 +36,9 @@ export function stageOf(system: System, before: Dense | undefined, seen: readonl
   const count = seen.length;
   const table = zeros(width + 2 * size, count + (smooths ? 2 : 1) * size);
   const { values, columns } = table;
-  if (before) placeInto(table, width, count, times(before, system.step));
+  if (before) addProductInto(table, width, count, before, system.step);
   placeInto(table, width + size, count, before ? system.stepRoot : system.startRoot);
-  if (smooths) placeInto(table, width, count + size, identity(size));
+  for (let at = 0; smooths && at < size; at++) values[(width + at) * columns + count + size + at] = 1;
   for (let at = 0; at < count; at++) {
     for (let row = 0; row < width; row++) values[row * columns + at] = viewRoot.values[row * width + seen[at]];
     for (let k = 0; k < size; k++) {
@@ -53,7 +56,15 @@ export function stageOf(system: System, before: Dense | undefined, seen: readonl
     const pivot = values[at * (columns + 1)];
     logSpread += pivot > SINGULAR * length ? Math.log(pivot) : Number.NaN;
   }
-  return { seen, table, before, root: blockOf(table, count, count, size, size), logSpread };
+  return {
+    seen,
+    table,
+    before,
+    root: blockOf(table, count, count, size, size),
+    logSpread,
+    index: 0,
+    followers: undefined,
+  };
 }
 
 /** Overwrites the misses of the observed values with `ν`. */
@@ -65,10 +76,20 @@ export function whitenInto(misses: Float64Array, start: number, { seen, table: {
   }
 }
 
-/** The blocks `carry` and `rest`. */
-export function backwardOf({ seen, table, root: { rows: size } }: Stage): [carry: Dense, rest: Dense] {
+/**
+ * From the root `own` of a step's `e`, a root for the `e` of the step before: `rest`, whose sources are new, above
+ * `own · carry`, whose sources are those of `own`.
+ */
+export function carriedBackInto(sources: Dense, { seen, table }: Stage, own: Dense): void {
+  const size = own.rows;
   const corner = seen.length + size;
-  return [blockOf(table, seen.length, corner, size, size), blockOf(table, corner, corner, size, size)];
+  for (let row = 0; row < size; row++) {
+    for (let at = 0; at < size; at++) {
+      sources.values[row * size + at] = table.values[(corner + row) * table.columns + corner + at];
+      sources.values[(size + row) * size + at] = 0;
+    }
+    addRowProduct(sources.values, (size + row) * size, size, own.values, row * size, size, table, seen.length, corner);
+  }
 }
 
 /** Adds `count` numbers of `x`, from `from` on, times the block of `matrix` at `row` and `column`, to `size` of `y`. */

@@ -2,8 +2,17 @@
 // A *root* of a covariance `P` is any `U` with `Uᵀ U = P`: each of its rows is an independent source of noise.
 import { type Dense, dense } from "./matrix.js";
 
+/** Up to 8 numbers lie in the array's own object. For more, a buffer of their own costs more than the work on them. */
+const [MOST_INLINE, MOST_SHARED, SLAB] = [8, 512, 8192];
+let [slab, taken] = [new ArrayBuffer(0), SLAB];
+
+/** Small matrices share buffers, as Node's own do. */
 export function zeros(rows: number, columns: number): Dense {
-  return dense(rows, columns, new Float64Array(rows * columns));
+  const length = rows * columns;
+  if (length <= MOST_INLINE || length > MOST_SHARED) return dense(rows, columns, new Float64Array(length));
+  if (taken + length > SLAB) [slab, taken] = [new ArrayBuffer(8 * SLAB), 0];
+  taken += length;
+  return dense(rows, columns, new Float64Array(slab, 8 * (taken - length), length));
 }
 
 export function identity(size: number): Dense {
@@ -15,14 +24,21 @@ export function identity(size: number): Dense {
 /** Zeros in `left` cost nothing. */
 export function times(left: Dense, right: Dense): Dense {
   const product = zeros(left.rows, right.columns);
-  const [sums, a, b, depth, width] = [product.values, left.values, right.values, left.columns, right.columns];
-  for (let i = 0; i < left.rows; i++) {
+  addProductInto(product, 0, 0, left, right);
+  return product;
+}
+
+/** Adds `left · right` to the block of `sums` at `row` and `column`. */
+export function addProductInto(sums: Dense, row: number, column: number, left: Dense, right: Dense): void {
+  const { values, columns } = sums;
+  const { values: a, columns: depth } = left;
+  const { values: b, columns: width } = right;
+  for (let i = 0, start = row * columns + column; i < left.rows; i++, start += columns) {
     for (let k = 0; k < depth; k++) {
       const factor = a[i * depth + k];
-      if (factor !== 0) for (let j = 0; j < width; j++) sums[i * width + j] += factor * b[k * width + j];
+      if (factor !== 0) for (let j = 0; j < width; j++) values[start + j] += factor * b[k * width + j];
     }
   }
-  return product;
 }
 
 /** `left + factor · right`. */

@@ -1,6 +1,7 @@
 import type { Random } from "../random/generator.js";
 import { arrivalRate } from "./birth-death.js";
 import { Calendar } from "./calendar.js";
+import { type Servers, serversOf } from "./servers.js";
 import type { Station } from "./station.js";
 
 /** Sums over a stretch of a run. A customer's whole fate counts where it arrives. */
@@ -26,9 +27,9 @@ export class Totals {
 export class QueueRun {
   now = 0;
   totals = new Totals();
-  /** When each customer in the system leaves, and when each server that has had work is free of it. */
-  private readonly leaving = new Calendar();
-  private readonly free = new Calendar();
+  /** When each customer in the queue leaves it. */
+  private readonly waiting = new Calendar();
+  private readonly busy: Servers;
   /** What is left of an exponential amount, which the rate of arrivals uses up. */
   private hazard: number;
 
@@ -39,61 +40,53 @@ export class QueueRun {
     /** Is told how long each admitted customer waits. */
     private readonly onWait?: (wait: number) => void,
   ) {
+    this.busy = serversOf(station, random);
     this.hazard = random.exponential();
   }
 
   get inSystem(): number {
-    return this.leaving.size;
+    return this.busy.size + this.waiting.size;
   }
 
   advanceTo(end: number): void {
-    const { station, leaving, totals } = this;
+    const { station, waiting, busy, totals } = this;
     while (this.now < end) {
-      const count = leaving.size;
-      const rate = arrivalRate(station, count);
+      const rate = arrivalRate(station, this.inSystem);
       const arrival = rate > 0 ? this.now + this.hazard / rate : Infinity;
-      const next = Math.min(arrival, leaving.next, end);
+      const next = Math.min(arrival, waiting.next, busy.next, end);
       const span = next - this.now;
       totals.time += span;
-      totals.busy += span * Math.min(count, station.servers);
-      totals.queued += span * Math.max(0, count - station.servers);
+      totals.busy += span * busy.size;
+      totals.queued += span * waiting.size;
       this.hazard = Math.max(0, this.hazard - span * rate);
       this.now = next;
-      if (next === leaving.next) leaving.dropNext();
+      if (next === waiting.next) waiting.dropNext();
+      else if (next === busy.next) busy.dropNext();
       else if (next === arrival) this.arrive();
     }
   }
 
   private arrive(): void {
-    const { station, leaving, free, totals, random, now } = this;
+    const { station, waiting, busy, totals, random, now } = this;
     this.hazard = random.exponential();
     totals.arrived++;
-    if (leaving.size >= station.capacity) {
-      totals.blocked++;
-      return;
+    if (this.inSystem >= station.capacity) totals.blocked++;
+    else if (busy.size < station.servers) {
+      totals.prompt++;
+      this.onWait?.(0);
+      busy.start(now);
+    } else {
+      const patience = station.abandon > 0 ? random.exponential() / station.abandon : Infinity;
+      const leaves = Math.min(busy.next, now + patience);
+      totals.delayed++;
+      totals.waited += leaves - now;
+      this.onWait?.(leaves - now);
+      waiting.add(leaves);
+      if (leaves < busy.next) totals.abandoned++;
+      else {
+        if (leaves - now <= this.within) totals.prompt++;
+        busy.extendNext();
+      }
     }
-    const isDelayed = leaving.size >= station.servers;
-    const wait = isDelayed ? free.next - now : 0;
-    const patience = isDelayed && station.abandon > 0 ? random.exponential() / station.abandon : Infinity;
-    if (isDelayed) totals.delayed++;
-    totals.waited += Math.min(wait, patience);
-    this.onWait?.(Math.min(wait, patience));
-    if (patience < wait) {
-      totals.abandoned++;
-      leaving.add(now + patience);
-      return;
-    }
-    if (wait <= this.within) totals.prompt++;
-    const done = now + wait + this.serviceTime();
-    leaving.add(done);
-    if (isDelayed || free.next <= now) free.replaceNext(done);
-    else free.add(done);
-  }
-
-  private serviceTime(): number {
-    const { service, variation } = this.station;
-    if (variation === 1) return this.random.exponential() / service;
-    const variance = variation ** 2;
-    return (variance < 1e-30 ? 1 : variance * this.random.gamma(1 / variance)) / service;
   }
 }

@@ -26,7 +26,7 @@ export function momentsOfColumns(read: Read, columns: number, isMixed: boolean):
 }
 
 /** A missing column counts by its regression on those seen, and its variance about that (Little and Rubin, §11.2). */
-export function momentsOfPatterns(read: Read, patterns: number[][], covariance: number[][]): Moments {
+export function momentsOfPatterns(read: Read, patterns: (readonly number[])[], covariance: number[][]): Moments {
   const { length } = covariance;
   const product = (pattern: number, i: number, j: number): number =>
     i < j ? product(pattern, j, i) : read(pattern, 1 + length + (i * (i + 1)) / 2 + j);

@@ -1,5 +1,6 @@
 import { InputError } from "../../core/errors.js";
-import { placeOf, positions, requireWidth, type SeenNumbers, stepCount } from "../../core/observations.js";
+import { columnsSeen } from "../../core/gaps.js";
+import { placeOf, requireWidth, type SeenNumbers, stepCount } from "../../core/observations.js";
 import type { Arena } from "../../kernels/arena.js";
 import type { Bytes } from "../../kernels/span.js";
 import { cholesky, logDeterminantFrom, solveLowerInto } from "../../linalg/cholesky.js";
@@ -92,7 +93,12 @@ function columnRows({ weights, means, variances }: Mixture, state: number, part:
 }
 
 /** Of the marginal distribution of the columns that are `shown`. */
-function fullRows({ weights, means, covariances }: Mixture, state: number, part: number, shown: number[]): number[] {
+function fullRows(
+  { weights, means, covariances }: Mixture,
+  state: number,
+  part: number,
+  shown: readonly number[],
+): number[] {
   const covariance = (covariances as number[][][][])[state][part];
   const lower = cholesky(squareOf(shown.map((i) => shown.map((j) => covariance[i][j])))) as Dense;
   const triangle = covariance.map((_, i) => new Array<number>(i + 1).fill(0));
@@ -106,22 +112,17 @@ function fullRows({ weights, means, covariances }: Mixture, state: number, part:
 }
 
 /** The different sets of columns that are seen, and which of them each step has. The first has all. */
-function patternsOf(seen: SeenNumbers): { patterns: number[][]; codes: Uint8Array | Int32Array } {
-  const { values, width } = seen;
-  const all = Array.from({ length: width }, (_, column) => column);
-  const [patterns, found] = [[all], new Map<string, number>()];
-  const gaps: [step: number, code: number][] = [];
-  for (let at = 0; at < values.length; at++) {
-    if (!Number.isNaN(values[at])) continue;
-    const step = Math.floor(at / width);
-    const shown = all.filter((column) => !Number.isNaN(values[step * width + column]));
-    if (!found.has(`${shown}`)) found.set(`${shown}`, patterns.push(shown) - 1);
-    gaps.push([step, found.get(`${shown}`) as number]);
-    at = (step + 1) * width - 1;
+function patternsOf(seen: SeenNumbers): { patterns: (readonly number[])[]; codes: Uint8Array | Int32Array } {
+  const columnsAt = columnsSeen(seen);
+  const numbers = new Map<readonly number[], number>([[[...Array(seen.width).keys()], 0]]);
+  const found = new Int32Array(stepCount(seen));
+  for (let step = 0; step < found.length; step++) {
+    const shown = columnsAt(step);
+    if (shown.length === seen.width) continue;
+    if (!numbers.has(shown)) numbers.set(shown, numbers.size);
+    found[step] = numbers.get(shown) as number;
   }
-  const codes = positions(patterns.length, stepCount(seen));
-  for (const [step, code] of gaps) codes[step] = code;
-  return { patterns, codes };
+  return { patterns: [...numbers.keys()], codes: numbers.size > 256 ? found : new Uint8Array(found) };
 }
 
 /** Checks counts, and gives for each step the part of its log-density that is the same in every state. */

@@ -11,9 +11,15 @@ export function expandLabel(net: Network, costs: Doubles, labels: Bytes, label: 
   const heads = net.heads;
   const weights = net.weights;
   const room = net.room;
+  const strengths = net.strengths;
+  const excess = net.excess;
+  let hopes = false;
   for (let site = 0; site < size; site++) {
     const own = <i32>labels[site];
-    let gain: f64 = 0;
+    let gain = own === label ? -Infinity : costs[own * size + site] - costs[label * size + site];
+    // With many labels, most sites would lose more than all their bonds could give back. They take any flow.
+    excess[site] = -Infinity;
+    if (gain < -strengths[site]) continue;
     for (let arc = net.starts[site], end = net.starts[site + 1]; arc < end; arc++) {
       const other = <i32>labels[heads[arc]];
       // Two other labels pay unless both sites switch: half for each that does not, and half if only one does.
@@ -21,9 +27,10 @@ export function expandLabel(net: Network, costs: Doubles, labels: Bytes, label: 
       room[arc] = share * weights[arc];
       gain += (1 - share) * weights[arc];
     }
-    net.excess[site] = own === label ? 0 : gain + costs[own * size + site] - costs[label * size + site];
+    excess[site] = gain;
+    if (gain > 0) hopes = true;
   }
-  const gain = sendFlow(net);
+  const gain = hopes ? sendFlow(net) : 0;
   if (gain <= least) return 0;
   for (let site = 0; site < size; site++) if (net.parents[site] !== FREE) labels[site] = <u8>label;
   return gain;
@@ -49,11 +56,15 @@ export function layGrid(net: Network, width: i32, height: i32, straight: f64, di
   net.starts[net.size] = arc;
 }
 
-/** Heads must rise at each vertex, so that its arcs are met in their own order. */
-export function findMates(net: Network): void {
+/** Finds the mates and the strengths. Heads must rise at each vertex, so that its arcs are met in their own order. */
+export function prepareCuts(net: Network): void {
   const next = net.stamps;
   for (let vertex = 0; vertex < net.size; vertex++) next[vertex] = net.starts[vertex];
   for (let arc = 0, end = net.starts[net.size]; arc < end; arc++) net.mates[arc] = next[net.heads[arc]]++;
+  for (let vertex = 0; vertex < net.size; vertex++) {
+    net.strengths[vertex] = 0;
+    for (let arc = net.starts[vertex]; arc < net.starts[vertex + 1]; arc++) net.strengths[vertex] += net.weights[arc];
+  }
 }
 
 /** An image in square blocks of pixels, each of which has one label. */
@@ -99,7 +110,7 @@ export function relabelWindows(_band: i32, first: i32, last: i32, mosaic: Mosaic
     const height = window[3];
     if (width !== bench.width || height !== bench.height) {
       layGrid(bench.net, width, height, mosaic.straight, mosaic.diagonal);
-      findMates(bench.net);
+      prepareCuts(bench.net);
       bench.width = width;
       bench.height = height;
     }

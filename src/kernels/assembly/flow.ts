@@ -9,12 +9,16 @@ export class Network {
   /** The arc that leads back. */
   mates!: Integers;
   weights!: Doubles;
+  /** The weights of each vertex's arcs, added up. */
+  strengths!: Doubles;
   /** What each arc can still carry. */
   room!: Doubles;
   /** What a vertex can still send, or if negative, take. */
   excess!: Doubles;
   /** The arc toward a vertex's root, or one of the marks below. */
   parents!: Integers;
+  /** Where a vertex last found a parent, counted from its first arc. */
+  cursors!: Integers;
   /** When a vertex was last seen to have a root, and how far away that was. */
   stamps!: Integers;
   depths!: Integers;
@@ -31,6 +35,8 @@ export class Network {
 const ROOT: i32 = -1;
 export const FREE: i32 = -2;
 const ORPHAN: i32 = -3;
+/** An orphan that has a parent after so many arcs looks no further, or a hub would read all its arcs for each path. */
+const ENOUGH_ARCS: i32 = 8;
 
 /**
  * Sends as much excess as can be taken, along trees that are grown from the senders and mended after each path
@@ -116,10 +122,13 @@ function augment(net: Network, last: i32, arc: i32): void {
 /** Gives an orphan the neighbour that is nearest to a root as its parent, or else frees it and orphans its children. */
 function adopt(net: Network, vertex: i32): void {
   const parents = net.parents;
+  const first = net.starts[vertex];
   const end = net.starts[vertex + 1];
   let best = FREE;
   let nearest = i32.MAX_VALUE;
-  for (let arc = net.starts[vertex]; arc < end; arc++) {
+  for (let tried = 0, arc = first + net.cursors[vertex]; tried < end - first; tried++, arc++) {
+    if (tried >= ENOUGH_ARCS && best !== FREE) break;
+    if (arc >= end) arc = first;
     if (parents[net.heads[arc]] === FREE || net.room[net.mates[arc]] === 0) continue;
     const depth = depthOf(net, net.heads[arc]);
     if (depth >= nearest) continue;
@@ -128,11 +137,12 @@ function adopt(net: Network, vertex: i32): void {
   }
   parents[vertex] = best;
   if (best !== FREE) {
+    net.cursors[vertex] = best - first;
     net.stamps[vertex] = net.time;
     net.depths[vertex] = nearest + 1;
     return;
   }
-  for (let arc = net.starts[vertex]; arc < end; arc++) {
+  for (let arc = first; arc < end; arc++) {
     const head = net.heads[arc];
     if (parents[head] === FREE) continue;
     if (net.room[net.mates[arc]] > 0) activate(net, head);
