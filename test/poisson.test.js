@@ -224,3 +224,20 @@ test("a day of shifts may pass midnight", () => {
   assertClose(ergodicJson(["poisson", "night.csv", "--repeat", "--start", "1h", "--time", "6h"], { cwd }).mean, 8);
   assertClose(ergodicJson(["poisson", "day.csv"], { cwd }).mean, 30);
 });
+
+test("many small counts are judged by a law that agrees with dealing them anew", () => {
+  const random = uniforms(7);
+  const [cells, events, deals] = [1000, 2000, 1000];
+  const exposures = Array.from({ length: cells }, (_, at) => 1 + (at % 2));
+  const dealt = () => {
+    const counts = exposures.map(() => 0);
+    for (let event = 0; event < events; event++)
+      counts[2 * Math.floor((cells / 2) * random()) + Number(random() < 2 / 3)]++;
+    return counts;
+  };
+  const pValues = Array.from({ length: deals }, () => looksPoisson({ counts: dealt(), exposures }).pValue);
+  for (const level of [0.05, 0.5]) {
+    const share = pValues.filter((each) => each <= level).length / deals;
+    assertClose(share, level, 0, 3 * Math.sqrt((level * (1 - level)) / deals));
+  }
+});

@@ -113,7 +113,7 @@ export default [
   },
   {
     name: "hmm.fit",
-    shapes: { series, short: { make: short, size: 3000 }, features: { make: features, size: 10 } },
+    shapes: { series, short: { make: short, size: 3000 }, features: { make: features, size: 4, power: 2 } },
     size: 10_000,
     small: 30,
     run: ({ seen }) => fit(seen, { states: 3, iterations: 20 }),
@@ -149,7 +149,7 @@ export default [
     power: 2,
     run: (parts) => hiddenChain(hmm(parts)),
   },
-  { name: "hmm.trellis", shapes: { series }, size: 20, run: ({ model, seen }) => trellis(model, seen) },
+  { name: "hmm.trellis", shapes: { series }, size: 2, run: ({ model, seen }) => trellis(model, seen) },
   {
     name: "hmm.unroll",
     covers: ["hmm.jointProbability"],

@@ -126,7 +126,8 @@ export default [
   {
     name: "ergodic metropolis",
     shapes: { star },
-    size: 1000,
+    size: 50,
+    power: 3,
     files: (model) => ({ "model.csv": writeChain(model, "csv") }),
     args: (_, size) => ["model.csv", ...weights(size).map((weight, at) => `${at}=${weight}`), "--json"],
   },

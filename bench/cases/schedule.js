@@ -74,7 +74,7 @@ export default [
     name: "schedule.simulateStream",
     shapes: { steps: () => periods(12) },
     size: 300_000,
-    run: (plan, steps) => [...simulateStream(plan, { from: 0, steps, seed: 1 }).chunks],
+    run: (plan, steps) => [...simulateStream(plan, { from: 0, steps, seed: 1 })],
   },
   { name: "schedule.flatten", shapes: { sparse: yearOf(sparse) }, size: 2000, run: (plan) => flatten(plan) },
   {

@@ -13,8 +13,9 @@ const prose = (count) => textOf(count, 12);
 const oneLine = (count) => textOf(count, Infinity);
 const chinese = (count) => textOf(count, 20, (rank) => String.fromCharCode(0x4e00 + (rank % 5000)), "");
 const trained = (count) => ({ text: prose(count), model: train(prose(count)) });
-const files = ({ text, model }) => ({ "text.txt": text, "model.json": writeTextModel(model) });
-const command = (verb, args) => ({ name: `ergodic text ${verb}`, shapes: { trained }, size: 50_000, files, args });
+const files = ({ text, saved }) => ({ "text.txt": text, "model.json": saved });
+const saved = async (count) => ({ text: prose(count), saved: await writeTextModel(train(prose(count))) });
+const command = (verb, args) => ({ name: `ergodic text ${verb}`, shapes: { prose: saved }, size: 50_000, files, args });
 
 export default [
   {

@@ -1,7 +1,7 @@
 import type { Image } from "../core/image.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import { generator } from "../random/generator.js";
-import { kMeans } from "../stats/clusters.js";
+import { assignInto, kMeans, squareDistance } from "../stats/clusters.js";
 import { quantile } from "../stats/summary.js";
 
 /** A label for each square block of `scale` pixels a side, row after row. */
@@ -12,6 +12,8 @@ export interface Mosaic {
 
 /** Clusters are found among this many blocks, from this many starts. */
 const [SAMPLE, STARTS] = [4000, 6];
+/** In all the starts. Among many centres, good and bad luck even out. */
+const MOST_CENTRES = 64;
 /** Centres this many deviations of a block's noise apart are not one region cut in two. */
 const CLEAR = 5;
 const [LARGEST_SCALE, LEAST_BLOCKS_EACH] = [16, 16];
@@ -24,13 +26,20 @@ export function firstGuess(image: Image, count: number, noise: number): Mosaic {
     const sample = meansOf(image, scale, Math.min(blocks, SAMPLE), (at) =>
       blocks > SAMPLE ? random.below(blocks) : at,
     );
-    const tries = Array.from({ length: STARTS }, () => kMeans(sample, count, random));
+    const tries = Array.from({ length: Math.min(STARTS, Math.ceil(MOST_CENTRES / count)) }, () =>
+      kMeans(sample, count, random),
+    );
     const { centres } = tries.reduce((best, next) => (next.scatter < best.scatter ? next : best));
-    const gaps = Array.from({ length: count }, (_, at) => nearest(centres, centres.values, at, at).square);
-    const isClear = Math.sqrt(Math.min(...gaps)) >= (CLEAR * noise) / scale;
+    let least = Infinity;
+    for (let i = 0; i < count; i++)
+      for (let j = 0; j < i; j++)
+        least = Math.min(least, squareDistance(centres.values, i, centres.values, j, image.channels));
+    const isClear = Math.sqrt(least) >= (CLEAR * noise) / scale;
     if (!isClear && scale < LARGEST_SCALE && blocks >= 4 * LEAST_BLOCKS_EACH * count) continue;
     const means = scale === 1 ? image.values : meansOf(image, scale, blocks, (at) => at).values;
-    return { scale, labels: new Uint8Array(blocks).map((_, block) => nearest(centres, means, block).centre) };
+    const labels = new Uint8Array(blocks);
+    assignInto(labels, { rows: blocks, columns: image.channels, values: means }, centres.values);
+    return { scale, labels };
   }
 }
 
@@ -70,16 +79,4 @@ function meansOf(
     }
   }
   return dense(count, channels, means);
-}
-
-function nearest({ rows, columns, values }: Dense, points: ArrayLike<number>, point: number, except = -1) {
-  const best = { centre: 0, square: Infinity };
-  for (let centre = 0; centre < rows; centre++) {
-    let square = 0;
-    for (let k = 0; k < columns; k++) square += (points[point * columns + k] - values[centre * columns + k]) ** 2;
-    if (centre === except || square >= best.square) continue;
-    best.centre = centre;
-    best.square = square;
-  }
-  return best;
 }

@@ -70,7 +70,7 @@ export function baumWelch(starts: Parameters[], seen: Observed, schedule: Schedu
       course.run(running.map(({ pass }) => pass));
       for (const { climb, pass } of running) {
         requirePossible(pass, seen);
-        climb.history.push(doubles.sum(pass.scores(seen.ends.length)));
+        climb.history.push(doubles.sum(pass.scores()));
         climb.converged = hasSettled(climb.history, schedule.tolerance * steps);
       }
       running = running.filter(({ climb }) => done < iterations && (schedule.isExact || !climb.converged));

@@ -1,9 +1,10 @@
 import type { SeenNumbers, SeenSymbols } from "../core/observations.js";
 import { sequenceStart } from "../core/sequences.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { forEachEntry } from "../linalg/matrix.js";
 import type { Words } from "./emission.js";
 import type { Hmm } from "./model.js";
-import { byWord, lexiconOf, refined, sum } from "./words.js";
+import { byWord, lexiconOf, refined } from "./words.js";
 
 /** How many sightings of what follows a word its tags' own transitions are worth. */
 const AFTER_PRIOR = 20;
@@ -16,10 +17,10 @@ export function inContext({ transition, states }: Hmm, emission: Words, seen: Se
   const { size } = states;
   const { sharesOf, folded, totals } = lexiconOf(emission);
   const following = byWord(emission.after ?? []);
-  const logsOf = (shares: Float64Array) => shares.map((share, state) => Math.log(share / totals[state]));
-  const nothing = new Float64Array(size);
-  const byCode = (compute: (word: string) => Float64Array) => {
-    const known: Float64Array[] = [];
+  const logsOf = (shares: number[]) => shares.map((share, state) => Math.log(share / totals[state]));
+  const nothing = new Array<number>(size).fill(0);
+  const byCode = (compute: (word: string) => number[]) => {
+    const known: number[][] = [];
     return (code: number) => {
       known[code] ??= seen.symbols[code] === null ? nothing : compute(seen.symbols[code]);
       return known[code];
@@ -33,7 +34,7 @@ export function inContext({ transition, states }: Hmm, emission: Words, seen: Se
   const after = byCode((word) => {
     const [own, next] = [folded, following].map((tallies) => tallies.get(word.toLowerCase()));
     if (!own || !next) return nothing;
-    const [expected, sightings] = [new Float64Array(size), sum(own)];
+    const [expected, sightings] = [new Array<number>(size).fill(0), doubles.sum(own)];
     forEachEntry(transition, (from, to, chance) => {
       expected[to] += (own[from] / sightings) * chance;
     });

@@ -3,11 +3,10 @@ import type { Labels } from "../core/labels.js";
 import type { Observations } from "../core/observations.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
 import { withArena } from "../kernels/arena.js";
-import { doubles } from "../linalg/arithmetic.js";
 import { type Dense, dense, forEachEntry } from "../linalg/matrix.js";
 import { isNumeric, stateMoments } from "./emission.js";
 import { observedBy } from "./emitters/choose.js";
-import { requirePossible, runPass } from "./infer.js";
+import { movesIn, requirePossible, runPass } from "./infer.js";
 import { asHmm, type Hmm, type HmmParts } from "./model.js";
 
 /** Each matrix has a row for each step ahead, from 1 to `steps`, one sequence after another. */
@@ -48,18 +47,17 @@ export function forecast(
     requirePossible(pass, seen);
     return pass.exits();
   });
-  const values = new Float64Array(rows * states.size);
-  for (const [sequence, exit] of exits.entries()) {
-    let row = exit.map((entry) => Math.max(entry, 0));
-    for (let step = 0; step < steps; step++) {
-      const sum = doubles.sum(row);
-      const now = row.map((entry) => entry / sum);
-      values.set(now, (sequence * steps + step) * states.size);
-      row = new Float64Array(states.size);
-      forEachEntry(transition, (from, to, chance) => {
-        row[to] += now[from] * chance;
-      });
-    }
+  const { size, from, to, values: chances } = movesIn(transition);
+  const values = new Float64Array(rows * size);
+  for (let row = 0, start = 0; row < rows; row++, start += size) {
+    if (row % steps === 0)
+      for (let state = 0; state < size; state++) values[start + state] = Math.max(0, exits[start / steps + state]);
+    else
+      for (let move = 0; move < from.length; move++)
+        values[start + to[move]] += values[start - size + from[move]] * chances[move];
+    let sum = 0;
+    for (let at = start; at < start + size; at++) sum += values[at];
+    for (let at = start; at < start + size; at++) values[at] /= sum;
   }
   const found = { states, steps, distributions: dense(rows, states.size, values) };
   const average = (columns: number, term: (state: number, column: number, at: number) => number) => {

@@ -37,7 +37,7 @@ export interface Decoding {
   logProbability: number;
 }
 
-const movesIn = cached(movesOf);
+export const movesIn = cached(movesOf);
 
 /**
  * The logarithm of the probability, or the density, of the observations.
@@ -49,7 +49,7 @@ const movesIn = cached(movesOf);
 export function score(model: Hmm | HmmParts, observations: Observations): Score {
   const own = asHmm(model);
   const seen = observedBy(own.emission, observations);
-  const logLikelihoods = withArena((arena) => runPass(arena, own, seen, "score").scores(seen.ends.length));
+  const logLikelihoods = withArena((arena) => runPass(arena, own, seen, "score").scores());
   return { logLikelihood: doubles.sum(logLikelihoods), logLikelihoods };
 }
 
@@ -95,7 +95,7 @@ export function decode(model: Hmm | HmmParts, observations: Observations): Decod
   const seen = observedBy(own.emission, observations);
   return withArena((arena) => {
     const path = arena.bytes(stepCount(seen) * (states.size <= 256 ? 1 : 4));
-    const logProbability = doubles.sum(runPass(arena, own, seen, "decode", { path }).scores(seen.ends.length));
+    const logProbability = doubles.sum(runPass(arena, own, seen, "decode", { path }).scores());
     if (logProbability === -Infinity) requirePossible(runPass(arena, own, seen, "score"), seen);
     return { states, path: pathIn(path, states.size).slice(), ends: seen.ends, logProbability };
   });
@@ -113,7 +113,7 @@ function posteriorOf(model: Hmm, observations: Observations, task: Task): Poster
     const posterior = arena.doubles(steps * states.size);
     const pass = runPass(arena, model, seen, task, { posterior });
     requirePossible(pass, seen);
-    const logLikelihood = doubles.sum(pass.scores(seen.ends.length));
+    const logLikelihood = doubles.sum(pass.scores());
     return { states, posterior: dense(steps, states.size, posterior.copy()), ends: seen.ends, logLikelihood };
   });
 }
@@ -121,16 +121,16 @@ function posteriorOf(model: Hmm, observations: Observations, task: Task): Poster
 /** Runs one model over the observations once. */
 export function runPass(
   arena: Arena,
-  { states, initial, transition, emission }: Hmm,
+  { states, initial, transition, emission }: Omit<Hmm, "kind">,
   seen: Observed,
   task: Task,
-  { keepsExits, ...outputs }: Outputs & { keepsExits?: boolean } = {},
+  outputs: Outputs & { keepsExits?: boolean } = {},
 ): Pass {
   const moves = movesIn(transition);
   expectWork(stepCount(seen) * stepWork(task, moves));
   const emitter = emittersFor(arena, seen, emission, states.size)(task === "decode");
   emitter.load(emission);
-  const course = new Course(arena, task, seen.ends, moves, { keepsExits, spare: emitter.spare });
+  const course = new Course(arena, task, seen.ends, moves, { keepsExits: outputs.keepsExits, spare: emitter.spare });
   const pass = new Pass(course, moves, emitter, outputs);
   pass.load(initial, moves.values);
   course.run([pass]);

@@ -1,3 +1,4 @@
+import { cached } from "../core/cache.js";
 import type { Arena } from "../kernels/arena.js";
 import type { Doubles, Pointer } from "../kernels/span.js";
 import { forEachEntry, type Matrix } from "../linalg/matrix.js";
@@ -24,6 +25,30 @@ export function movesOf(transition: Matrix): Moves {
 /** Rows in the kernels have an even length. */
 export const strideOf = (size: number) => size + (size & 1);
 
+/** Where moves lie among the blocks. It is kept for each list of their `to`, which updates and online filters share. */
+const layoutOf = cached((to: Int32Array) => {
+  let known: ReturnType<typeof laidOut> | undefined;
+  return (size: number, from: Int32Array) => (known ??= laidOut(size, from, to));
+});
+
+function laidOut(size: number, from: Int32Array, to: Int32Array) {
+  const strips = Array.from({ length: Math.ceil(size / 8) }, () => new Map<number, number>());
+  for (let move = 0; move < from.length; move++) strips[to[move] >> 3].set(from[move] & ~1, 0);
+  for (let source = 0; size <= 8 && source < size; source += 2) strips[0].set(source, 0);
+  const [starts, sources, repeated]: number[][] = [[0], [], []];
+  for (const blocks of strips) {
+    for (const source of blocks.size > 0 ? Int32Array.from(blocks.keys()).sort() : [0]) {
+      blocks.set(source, sources.push(source) - 1);
+    }
+    starts.push(sources.length);
+  }
+  const places = from.map((source, move) => {
+    if (size & 1 && to[move] === size - 1) repeated.push(move);
+    return 16 * (strips[to[move] >> 3].get(source & ~1) as number) + 8 * ((source ^ to[move]) & 1) + (to[move] & 7);
+  });
+  return { starts: Int32Array.from(starts), sources: Int32Array.from(sources), places, repeated };
+}
+
 /** Moves in the blocks of `trellis.ts`. The backward pass takes them with `from` and `to` exchanged. */
 export class MoveBlocks {
   readonly record: Pointer<"MoveBlocks">;
@@ -33,32 +58,19 @@ export class MoveBlocks {
   private readonly values: Doubles;
   private readonly logs: Doubles;
   /** The moves that the padding column repeats. */
-  private readonly repeated: number[] = [];
+  private readonly repeated: number[];
 
   constructor(arena: Arena, { size, from, to }: Omit<Moves, "values">, elementary: Doubles) {
-    const stride = strideOf(size);
-    const strips = Array.from({ length: Math.ceil(size / 8) }, () => new Map<number, number>());
-    for (let move = 0; move < from.length; move++) strips[to[move] >> 3].set(from[move] & ~1, 0);
-    for (let source = 0; size <= 8 && source < size; source += 2) strips[0].set(source, 0);
-    const [starts, sources]: number[][] = [[0], []];
-    for (const blocks of strips) {
-      for (const source of blocks.size > 0 ? Int32Array.from(blocks.keys()).sort() : [0]) {
-        blocks.set(source, sources.push(source) - 1);
-      }
-      starts.push(sources.length);
-    }
-    this.places = from.map((source, move) => {
-      if (size < stride && to[move] === size - 1) this.repeated.push(move);
-      return 16 * (strips[to[move] >> 3].get(source & ~1) as number) + 8 * ((source ^ to[move]) & 1) + (to[move] & 7);
-    });
+    const { starts, sources, places, repeated } = layoutOf(to)(size, from);
+    [this.places, this.repeated] = [places, repeated];
     this.cells = 16 * sources.length;
     [this.values, this.logs] = [arena.doubles(this.cells), arena.doubles(this.cells)];
     this.logs.view().fill(-Infinity);
     this.record = arena.record("MoveBlocks", {
       size,
-      stride,
-      starts: arena.copy(Int32Array.from(starts)),
-      sources: arena.copy(Int32Array.from(sources)),
+      stride: strideOf(size),
+      starts: arena.copy(starts),
+      sources: arena.copy(sources),
       values: this.values,
       logs: this.logs,
       elementary,

@@ -26,7 +26,7 @@ export interface OnlineFilter {
  */
 export function onlineFilter(model: Hmm | HmmParts): OnlineFilter {
   const own = asHmm(model);
-  const { states, emission } = own;
+  const { states, transition, emission } = own;
   const nothing = new Array<null>(isNumeric(emission) ? widthOf(emission) : states.size).fill(null);
   let ahead = own.initial;
   const filter = {
@@ -41,10 +41,13 @@ export function onlineFilter(model: Hmm | HmmParts): OnlineFilter {
             isRow && (observation == null || Number.isNaN(observation)) ? nothing : observation,
           ]);
           const posterior = arena.doubles(states.size);
-          const pass = runPass(arena, { ...own, initial: ahead }, seen, "filter", { posterior, keepsExits: true });
+          const pass = runPass(arena, { states, initial: ahead, transition, emission }, seen, "filter", {
+            posterior,
+            keepsExits: true,
+          });
           requirePossible(pass, seen, `step ${filter.steps}`);
-          [ahead] = pass.exits();
-          filter.logLikelihood += pass.scores(1)[0];
+          ahead = pass.exits();
+          filter.logLikelihood += pass.scores()[0];
           filter.steps++;
           return posterior.copy();
         } catch (error) {

@@ -150,9 +150,20 @@ export class Pass {
       totals: arena.doubles(tallyLength),
       path,
     };
+    // Spreading these two would take longer than a short pass.
+    const { ones, threads, edges, slots, margin } = course.shared;
+    const { initial, stays, seams, scores, marks } = this.spans;
     this.record = arena.record("HiddenPass", {
-      ...course.shared,
-      ...this.spans,
+      ones,
+      threads,
+      edges,
+      slots,
+      margin,
+      initial,
+      stays,
+      seams,
+      scores,
+      marks,
       forward: this.forward.record,
       backward: (this.backward ?? this.forward).record,
       emitter: emitter.record,
@@ -164,7 +175,7 @@ export class Pass {
     });
   }
 
-  /** `initial` may be a row that `exit` gave. */
+  /** `initial` may be a row that `exits` gave. */
   load(initial: Float64Array, chances: Float64Array): void {
     this.forward.load(chances);
     this.backward?.load(chances);
@@ -178,8 +189,8 @@ export class Pass {
   }
 
   /** Each sequence's log-likelihood, or the logarithm of its likeliest path's probability. */
-  scores(sequences: number): Float64Array {
-    const [scores, sums] = [this.spans.scores.view(), new Float64Array(sequences)];
+  scores(): Float64Array {
+    const [scores, sums] = [this.spans.scores.view(), new Float64Array(this.course.pieces.sequences)];
     const { flags } = this.course.pieces;
     for (let piece = 0, sequence = 0; piece < flags.length; piece++) {
       sums[sequence] += scores[piece];
@@ -194,11 +205,15 @@ export class Pass {
     return piece < 0 ? -1 : this.spans.marks.view()[piece];
   }
 
-  /** With `keepsExits`: for each sequence, a multiple of the next state's distribution. Negative entries are logarithms. */
-  exits(): Float64Array[] {
-    const { flags } = this.course.pieces;
-    const last = [...flags.keys()].filter((piece) => (flags[piece] & GOES_ON) === 0);
-    return last.map((piece) => this.seam(piece, 1).slice());
+  /** With `keepsExits`: a row for each sequence, a multiple of the next state's distribution. Negative entries are logarithms. */
+  exits(): Float64Array {
+    const [{ pieces, stride }, { size }, seams] = [this.course, this.moves, this.spans.seams.view()];
+    const rows = new Float64Array(pieces.sequences * size);
+    for (let piece = 0, to = 0; to < rows.length; piece++) {
+      if (pieces.flags[piece] & GOES_ON) continue;
+      for (let state = 0; state < size; state++) rows[to++] = seams[(4 * pieces.slots[piece] + 1) * stride + state];
+    }
+    return rows;
   }
 
   /** The expected number of starts in each state and of each move, and the emitter's tallies. */

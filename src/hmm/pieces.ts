@@ -9,6 +9,7 @@ export interface Pieces {
   flags: Uint8Array;
   /** A place among the seams for each piece that has one, else -1. */
   slots: Int32Array;
+  sequences: number;
   seams: number;
   longest: number;
   /** How many steps of its neighbours a piece looks at to guess what they would hand it. */
@@ -36,5 +37,5 @@ export function cutPieces(ends: Int32Array, stride: number, entries: number, kee
       longest = Math.max(longest, edges[piece + 1] - edges[piece]);
     }
   }
-  return { edges, flags, slots, seams, longest, margin: count > ends.length ? most >> 4 : 0 };
+  return { edges, flags, slots, sequences: ends.length, seams, longest, margin: count > ends.length ? most >> 4 : 0 };
 }

@@ -106,6 +106,6 @@ export function crossValidate(
 function usualTags(emission: Words, { symbols }: SeenSymbols) {
   const { words, totals } = lexiconOf(emission);
   const order = [...totals.keys()].sort((a, b) => totals[b] - totals[a]);
-  const usual = (own?: Float64Array) => own && order.reduce((best, state) => (own[state] > own[best] ? state : best));
+  const usual = (own?: number[]) => own && order.reduce((best, state) => (own[state] > own[best] ? state : best));
   return { byWord: symbols.map((word) => usual(words.get(word as string))), overall: order[0] };
 }

@@ -1,4 +1,5 @@
 import { cached } from "../core/cache.js";
+import { doubles } from "../linalg/arithmetic.js";
 import type { WordCounts, Words } from "./emission.js";
 
 // The chance of a word in a state is `P(state | word) P(word) / P(state)`. The first factor starts from the word's
@@ -13,14 +14,14 @@ const [LONGEST_ENDING, LONGEST_BEGINNING] = [5, 4];
 const [PART_PRIOR, CASE_PRIOR, WORD_PRIOR] = [4, 1, 0.3];
 
 /** For each key, a count for each state. */
-type Tallies = Map<string, Float64Array>;
+type Tallies = Map<string, number[]>;
 
 export const lexiconOf = cached(({ counts }: Words) => {
   const size = counts.length;
   const [words, folded] = [byWord(counts), byWord(counts, (word) => word.toLowerCase())];
   const parts: Tallies = new Map();
   for (const [word, own] of words) {
-    const sightings = sum(own);
+    const sightings = doubles.sum(own);
     if (sightings > RARE) continue;
     const { shape, endings, beginnings } = partsOf(word);
     // A word counts once however often it came, as an unseen one is a new word.
@@ -29,18 +30,18 @@ export const lexiconOf = cached(({ counts }: Words) => {
       for (let state = 0; state < size; state++) row[state] += own[state] / sightings;
     }
   }
-  const through = (start: Float64Array, keys: string[]) =>
+  const through = (start: number[], keys: string[]) =>
     keys.reduce((shares, key) => refined(shares, parts.get(key), PART_PRIOR), start);
   const totals = counts.map((own) => own.reduce((all, [, count]) => all + count, 0));
 
   /** `P(state | word)`. */
-  function sharesOf(word: string): Float64Array {
+  function sharesOf(word: string): number[] {
     const { shape, endings, beginnings } = partsOf(word);
-    const usual = through(new Float64Array(size).fill(1 / size), shape);
+    const usual = through(new Array<number>(size).fill(1 / size), shape);
     const [byEnd, byStart] = [through(usual, endings), through(usual, beginnings)];
     // The two overlap, so the beginning has half a vote.
     const both = byEnd.map((share, state) => share * Math.sqrt(byStart[state] / usual[state]));
-    const [own, all] = [words.get(word), sum(both)];
+    const [own, all] = [words.get(word), doubles.sum(both)];
     const otherCase = folded.get(word.toLowerCase())?.map((count, state) => count - (own?.[state] ?? 0));
     return refined(
       refined(
@@ -54,8 +55,8 @@ export const lexiconOf = cached(({ counts }: Words) => {
   }
 
   /** An unseen word counts as one seen once. */
-  function densitiesOf(word: string): Float64Array {
-    const sightings = sum(words.get(word)) || 1;
+  function densitiesOf(word: string): number[] {
+    const sightings = doubles.sum(words.get(word) ?? [1]);
     return sharesOf(word).map((share, state) => Math.min(1, (share * sightings) / totals[state]));
   }
 
@@ -71,18 +72,15 @@ export function byWord(counts: WordCounts, spelling = (word: string) => word): T
 }
 
 /** The shares that `counts` suggest, when the old `shares` are worth `prior` sightings. */
-export function refined(shares: Float64Array, counts: Float64Array | undefined, prior: number): Float64Array {
-  const weight = sum(counts) + prior;
-  return counts ? shares.map((share, state) => (counts[state] + prior * share) / weight) : shares;
+export function refined(shares: number[], counts: number[] | undefined, prior: number): number[] {
+  if (!counts) return shares;
+  const weight = doubles.sum(counts) + prior;
+  return shares.map((share, state) => (counts[state] + prior * share) / weight);
 }
 
-export function sum(counts: Float64Array | undefined): number {
-  return counts?.reduce((all, count) => all + count, 0) ?? 0;
-}
-
-function rowAt(tallies: Tallies, key: string, size: number): Float64Array {
-  if (!tallies.has(key)) tallies.set(key, new Float64Array(size));
-  return tallies.get(key) as Float64Array;
+function rowAt(tallies: Tallies, key: string, size: number): number[] {
+  if (!tallies.has(key)) tallies.set(key, new Array<number>(size).fill(0));
+  return tallies.get(key) as number[];
 }
 
 /** Keys, each list from the least telling to the most. */

@@ -65,7 +65,9 @@ export function dispersion(groups: Float64Array[]): Finding | undefined {
   return degrees > 0 ? byChiSquare(sum, degrees, step) : undefined;
 }
 
-const [FEWEST_DRAWS, MOST_DRAWS, MOST_WORK] = [400, 4000, 2e7];
+/** Up to this skewness, a chi-square law with the same three moments is closer than the draws could tell. */
+const SLIGHT_SKEW = 0.2;
+const [FEWEST_DRAWS, MOST_DRAWS, MOST_WORK] = [400, 4000, 4e6];
 
 /** Pearson's statistic of counts against their exposures. Where they are small, it is judged by dealing them anew. */
 export function countDispersion(counts: number[], exposures: number[], random: Random): Finding {
@@ -75,10 +77,14 @@ export function countDispersion(counts: number[], exposures: number[], random: R
   const sum = doubles.sum(counts.map(pearson));
   const least = expected.reduce((low, each) => Math.min(low, each));
   if (least >= FULL_CELL) return byChiSquare(sum, degrees, 2 / least);
-  const draws = Math.max(
-    FEWEST_DRAWS,
-    Math.min(MOST_DRAWS, Math.floor(MOST_WORK / (counts.length + Math.min(events, 20 * counts.length)))),
-  );
+  const { variance, third } = pearsonMoments(expected, events);
+  const scale = third / (4 * variance);
+  if (third > 0 && third <= SLIGHT_SKEW * variance ** 1.5) {
+    const matched = variance / (2 * scale ** 2);
+    const { pValue } = byChiSquare(matched + (sum - degrees) / scale, matched, (2 * counts.length) / events / scale);
+    return { statistic: sum / degrees, pValue };
+  }
+  const draws = Math.max(FEWEST_DRAWS, Math.min(MOST_DRAWS, Math.floor(MOST_WORK / counts.length)));
   const deal = dealer(expected, events, random);
   let [below, above] = [1, 1];
   for (let draw = 0; draw < draws; draw++) {
@@ -89,17 +95,42 @@ export function countDispersion(counts: number[], exposures: number[], random: R
   return { statistic: sum / degrees, pValue: Math.min(1, (2 * Math.min(below, above)) / (draws + 1)) };
 }
 
+/** The second and third central moments of Pearson's statistic, when `n` events are dealt (Haldane 1937). */
+function pearsonMoments(expected: number[], n: number): { variance: number; third: number } {
+  const k = expected.length;
+  const [first, second] = [1, 2].map((power) => doubles.sum(expected.map((each) => (n / each) ** power)));
+  const rest = second - (3 * k + 22) * first + 2 * k ** 3 + 18 * k ** 2 + 28 * k - 24;
+  return {
+    variance: 2 * (k - 1) + (first - k ** 2 - 2 * k + 2) / n,
+    third: 8 * (k - 1) + (22 * first - 18 * k ** 2 - 36 * k + 32) / n + rest / n ** 2,
+  };
+}
+
 /** Shares out the events in proportion to `expected`, and sums a term over the cells. */
 function dealer(expected: number[], events: number, random: Random) {
   return (term: (count: number, at: number) => number) => {
     let [sum, left, room] = [0, events, events];
     for (let at = 0; at < expected.length; room -= expected[at++]) {
-      const count = at === expected.length - 1 ? left : random.binomial(left, Math.min(1, expected[at] / room));
+      const count = at === expected.length - 1 ? left : successes(left, Math.min(1, expected[at] / room), random);
       left -= count;
       sum += term(count, at);
     }
     return sum;
   };
+}
+
+/** A binomial count. A small one is found by adding up the chances from 0, however many the trials. */
+function successes(trials: number, chance: number, random: Random): number {
+  if (trials * chance > 30 || chance > 0.5) return random.binomial(trials, chance);
+  const odds = chance / (1 - chance);
+  let count = 0;
+  for (
+    let mass = Math.exp(trials * Math.log1p(-chance)), left = random.uniform() - mass;
+    left > 0 && mass > 0 && count < trials;
+    left -= mass
+  )
+    mass *= (odds * (trials - count)) / ++count;
+  return count;
 }
 
 /** Both tails. The statistic moves in steps, and half of one is the correction for continuity. */

@@ -44,7 +44,22 @@ export function emitterRecord(
   arena: Arena,
   fields: Pick<Records["Emitter"], "kind" | "size"> & Partial<Records["Emitter"]>,
 ): Pointer<"Emitter"> {
-  const arrays = { codes: ABSENT, values: ABSENT, parameters: ABSENT, offsets: ABSENT };
-  const shape = { stride: strideOf(fields.size), columns: 1, components: 1, span: 0, inLogs: 0, isWide: 0 };
-  return arena.record("Emitter", { ...arrays, ...shape, elementary: arena.copy(elementaryTable()), ...fields });
+  const { kind, size, codes = ABSENT, values = ABSENT, parameters = ABSENT, offsets = ABSENT } = fields;
+  const { columns = 1, components = 1, span = 0, inLogs = 0, isWide = 0 } = fields;
+  const [stride, elementary] = [strideOf(size), arena.copy(elementaryTable())];
+  return arena.record("Emitter", {
+    kind,
+    size,
+    stride,
+    columns,
+    components,
+    span,
+    inLogs,
+    isWide,
+    codes,
+    values,
+    parameters,
+    offsets,
+    elementary,
+  });
 }

@@ -1,3 +1,4 @@
+import { lazy } from "../../core/cache.js";
 import { InputError } from "../../core/errors.js";
 import { columnsSeen } from "../../core/gaps.js";
 import { placeOf, requireWidth, type SeenNumbers, stepCount } from "../../core/observations.js";
@@ -28,12 +29,10 @@ export function numberEmitters(
   const [stride, components] = [strideOf(size), weights[0].length];
   const kind = like.kind === "poisson" ? POISSON : covariances ? FULL : DIAGONAL;
   const span = stride * (1 + (kind === FULL ? columns + (columns * (columns + 1)) / 2 : 3 * columns));
-  const { patterns, codes } = kind === FULL ? patternsOf(seen) : { patterns: [[]], codes: undefined };
-  const data = {
-    values: arena.copy(seen.values),
-    ...(codes && { codes: arena.copy(codes) as Bytes, isWide: Number(codes instanceof Int32Array) }),
-    ...(kind === POISSON && { offsets: arena.copy(countOffsets(seen)) }),
-  };
+  const { patterns, codes: found } = kind === FULL ? patternsOf(seen) : { patterns: [[]], codes: undefined };
+  const [values, isWide] = [arena.copy(seen.values), Number(found instanceof Int32Array)];
+  const codes = found && (arena.copy(found) as Bytes);
+  const offsets = kind === POISSON ? arena.copy(countOffsets(seen)) : undefined;
   const length = patterns.length * components * span;
   /** Where a component's first row has its lane, among parameters or tallies. */
   const laneOf = (pattern: number, state: number, part: number) => (pattern * components + part) * span + state;
@@ -49,7 +48,10 @@ export function numberEmitters(
         span,
         inLogs: Number(inLogs),
         parameters,
-        ...data,
+        values,
+        codes,
+        isWide,
+        offsets,
       }),
       tallyLength: length,
       spare: 2 * columns + (components > 1 ? components * CHUNK * stride : 0),
@@ -108,7 +110,7 @@ function fullRows(
     for (let i = j; i < shown.length; i++) triangle[shown[i]][column] = inverse[i];
   }
   const peak = -0.5 * logDeterminantFrom(lower) - shown.length * LOG_ROOT_OF_TWO_PI;
-  return [Math.log(weights[state][part]) + peak, ...means[state][part], ...triangle.flat()];
+  return [Math.log(weights[state][part]) + peak].concat(means[state][part], ...triangle);
 }
 
 /** The different sets of columns that are seen, and which of them each step has. The first has all. */
@@ -125,10 +127,13 @@ function patternsOf(seen: SeenNumbers): { patterns: (readonly number[])[]; codes
   return { patterns: [...numbers.keys()], codes: numbers.size > 256 ? found : new Uint8Array(found) };
 }
 
+/** Filled in as they are wanted. */
+const negatedLogFactorials = lazy(() => new Float64Array(LARGE_COUNT + 1));
+
 /** Checks counts, and gives for each step the part of its log-density that is the same in every state. */
 export function countOffsets(seen: SeenNumbers): Float64Array {
   const { values, width } = seen;
-  const [sums, known] = [new Float64Array(stepCount(seen)), new Float64Array(LARGE_COUNT + 1)];
+  const [sums, known] = [new Float64Array(stepCount(seen)), negatedLogFactorials()];
   for (let at = 0; at < values.length; at++) {
     const count = values[at];
     if (Number.isNaN(count) || count === 0 || count === 1) continue;

@@ -1,6 +1,7 @@
 import { indicesWhere } from "../../core/labels.js";
 import { largestOf, smallestOf } from "../../linalg/arithmetic.js";
 import { normalQuantile } from "../../stats/distributions.js";
+import { LOG_TWO_PI } from "../../stats/special.js";
 import { quantile } from "../../stats/summary.js";
 
 /** Values in rising order, and where each came from. */
@@ -76,12 +77,23 @@ export function byRank({ sorted, order }: Ordered, score: (rank: number) => numb
   return scores;
 }
 
+/** From a quantile that was worked out, five terms of Taylor's series are exact this far, relative to its probability. */
+const TAYLOR_REACH = 1 / 256;
+
 /** Blom's normal score of a rank among `size`. Each is worked out once, as every parameter asks for the same ones. */
 export function normalScores(size: number): (rank: number) => number {
-  const known = new Float64Array(size + 2);
-  return (rank) => {
-    const lower = Math.min(rank, size + 1 - rank);
-    known[2 * lower] ||= normalQuantile((lower - 3 / 8) / (size + 1 / 4));
-    return lower === rank ? known[2 * lower] : -known[2 * lower];
-  };
+  const scores = new Float64Array(size + 2);
+  for (let twice = 2, from = 0, x = 0, slope = 0; twice <= size; twice++) {
+    const p = (twice / 2 - 3 / 8) / (size + 1 / 4);
+    if (p - from > TAYLOR_REACH * from) {
+      from = p;
+      x = normalQuantile(p);
+      slope = Math.exp((x * x + LOG_TWO_PI) / 2);
+    }
+    const u = (p - from) * slope;
+    const s = x * x;
+    const rest = (1 + 2 * s) / 6 + u * ((x * (7 + 6 * s)) / 24 + (u * (7 + s * (46 + 24 * s))) / 120);
+    scores[twice] = x + u * (1 + u * (x / 2 + u * rest));
+  }
+  return (rank) => (2 * rank <= size + 1 ? scores[2 * rank] : -scores[2 * (size + 1 - rank)]);
 }
