@@ -1,3 +1,5 @@
+import { quote } from "./words.js";
+
 /** What kind of mistake an {@link InputError} reports, for programs that handle some of them. */
 export type InputErrorCode =
   | "bad-file"
@@ -74,7 +76,7 @@ export function assert(condition: unknown, expectation: string): asserts conditi
 
 function describePlace({ file, line, row, column }: Place): string {
   const named = (word: string, value?: string | number) =>
-    value !== undefined && `${word} ${typeof value === "string" ? JSON.stringify(value) : value}`;
+    value !== undefined && `${word} ${typeof value === "string" ? quote(value) : value}`;
   const parts = [file, named("line", line), named("row", row), named("column", column)].filter(Boolean);
   return parts.length > 0 ? `${parts.join(", ")}: ` : "";
 }

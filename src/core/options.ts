@@ -51,7 +51,8 @@ export function oneOf<T extends string>(value: unknown, option: string, choices:
 }
 
 export function badValue(value: unknown, option: string, wanted: string): InputError {
-  const shown = typeof value === "string" ? quote(value) : String(value);
+  const isRecord = [value].flat().some((item) => typeof item === "object" && item !== null);
+  const shown = typeof value === "string" ? quote(value) : isRecord ? "an object" : String(value).slice(0, 60);
   const problem = value === undefined ? `\`${option}\` is missing.` : `\`${option}\` cannot be ${shown}.`;
   return new InputError("bad-option", problem, `Give ${wanted}.`);
 }

@@ -10,7 +10,7 @@ import { writeJson } from "./write-json.js";
 /** The hidden Markov model in a JSON file. The format is set out in docs/hmm.md. */
 export function readHmm(source: Source): Promise<Hmm> {
   return readSavedModel(source, "hmm", (saved) => {
-    const missing = ["initial", "transition", "emission"].find((key) => saved[key] === undefined);
+    const missing = ["initial", "transition", "emission"].find((key) => saved[key] == null);
     if (missing) throw badMember("A hidden Markov model", `it ${JSON.stringify(missing)}`);
     const states = saved.states ?? (saved.transition as unknown[])?.length;
     const { chain } = withSumsOfOne(() => settle(readSaved({ ...saved, states }, doubles), { by: "rows" }));

@@ -4,6 +4,7 @@ import { type Draft, placed, requireSize } from "../chain/draft.js";
 import { labelled, mergeTwins } from "../chain/names.js";
 import { draftOfRows, ofCells, type Put, type Rows } from "../chain/rows.js";
 import { type Labels, labelsOf } from "../core/labels.js";
+import { counted } from "../core/words.js";
 import { type Arithmetic, doubles, type Scalar, vectorOf } from "../linalg/arithmetic.js";
 import type { Reading } from "./reading.js";
 import { areIndices, badMember, gridOf, isObject, type Members, parseJson, requireKind } from "./saved.js";
@@ -81,6 +82,8 @@ function readStates(states: unknown): Labels {
 }
 
 function readMatrix<N extends Scalar>(matrix: unknown, states: Labels, field: Arithmetic<N>, name: string): Draft<N> {
+  if (Array.isArray(matrix) && matrix.length !== states.size)
+    throw badMember(name, `a row for each of the ${counted(states.size, "state")} in "states"`);
   if (Array.isArray(matrix)) return draftOfRows(field, matrix, labelsOf(states));
   const { from, to, values } = isObject(matrix) ? matrix : ({} as Members);
   const isSound = Array.isArray(values) && [from, to].every((each) => areIndices(each, states.size, values.length));

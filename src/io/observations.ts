@@ -17,7 +17,7 @@ import { opened } from "./opening.js";
 import { columnsAre, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import { headOf, isNumeric, labelIn, simplified } from "./table/cells.js";
-import { refuseCounters, refuseForgottenId } from "./table/counters.js";
+import { refuseCounters, refuseForgottenId, refuseMissingId } from "./table/counters.js";
 import { refuseNewestFirst } from "./table/direction.js";
 import { readSteps, type StepColumns } from "./table/steps.js";
 import { type Row, toUtf8 } from "./text.js";
@@ -115,6 +115,7 @@ async function tableOf(table: Records, given: ObservationOptions, notes: string[
   await refuseNewestFirst(table, id, index);
   const columns = { observed, id, index };
   const seen = kind === "symbols" ? symbolsOf(table, columns, spellings) : numbersOf(table, columns, spellings);
+  if (options.labels !== "keep") refuseMissingId(seen.ids);
   notes.push(...table.notes, ...missingNote(seen));
   if (seen.kind === "numbers" && !named && observed.length > 1) refuseCounters(seen);
   if (!named) notes.push(...matchedByPosition(seen.columns, options.known?.columns));
@@ -140,7 +141,7 @@ function matchedByPosition(taken?: readonly string[], known?: readonly string[])
 }
 
 function isMissing(cell: string, spellings: Set<string>): boolean {
-  return spellings.has(cell) || NOT_AVAILABLE.test(cell);
+  return cell === "" || (spellings.size > 1 && spellings.has(cell)) || (cell.length < 5 && NOT_AVAILABLE.test(cell));
 }
 
 function numbersOf(table: Records, columns: StepColumns, spellings: Set<string>): SeenNumbers {
@@ -154,21 +155,24 @@ function numbersOf(table: Records, columns: StepColumns, spellings: Set<string>)
 }
 
 function symbolsOf(table: Records, columns: StepColumns, spellings: Set<string>): SeenSymbols {
-  const codes = new Map<string, number>();
+  const [codes, symbols] = [new Map<string, number>(), new Map<string | null, number>()];
   const steps = readSteps(table, columns, ({ cells, line }, column) => {
-    const code = codes.get(cells[column]) ?? codes.size;
-    if (code < codes.size) return code;
-    if (cells[column].includes("\n")) {
+    const cell = cells[column];
+    const known = codes.get(cell);
+    if (known !== undefined) return known;
+    if (cell.includes("\n")) {
       const mend = 'Remove the stray quotation mark, or if it is a symbol write it as """".';
       throw new InputError("bad-file", "A quotation mark joins this line to those after it.", mend, { line });
     }
-    codes.set(cells[column], code);
+    const symbol = spellings.has(cell) ? null : labelIn(cell);
+    const code = symbols.get(symbol) ?? symbols.size;
+    symbols.set(symbol, code);
+    codes.set(cell, code);
     return code;
   });
-  const symbols = Array.from(codes.keys(), (cell) => (spellings.has(cell) ? null : labelIn(cell)));
-  const values = positions(symbols.length, steps.values.length);
+  const values = positions(symbols.size, steps.values.length);
   values.set(steps.values);
-  return { kind: "symbols", symbols, ...steps, values };
+  return { kind: "symbols", symbols: [...symbols.keys()], ...steps, values };
 }
 
 /** Refuses symbols that are likely slips, unless a model says which there are. */

@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.js";
-import { quote } from "../core/words.js";
+import { printable, quote } from "../core/words.js";
 import { opened } from "./opening.js";
 import type { Source } from "./source.js";
 import { decode, toUtf8 } from "./text.js";
@@ -33,11 +33,17 @@ export function requireKind(saved: Members, kinds: string[]): void {
 }
 
 export function parseJson(text: string): unknown {
+  if (/(?:\[\s*){64}/.test(text))
+    throw new InputError("bad-file", "The JSON has lists more than 60 deep.", "Mend it, or save it again.");
   try {
     return JSON.parse(text);
   } catch (error) {
-    const problem = text ? `The JSON is not valid: ${quote((error as Error).message)}.` : "The file is empty.";
-    throw new InputError("bad-file", problem, "Mend it, or save it again.");
+    const [cause, position] = (error as Error).message.split(/ (?:in JSON )?at position (\d+).*|\.* is not valid JSON/);
+    const problem = text
+      ? `The JSON is not valid (${printable(cause.replace(/\s+/g, " ")).replaceAll("`", "'")}).`
+      : "The file is empty.";
+    const where = position && text.includes("\n") ? { line: text.slice(0, Number(position)).split("\n").length } : {};
+    throw new InputError("bad-file", problem, "Mend it, or save it again.", where);
   }
 }
 

@@ -138,7 +138,8 @@ function rowsIn(table: Table): Exclude<Table, Dense> {
 }
 
 function numbersIn(value: unknown, key: string, length?: number): number[] {
-  const list = typeof value === "number" ? [value] : Array.from((value ?? []) as ArrayLike<number>);
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  const list = typeof value === "number" ? [value] : isList ? Array.from(value as ArrayLike<number>) : [];
   if (list.length > 0 && list.length === (length ?? list.length) && list.every(Number.isFinite)) return list;
   throw misshapen(key, value, `a list of ${length === undefined ? "numbers" : counted(length, "number")}`);
 }
@@ -158,7 +159,7 @@ function matrixIn(table: Table, key: string, rows: number, columns: number): num
 }
 
 function covarianceIn(table: Table, key: string, size: number): number[][] {
-  const isDiagonal = Array.isArray(table) && !Array.isArray(table[0]);
+  const isDiagonal = Array.isArray(table) && table.length === size && !Array.isArray(table[0]);
   const given = isDiagonal ? table.map((value, row) => table.map((_, at) => (at === row ? value : 0))) : table;
   const rows = matrixIn(given, key, size, size);
   for (const [i, row] of rows.entries()) {

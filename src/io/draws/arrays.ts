@@ -10,6 +10,8 @@ interface Variable {
   values(): ArrayLike<unknown>;
 }
 
+const MOST_ENTRIES = 250_000_000;
+
 export const isHdf5 = (start: string) => start.startsWith("\x89HDF\r\n");
 export const STATISTICS = new Map([
   ["diverging", DIVERGENT],
@@ -52,6 +54,9 @@ function chainsOf(group: (title: string) => Variable[], choice: Choice): ReadCha
     ...posterior,
     ...statistics.map((each) => ({ ...each, name: STATISTICS.get(each.name) as string })),
   ];
+  const entries = variables.reduce((sum, { shape }) => sum + shape.reduce((a, b) => a * Math.max(b, 1), 1), 0);
+  if (entries > MOST_ENTRIES)
+    throw new InputError("too-large", "The draws are past the limit of 250 million numbers.", "Save fewer of them.");
   const scalars = variables.flatMap((variable) => {
     const indices = variable.shape
       .slice(2)
@@ -89,7 +94,8 @@ function chainsOf(group: (title: string) => Variable[], choice: Choice): ReadCha
     for (const [chain, { columns }] of chains.entries()) {
       const column = new Float64Array(length);
       for (let draw = 0; draw < length; draw++) {
-        column[draw] = Number(held.values[(chain * length + draw) * stride + offset] ?? Number.NaN);
+        const value = held.values[(chain * length + draw) * stride + offset];
+        column[draw] = typeof value === "object" ? Number.NaN : Number(value);
         if (Number.isFinite(column[draw])) continue;
         const problem = `${quote(name)} is ${column[draw]} in draw ${draw} of chain ${chain}.`;
         throw new InputError("bad-number", problem, "Leave it out with `omit`.");

@@ -65,7 +65,7 @@ async function chainsIn(source: Source, options: DrawOptions, notes: Set<string>
   if (isHdf5(start)) return netcdfChains(source.bytes, options);
   if (/^\s*\{\s*"(posterior|sample_stats|observed_data|prior|log_likelihood)\w*"\s*:\s*\{/.test(start)) {
     // Python writes NaN and Infinity, which JSON lacks.
-    const text = decode(source.bytes).replace(/(?<=[[,:]\s*)(NaN|-?Infinity)(?=\s*[\],}])/g, "null");
+    const text = decode(source.bytes).replace(/([[,:]\s*)(?:NaN|-?Infinity)(?=\s*[\],}])/g, "$1null");
     return jsonChains(parseJson(text) as Parameters<typeof jsonChains>[0], options);
   }
   const { encoding, sheet, decimal } = options;

@@ -13,6 +13,7 @@ const NUMBERED = /^(\D*?)(\d+)(\D*)$/;
 
 /** Years of two digits are from 1962 to 2061, unless they lie closer together from 1930 to 2029. */
 const MIDDLE_YEARS = [2012, 1980];
+const LONGEST_TIME = 100;
 const HALF_A_CENTURY = 50 * 365 * 86_400;
 
 /** Whether the times in a sample of a column are plain numbers. */
@@ -56,6 +57,8 @@ export interface TimeReading {
  * the index of an hour that stands in the way.
  */
 export async function readingsOf(hours: readonly string[], dates?: DateOrder): Promise<TimeReading[] | number> {
+  const overlong = hours.findIndex(({ length }) => length > LONGEST_TIME);
+  if (overlong >= 0) return overlong;
   const [recent, older] = await Promise.all(MIDDLE_YEARS.map(dateReader));
   const clocks = hours.map((hour) =>
     hour.includes(":") ? { hour: yearForward(hour), seconds: 0 } : splitClock(withColons(hour)),
@@ -98,7 +101,7 @@ function yearForward(hour: string): string {
 
 /** A time without an offset, among others with one, could be in their zone or in UTC. */
 export function requireZones(cells: readonly string[], where: Place): void {
-  const clocks = cells.filter((cell) => cell.includes(":"));
+  const clocks = cells.filter((cell) => cell.includes(":") && cell.length <= LONGEST_TIME);
   const shifted = clocks.find((cell) => /:.*([-+](?!00:?00|00$)\d\d| ([ECMP][SD]T|CES?T)\b)/.test(cell));
   const bare = shifted && clocks.find((cell) => !/:.*([-+]\d\d|Z|UTC|GMT|[ECMP][SD]T|CES?T)/i.test(cell));
   if (!bare) return;

@@ -22,9 +22,9 @@ const NAMES = {
 };
 
 /** A unit after a name, as in `Cost ($)`. */
-const UNIT = /(?<=\S.*)[([][^()[\]]*[)\]]$/;
+const UNIT = /(?<!^)[([][^()[\]]*[)\]]$/;
 /** The row numbers that pandas and R write. */
-const INDEX = /^(|index|unnamed: ?0|x|\.\.\.1)$/i;
+const INDEX = /^(|index|[uU]nnamed: ?0|X|\.\.\.1)$/;
 
 export type Role = keyof typeof NAMES;
 

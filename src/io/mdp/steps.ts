@@ -30,7 +30,7 @@ export function* stepsIn(table: DecisionTable, rows: Iterable<Row>): Generator<L
   for (const row of rows) {
     const action = optional(row, "action");
     yield {
-      episode: optional(row, "episode"),
+      episode: columns.episode < 0 ? undefined : table.label(row, "episode"),
       state: table.label(row, "state"),
       action,
       reward: earningIn(table, row, () => action !== undefined && empty++),
@@ -57,7 +57,7 @@ export async function readPolicy(source: Source, options: TableOptions = {}) {
   const schedule: { step: number; state: string; action: string }[] = [];
   for (const row of table.rows()) {
     if (row.cells[columns.action] === "") continue;
-    const [state, action] = [table.label(row, "state"), table.label(row, "action")];
+    const [state, action] = [table.label(row, "state").normalize(), table.label(row, "action").normalize()];
     const step = columns.step < 0 || columns.probability >= 0 ? 1 : table.number(row, columns.step);
     if (!Number.isInteger(step) || step < 1) {
       const problem = `${quote(row.cells[columns.step])} is not a step.`;
@@ -90,8 +90,7 @@ export async function readFeatures(source: Source, options: TableOptions = {}) {
     "state, perhaps action, and a name for each feature",
     ["state", "action"],
   );
-  const { columns, names, file } = table;
-  const own = [...names.keys()].filter((column) => column !== columns.state && column !== columns.action);
+  const { columns, names, file, others } = table;
   const rows = new Map<string, Map<string, number>>();
   const labels: LoggedStep[] = [];
   for (const row of table.rows()) {
@@ -102,9 +101,13 @@ export async function readFeatures(source: Source, options: TableOptions = {}) {
     const key = JSON.stringify([state, action]);
     if (rows.has(key))
       throw new InputError("bad-label", `${quote(state)} has two rows.`, "Give it one.", { file, line: row.line });
-    rows.set(key, new Map(own.map((column) => [names[column], table.number(row, column) || 0])));
+    rows.set(key, new Map(others.map((column) => [names[column], table.number(row, column) || 0])));
     labels.push({ state, action, line: row.line });
   }
+  if (rows.size === 0 || others.length === 0)
+    throw new InputError("bad-shape", "The table holds no features.", "Give each a column, and each state a row.", {
+      file,
+    });
   const features: Features = (state, action, next) =>
     rows.get(JSON.stringify(columns.action < 0 ? [next, null] : [state, action])) ?? {};
   return { features, labels, notes: table.notes };

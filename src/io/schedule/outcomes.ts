@@ -6,13 +6,13 @@ import type { Amounts, Outcome } from "../../schedule/cohort.js";
 import { columnsLike, readRecords, type TableOptions } from "../records.js";
 import type { Source } from "../source.js";
 import { isDash, isNumeric, labelIn, PERIOD_NAME } from "../table/cells.js";
+import { CURRENCY } from "../table/numbers.js";
 import { ARROW } from "./tables.js";
 
 type Growing = { states: Map<string, number>; moves: NonNullable<Amounts["moves"]>[number][] };
 
 /** Among the outcomes, "time" or "day" may be one, but these may not. */
 const NO_OUTCOME = /^(period|cycle|age(group|band)?|season|date|wave|stage|phase)$/;
-const CURRENCY = /^(-?)[$£€¥]\s*|\s*[$£€¥]$/;
 
 /**
  * A column for each outcome, and a row for each state, or for a move written `a->b` or `->b`. With a column of periods,
@@ -25,9 +25,8 @@ export async function readOutcomes(source: Source, states: Labels, options: Tabl
   const isPeriod = (at: number) => at < 2 || columnsLike(names, NO_OUTCOME).includes(at);
   const [period] = columnsLike(names, /^states?$/).length > 0 ? columnsLike(names, PERIOD_NAME).filter(isPeriod) : [];
   const [label = period === 0 ? 1 : 0] = columnsLike(names, /^states?$/);
-  const bare = (cell: string) => cell.replace(CURRENCY, "$1");
   const columns = [...names.keys()].filter(
-    (at) => at !== label && at !== period && rows.some(({ cells }) => isNumeric(bare(cells[at]))),
+    (at) => at !== label && at !== period && rows.some(({ cells }) => isNumeric(cells[at].replace(CURRENCY, "$1"))),
   );
   if (table.headerLine === undefined || columns.length === 0 || findState(states, names[label]) >= 0)
     throw new InputError(
@@ -50,7 +49,7 @@ export async function readOutcomes(source: Source, states: Labels, options: Tabl
         throw new InputError("bad-label", `${quote(what)} has two rows.`, "Give each one.");
       for (const at of columns) {
         if (row.cells[at] === "" || isDash(row.cells[at])) continue;
-        const amount = table.number({ ...row, cells: row.cells.map(bare) }, at);
+        const amount = table.number(row, at);
         const outcome = outcomes.get(names[at]) as Growing & { periods: Map<string, Growing> };
         if (when && !outcome.periods.has(when)) outcome.periods.set(when, fresh());
         const amounts = outcome.periods.get(when) ?? outcome;

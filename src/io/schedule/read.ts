@@ -1,6 +1,6 @@
 import type { Draft } from "../../chain/draft.js";
 import type { Chain } from "../../chain/model.js";
-import { labelled, mergeTwins } from "../../chain/names.js";
+import { cleanLabel, labelled, mergeTwins } from "../../chain/names.js";
 import { settle } from "../../chain/settle.js";
 import { InputError } from "../../core/errors.js";
 import { labelsOf } from "../../core/labels.js";
@@ -199,7 +199,7 @@ function ofSaved(saved: Members, field: Arithmetic<Scalar>, options: ReadSchedul
   const { periods, states, sets, after, offset = 0 } = saved;
   if (!Array.isArray(periods) || periods.length === 0 || !periods.every(isObject))
     throw badMember('"periods"', 'a list of { "name", "steps", "transition" }');
-  const names = periods.map(({ name }, at) => String(name ?? at + 1));
+  const names = periods.map(({ name }, at) => cleanLabel(name ?? at + 1));
   const chains = periods.map(({ transition, restart }, at) =>
     inPeriod(
       names[at],

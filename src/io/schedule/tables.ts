@@ -44,8 +44,11 @@ export interface CutOptions extends Pick<FileOptions, "decimal"> {
   isMeant: boolean;
 }
 
+/** The labels of a matrix's rows are sought in its first so many columns. */
+const LABELS_WITHIN = 20;
+
 /** A transition, as a column's name or a row's. */
-export const ARROW = /^(.*?)\s*(?:->|=>|→|>|\sto\s|_to_)\s*(.+)$/;
+export const ARROW = /^(.*?)(?<!\s)\s*(?:->|=>|→|>|\sto\s|_to_)\s*(.+)$/;
 
 /** A table with a column of periods, beside edges, beside the rows of a matrix, or beside a column for each move. */
 export function cutByColumn(table: Table, options: CutOptions): Cut | undefined {
@@ -79,7 +82,7 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
   const others = [...names.keys()].filter((at) => at !== period && at !== length);
   const label = edges
     ? undefined
-    : others.find((at) =>
+    : others.slice(0, LABELS_WITHIN).find((at) =>
         holdsLabels(
           at,
           others.filter((other) => other !== at).map((other) => names[other]),
@@ -102,6 +105,7 @@ export function cutByColumn(table: Table, options: CutOptions): Cut | undefined 
   const groups = new Map<string, Row[]>();
   let current = "";
   for (const row of rows) {
+    if (!kept.some((at) => at < row.cells.length)) throw ragged(row, names.length);
     // A merged cell names the first of its rows alone.
     current = (period < 0 ? String(groups.size + 1) : row.cells[period]?.normalize("NFC")) || (isWide ? "" : current);
     if (!current) throw new InputError("bad-label", "The row has no period.", "Name it.", { line: row.line });

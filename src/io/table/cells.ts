@@ -36,7 +36,8 @@ export const PERIOD_NAME =
 /** A table of values, such as a sheet. */
 export function gridTable(grid: readonly (readonly unknown[])[], firstLine = 1): Table {
   const rows = grid.map((values, at) => ({ cells: values.map(cellText), line: firstLine + at, marked: false }));
-  return { rows: () => rows.filter(({ cells }) => cells.some(Boolean)) };
+  const filled = rows.filter(({ cells }) => cells.some(Boolean));
+  return { rows: () => filled, expected: filled.length };
 }
 
 export function cellText(value: unknown): string {

@@ -2,6 +2,7 @@ import { InputError } from "../../core/errors.js";
 import type { SeenNumbers } from "../../core/observations.js";
 import { sequenceStart } from "../../core/sequences.js";
 import { quote } from "../../core/words.js";
+import { LIKE_MISSING } from "../../estimate/states.js";
 
 /** Whole numbers that never fall over fewer steps than this may do so by chance. */
 const LEAST_RISING = 8;
@@ -20,6 +21,14 @@ export function refuseForgottenId(names: string[]): void {
   if (name === undefined) return;
   const mend = "Name it with `id`, or for a single sequence name the observed columns with `column`.";
   throw new InputError("ambiguous", `The column ${quote(name)} seems to tell sequences apart.`, mend);
+}
+
+/** All the rows whose id is `NULL` would pass for one sequence. */
+export function refuseMissingId(ids: readonly string[] = []): void {
+  const id = ids.find((each) => LIKE_MISSING.has(each));
+  if (id === undefined) return;
+  const mend = "Give its rows their ids, or give `labels: keep` if it is an id.";
+  throw new InputError("ambiguous", `The id ${quote(id)} could be a missing value.`, mend);
 }
 
 /** Within every sequence it rises in equal steps, or is whole and never falls. */

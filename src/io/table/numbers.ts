@@ -6,6 +6,7 @@ import type { FileOptions } from "../reading.js";
 type Mark = NonNullable<FileOptions["decimal"]>;
 
 const [MINUS, POINT, ZERO, EXPONENT] = [45, 46, 48, 101];
+export const CURRENCY = /^(-?)[$£€¥]\s*|\s?[$£€¥]$/;
 const PARTS = /^([-+]?)([\d.,\s'’]*\d[.,]?)(e[-+]?\d+)?\s?(%?)$/i;
 const BY_MARK = {
   point: /^(\d*|[1-9]\d{0,2}([,\s'’])\d{3}(?:\2\d{3})*)(?:\.(\d*))?$/,
@@ -57,7 +58,10 @@ function isPlain(cell: string): boolean {
 }
 
 function readings(cell: string): { point?: string; comma?: string; hasUnit: boolean } {
-  const narrow = cell.replace(/[\uff01-\uff5e]+/g, (wide) => wide.normalize("NFKC")).replace("−", "-");
+  const narrow = cell
+    .replace(/[\uff01-\uff5e]+/g, (wide) => wide.normalize("NFKC"))
+    .replace("−", "-")
+    .replace(CURRENCY, "$1");
   const [, sign, digits, exponent = "", percent] = PARTS.exec(narrow) ?? [];
   const read = (mark: Mark) => {
     const [, whole, , decimals] = (digits && BY_MARK[mark].exec(digits)) || [];
