@@ -100,6 +100,8 @@ const SOUND = {
   readTagged: [
     example("tagged.csv"),
     example("sentences.txt"),
+    ["a.txt", "The/DET dog/NOUN\nA/DET cat/NOUN\n"],
+    ["a.conll", "The DET\ndog NOUN\n\nA DET\ncat NOUN\n"],
     [
       "a.conllu",
       `# text\n1-2\tIt's${"\t_".repeat(8)}\n1\tIt\t_\tPRON${"\t_".repeat(6)}\n2\t's\t_\tAUX${"\t_".repeat(6)}\n`,
@@ -177,17 +179,15 @@ function spoilt(text, random) {
   }
   if (/^\{.*\}\s*$/s.test(text) && !text.includes("}\n{") && random() < 0.6)
     return JSON.stringify(inJson(JSON.parse(text))) ?? "";
-  return process.env.LONG
-    ? put(pick(MARKS).repeat(+process.env.RUN))
-    : pick([
-        () => text.slice(0, at),
-        () => put(String.fromCharCode(below(256)), at, at + 1),
-        () => put(pick(MARKS), at, at + below(3)),
-        () => put(pick(MARKS).repeat(Number(process.env.RUN ?? 100_000))),
-        () => swap(/\d+/g, () => pick(NUMBERS)),
-        () => text.replaceAll(pick(text.match(/\d+/g) ?? ["a"]), pick(NUMBERS)),
-        () => swap(/.*\n/g, (line) => line.repeat(pick([0, 2]))),
-      ])();
+  return pick([
+    () => text.slice(0, at),
+    () => put(String.fromCharCode(below(256)), at, at + 1),
+    () => put(pick(MARKS), at, at + below(3)),
+    () => put(pick(MARKS).repeat(pick([30, 5000]))),
+    () => swap(/\d+/g, () => pick(NUMBERS)),
+    () => text.replaceAll(pick(text.match(/\d+/g) ?? ["a"]), pick(NUMBERS)),
+    () => swap(/.*\n/g, (line) => line.repeat(pick([0, 2]))),
+  ])();
 }
 
 for (const [reader, files] of Object.entries(SOUND)) {

@@ -172,7 +172,7 @@ test("figures keep a long series' extremes, and escape labels", async () => {
   }
 });
 
-test("among tabs a quotation mark is a word, and a table of tags needs its header", async () => {
+test("among tabs a quotation mark is a word, and a CSV of tags needs its header", async () => {
   const rows = '"\tPUNCT\nHi\tINTJ\n"\tPUNCT\n\n#\tSYM\n%\tSYM\n';
   const { observations } = await readTagged(sourceOf("words.tsv", `word\ttag\n${rows}`));
   const words = Array.from(observations.values, (code) => observations.symbols[code]);
@@ -183,7 +183,7 @@ test("among tabs a quotation mark is a word, and a table of tags needs its heade
       [3, 5],
     ],
   );
-  await assert.rejects(readTagged(sourceOf("words.tsv", rows), { column: 1, tag: 2 }), /no header/);
+  await assert.rejects(readTagged(sourceOf("words.csv", "a,X\nb,X\n"), { column: 1, tag: 2 }), /no header/);
   await assert.rejects(readTagged(sourceOf("words.csv", "id,word,tag\n1,a,X\n2,b,Y\n")), /tell sequences apart/);
 });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { labelsOf } from "ergodic";
-import { readMdp } from "ergodic/io";
+import { readFeatures, readMdp, readSteps } from "ergodic/io";
 import { evaluate, learn, solve } from "ergodic/mdp";
 import { assertClose, assertRefuses, ergodic, ergodicJson, folderWith } from "./support.js";
 
@@ -128,4 +128,14 @@ test("dates that read two ways are refused, unless the rows are in the order of 
   const run = (file) => ergodic(["mdp", "learn", file, "--discount", "0.5"], { cwd });
   assert.equal(run("sorted.csv").status, 0);
   assert.match(run("mixed.csv").stderr, /day first or month first/);
+});
+
+test("what spreadsheets and pandas add to a table is read, and what they leave out is refused", async () => {
+  const source = (name, text) => ({ name, bytes: Buffer.from(text) });
+  const { model } = await readMdp(source("a.csv", 'state,action,next,cost\na,go,b,"$1,200.50"\n'));
+  assert.deepEqual([...model.rewards], [1200.5]);
+  const { features } = await readFeatures(source("a.csv", ",state,x\n0,a,2\n"));
+  assert.deepEqual(features("b", "go", "a"), new Map([["x", 2]]));
+  await assert.rejects(readSteps(source("a.csv", "episode,state,action\n1,a,go\n,b,go\n")), /episode is missing/);
+  await assert.rejects(readMdp(source("a.grid", "S\t\tG\n\t#\tH\n")), /line 1: A cell is empty/);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readObservations } from "ergodic/io";
+import { readObservations, readTagged } from "ergodic/io";
 
 const NONE = Number.NaN;
 
@@ -114,4 +114,34 @@ test("no step is lost to a stray quotation mark or an absent header, and a code 
   await assert.rejects(read('w,t\n",P\na,D\n",P\n', { column: "w" }), /line 2.*quotation mark/);
   await assert.rejects(read("a,H\nb,T\nc,H\n", { column: 2 }), /no header/);
   assert.deepEqual((await read("x\n1\n-999.0\n2\n", { missing: "-999" })).values, [1, NONE, 2]);
+});
+
+test("tagged text reads alike as word/TAG, word_TAG and bare columns", async () => {
+  const read = (name, text, options) => readTagged({ name, bytes: Buffer.from(text) }, options);
+  for (const [name, text, options] of [
+    ["a.txt", "A/DET 1/2/NUM\nThe/DET\n"],
+    ["a.txt", "A_DET 1/2_NUM\r\n\r\nThe_DET"],
+    ["a.tsv", "A\tDET\n1/2\tNUM\n\nThe\tDET\n"],
+    ["a.conll", "-DOCSTART- -X- O\n\nA DET O\n1/2 NUM O\n\nThe DET O\n", { tag: 2 }],
+  ]) {
+    const { observations, tags } = await read(name, text, options);
+    assert.deepEqual(
+      [observations.symbols, tags.symbols, [...tags.values], [...tags.ends]],
+      [
+        ["A", "1/2", "The"],
+        ["DET", "NUM"],
+        [0, 1, 0],
+        [2, 3],
+      ],
+    );
+  }
+  await assert.rejects(read("a.csv", "word,POS,Tag\nA,DT,O\n"), /Both "POS" and "Tag"/);
+  await assert.rejects(read("a.csv", "Sentence #,word,tag\n1,A,DT\n,b,NN\n"), /line 3.*has no id/);
+  await assert.rejects(read("a.jsonl", '{"word":["A","b"],"tag":["DT","NN"]}\n'), /holds a list/);
+});
+
+test("two forms of one accented symbol are one, and an id spelt NULL is refused", async () => {
+  const read = (text, options) => readObservations({ name: "a.csv", bytes: Buffer.from(text) }, options);
+  assert.deepEqual((await read("s\n\u00e9\nb\ne\u0301\n")).observations.symbols, ["\u00e9", "b"]);
+  await assert.rejects(read("id,x\n1,2\nNULL,3\n", { id: "id" }), /id "NULL" could be a missing/);
 });

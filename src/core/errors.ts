@@ -43,7 +43,8 @@ export class InputError extends Error {
 
   /** The same error, with what an outer layer knows of the place added. */
   at(where: Place): InputError {
-    return new InputError(this.code, this.problem, this.mend, { ...where, ...this.where });
+    const known = Object.entries(this.where).filter(([, part]) => part !== undefined);
+    return new InputError(this.code, this.problem, this.mend, { ...where, ...Object.fromEntries(known) });
   }
 }
 
@@ -77,6 +78,6 @@ export function assert(condition: unknown, expectation: string): asserts conditi
 function describePlace({ file, line, row, column }: Place): string {
   const named = (word: string, value?: string | number) =>
     value !== undefined && `${word} ${typeof value === "string" ? quote(value) : value}`;
-  const parts = [file, named("line", line), named("row", row), named("column", column)].filter(Boolean);
+  const parts = [file, named("line", line || undefined), named("row", row), named("column", column)].filter(Boolean);
   return parts.length > 0 ? `${parts.join(", ")}: ` : "";
 }

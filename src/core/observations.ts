@@ -68,7 +68,7 @@ export function stretchOf(seen: Observed, first: number, last: number): Observed
 }
 
 /** The sequence that holds a step, where steps are counted through all sequences. */
-export function sequenceAt(ends: Int32Array, step: number): number {
+function sequenceAt(ends: Int32Array, step: number): number {
   return ends.findIndex((end) => end > step);
 }
 

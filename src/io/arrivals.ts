@@ -5,13 +5,14 @@ import { ONE } from "../exact/fraction.js";
 import { toNumber } from "../linalg/arithmetic.js";
 import type { RateTable } from "../poisson/intensity.js";
 import type { CountData } from "../poisson/window.js";
+import { SAMPLE_ROWS } from "./log/layout.js";
 import type { DateOrder } from "./log/options.js";
-import { ambiguousDates, areNumbers, firstDoubt, readingsOf, splitClock, unreadableTime } from "./log/times.js";
+import { ambiguousDates, areNumbers, datesIn, firstDoubt, requireZones, unreadableTime } from "./log/times.js";
 import { columnsAre, columnsLike, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
-import { isNumeric, isTotal } from "./table/cells.js";
+import { isNumeric, joined } from "./table/cells.js";
 import type { Row } from "./text.js";
-import { openTable, ROLES } from "./traffic-table.js";
+import { openTable, ROLES, rowsAboveTotals } from "./traffic-table.js";
 import { type Clock, splitUnit, type Unit } from "./units.js";
 
 export interface ArrivalOptions extends TableOptions {
@@ -37,11 +38,18 @@ const TIMES =
 const COUNTS = /^(counts?|events|n|failures|claims|accidents|cases|incidents)$/;
 const DAY = 86_400;
 
+/** `columnsLike`, for names that may end in a unit. */
+function columnsWithUnit(names: string[], pattern: RegExp): number[] {
+  return columnsLike(
+    names.map((name) => splitUnit(name).rest),
+    pattern,
+  );
+}
+
 /** A row for each event, with its time, or a row for each period, with its count. */
 export async function readArrivals(source: Source, options: ArrivalOptions): Promise<ArrivalData> {
   const table = await readRecords(source, options);
   const { names, file, notes } = table;
-  const plain = names.map((name) => splitUnit(name).rest);
   const counting = [...new Set([...columnsLike(names, COUNTS), ...columnsLike(names, ROLES.count)])];
   const isCounts = options.counts === undefined ? counting.length > 0 && !options.time : options.counts !== "none";
   // A lone column called arrivals more likely holds their times.
@@ -59,7 +67,7 @@ export async function readArrivals(source: Source, options: ArrivalOptions): Pro
       options,
     );
   }
-  const likely = names.length === 1 ? [0] : columnsLike(plain, TIMES);
+  const likely = names.length === 1 ? [0] : columnsWithUnit(names, TIMES);
   const isPair = likely.length === 2 && /^(date|day)$/i.test(names[likely[0]]) && /^time$/i.test(names[likely[1]]);
   const columns =
     options.time?.map((name) => namedColumn(table, name, "time")) ?? (likely.length === 1 || isPair ? likely : []);
@@ -108,14 +116,9 @@ function countsIn(table: Records, column: number, options: ArrivalOptions): Arri
   const { names, file, notes } = table;
   const watched =
     options.exposure === undefined
-      ? columnsLike(
-          names.map((name) => splitUnit(name).rest),
-          /^exposure$/,
-        )[0]
+      ? columnsWithUnit(names, /^exposure$/)[0]
       : namedColumn(table, options.exposure, "exposure");
-  const rows = [...table.rows()];
-  if (rows.length > 1 && isTotal(rows[rows.length - 1].cells[0]))
-    notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
+  const rows = rowsAboveTotals(table);
   const numbers = (at: number, holds: (value: number) => boolean, wanted: string) =>
     rows.map((row) => {
       const value = table.number(row, at);
@@ -136,54 +139,44 @@ function countsIn(table: Records, column: number, options: ArrivalOptions): Arri
 }
 
 async function timesIn(table: Records, columns: number[], { start, end, dates }: ArrivalOptions) {
-  const textOf = (row: Row) =>
-    columns
-      .map((at) => row.cells[at])
-      .join(" ")
-      .trim();
-  const placeOf = (line?: number): Place => ({ file: table.file, line, column: table.names[columns[0]] });
+  const textOf = (row: Row) => joined(row.cells, columns, " ");
+  const placeOf = (line?: number): Place => (line ? { file: table.file, line, column: table.names[columns[0]] } : {});
   const sample: string[] = [];
-  for (const row of table.rows()) if (sample.push(textOf(row)) === 1000) break;
+  for (const row of table.rows()) if (sample.push(textOf(row)) === SAMPLE_ROWS) break;
   const isNumbers = columns.length === 1 && areNumbers(sample);
-  const [values, codes, firsts]: [number[], number[], { cell: string; line?: number }[]] = [[], [], []];
-  const hours = new Map<string, number>();
-  const addDate = (cell: string, line?: number) => {
-    const { hour, seconds } = splitClock(cell);
-    if (!hours.has(hour)) hours.set(hour, firsts.push({ cell, line }) - 1);
-    codes.push(hours.get(hour) as number);
-    values.push(seconds);
-  };
+  const [numbers, cells, lines]: [number[], string[], number[]] = [[], [], []];
   for (const row of table.rows()) {
-    if (columns.some((at) => row.cells[at] === ""))
+    const cell = textOf(row);
+    if (cell === "")
       throw new InputError("bad-number", "The event has no time.", "Fill it in, or remove the row.", placeOf(row.line));
-    if (isNumbers) values.push(table.number(row, columns[0]));
-    else addDate(textOf(row), row.line);
+    if (isNumbers) numbers.push(table.number(row, columns[0]));
+    else lines[cells.push(cell) - 1] = row.line;
   }
   if (isNumbers)
-    return { times: Float64Array.from(values), start: edgeNumber(start, "start"), end: edgeNumber(end, "end") };
-  const count = values.length;
-  for (const edge of [start, end]) if (edge !== undefined) addDate(edge.trim());
-  const readings = await readingsOf([...hours.keys()], dates);
+    return { times: Float64Array.from(numbers), start: edgeNumber(start, "start"), end: edgeNumber(end, "end") };
+  for (const edge of [start, end]) if (edge !== undefined) cells.push(edge.trim());
+  requireZones(cells.slice(0, lines.length), { file: table.file });
+  const readings = await datesIn(cells, dates);
   if (typeof readings === "number") {
-    const { cell, line } = firsts[readings];
-    const { problem } = unreadableTime(cell, {});
+    const { problem } = unreadableTime(cells[readings], {});
     throw new InputError(
       "bad-number",
       problem,
       "Write it as they are, or as 2024-01-31 14:05.",
-      line ? placeOf(line) : {},
+      placeOf(lines[readings]),
     );
   }
   if (readings.length > 1) {
-    const { cell, line } = firsts[firstDoubt(readings)];
-    throw ambiguousDates(readings, cell, placeOf(line));
+    const at = firstDoubt(readings);
+    throw ambiguousDates(readings, cells[at], placeOf(lines[at]));
   }
-  const all = Float64Array.from(values, (seconds, at) => readings[0].values[codes[at]] + seconds);
-  const edges = {
-    start: start === undefined ? undefined : all[count],
-    end: end === undefined ? undefined : all.at(-1),
+  const [{ values, dated }] = readings;
+  return {
+    times: values.subarray(0, lines.length),
+    dated,
+    start: start === undefined ? undefined : values[lines.length],
+    end: end === undefined ? undefined : values.at(-1),
   };
-  return { times: all.subarray(0, count), dated: readings[0].dated, ...edges };
 }
 
 function edgeNumber(text: string | undefined, option: string): number | undefined {
@@ -204,19 +197,8 @@ export async function readRates(
 ): Promise<{ table: RateTable; notes: string[] }> {
   const { table, rows, columns, quantity } = await openTable(source, clock, options);
   const { names, file, notes } = table;
-  const [from, to] = [/^(start|from)$/, /^(end|to|until)$/].map(
-    (name) =>
-      columnsLike(
-        names.map((each) => splitUnit(each).rest),
-        name,
-      )[0],
-  );
-  const first =
-    from ??
-    columnsLike(
-      names.map((each) => splitUnit(each).rest),
-      /^(time|t|hour)$/,
-    )[0];
+  const [from, to] = [/^(start|from)$/, /^(end|to|until)$/].map((name) => columnsWithUnit(names, name)[0]);
+  const first = from ?? columnsWithUnit(names, /^(time|t|hour)$/)[0];
   const rate = columns.arrival ?? (columns.count?.unit && columns.count);
   if (!rate || first === undefined)
     throw new InputError("bad-shape", "A table of rates needs the columns start and rate.", columnsAre(names), {

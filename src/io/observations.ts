@@ -19,7 +19,7 @@ import type { Source } from "./source.js";
 import { headOf, isNumeric, labelIn, simplified } from "./table/cells.js";
 import { refuseCounters, refuseForgottenId, refuseMissingId } from "./table/counters.js";
 import { refuseNewestFirst } from "./table/direction.js";
-import { readSteps, type StepColumns } from "./table/steps.js";
+import { type StepColumns, sequencesOf } from "./table/steps.js";
 import { type Row, toUtf8 } from "./text.js";
 
 type Column = string | number;
@@ -115,7 +115,7 @@ async function tableOf(table: Records, given: ObservationOptions, notes: string[
   await refuseNewestFirst(table, id, index);
   const columns = { observed, id, index };
   const seen = kind === "symbols" ? symbolsOf(table, columns, spellings) : numbersOf(table, columns, spellings);
-  if (options.labels !== "keep") refuseMissingId(seen.ids);
+  if (options.labels !== "keep") refuseMissingId(seen.ids ?? [], () => "Give its rows their ids");
   notes.push(...table.notes, ...missingNote(seen));
   if (seen.kind === "numbers" && !named && observed.length > 1) refuseCounters(seen);
   if (!named) notes.push(...matchedByPosition(seen.columns, options.known?.columns));
@@ -151,12 +151,12 @@ function numbersOf(table: Records, columns: StepColumns, spellings: Set<string>)
     const value = isMissing(row.cells[column], spellings) ? Number.NaN : table.number(row, column);
     return codes.includes(value) ? Number.NaN : value;
   };
-  return { kind: "numbers", width: columns.observed.length, ...readSteps(table, columns, read) };
+  return { kind: "numbers", width: columns.observed.length, ...sequencesOf(table, columns, read) };
 }
 
 function symbolsOf(table: Records, columns: StepColumns, spellings: Set<string>): SeenSymbols {
   const [codes, symbols] = [new Map<string, number>(), new Map<string | null, number>()];
-  const steps = readSteps(table, columns, ({ cells, line }, column) => {
+  const steps = sequencesOf(table, columns, ({ cells, line }, column) => {
     const cell = cells[column];
     const known = codes.get(cell);
     if (known !== undefined) return known;

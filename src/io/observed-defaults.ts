@@ -1,8 +1,9 @@
 import type { ObservedDefault } from "../chain/credit/defaults.js";
 import { isDefaultName } from "../chain/credit/names.js";
 import { InputError } from "../core/errors.js";
+import { checkKeys } from "../core/options.js";
 import { listed, quote } from "../core/words.js";
-import { columnsAre, columnsLike, readRecords, type TableOptions } from "./records.js";
+import { columnsAre, columnsLike, readRecords, TABLE_KEYS, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import type { Row } from "./text.js";
 
@@ -23,6 +24,7 @@ export async function readObservedDefaults(
   source: Source,
   options: TableOptions = {},
 ): Promise<{ observed: ObservedDefault[]; notes: string[] }> {
+  checkKeys("readObservedDefaults", options, TABLE_KEYS);
   const table = await readRecords(source, options, (names) => names.some((name) => RATING.test(name)));
   const [names, { file }] = [table.names.map((name) => name.normalize("NFKC")), table];
   const isFilled = (column: number) => [...table.rows()].some(({ cells }) => cells[column] !== "");

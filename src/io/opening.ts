@@ -15,10 +15,11 @@ export async function opened<T>(source: Source, read: (whole: Source) => T | Pro
 }
 
 export async function expanded(source: Source): Promise<Source> {
-  if (!startOf(source.bytes).startsWith("\x1f\x8b")) return source;
+  if (!isGzip(source.bytes)) return source;
   return { ...source, bytes: await (await import("./archive.js")).gunzip(source.bytes), disposable: true };
 }
 
+export const isGzip = (bytes: Uint8Array) => startOf(bytes).startsWith("\x1f\x8b");
 export const isParquet = (bytes: Uint8Array) => startOf(bytes).startsWith("PAR1\x15");
 export const isZip = (bytes: Uint8Array) => startOf(bytes).startsWith("PK\x03\x04");
 

@@ -14,6 +14,8 @@ import { type Blanks, decode, type Row, toUtf8 } from "./text.js";
 
 export type TableOptions = Pick<FileOptions, "encoding" | "sheet" | "decimal">;
 
+export const TABLE_KEYS = ["encoding", "sheet", "decimal"];
+
 /** A table with named columns, and a row for each record. */
 export interface Records {
   file: string;

@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.js";
 import { quote } from "../core/words.js";
 import { fraction } from "../exact/fraction.js";
 import { rationals } from "../linalg/arithmetic.js";
-import { readRecords, type TableOptions } from "./records.js";
+import { type Records, readRecords, type TableOptions } from "./records.js";
 import type { Source } from "./source.js";
 import { isDash, isNumeric, isTotal, simplified } from "./table/cells.js";
 import type { Row } from "./text.js";
@@ -26,15 +26,20 @@ export interface Column {
   unit?: Unit;
 }
 
+export function rowsAboveTotals(table: Records): Row[] {
+  const rows = [...table.rows()];
+  if (rows.length > 1 && isTotal(rows[rows.length - 1].cells[0]))
+    table.notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
+  return rows;
+}
+
 /** A table whose columns are known by their names, and whose cells may be times or rates. */
 export async function openTable(source: Source, clock: Clock, options: TableOptions) {
   const isHeader = (names: string[]) =>
     names.length > 1 && names.some((name) => Object.values(ROLES).some((role) => role.test(name)));
   const table = await readRecords(source, options, isHeader);
   const { names, file } = table;
-  const rows = [...table.rows()];
-  if (rows.length > 1 && isTotal((rows.at(-1) as Row).cells[0]))
-    table.notes.push(`Dropped the row of totals on line ${rows.pop()?.line}.`);
+  const rows = rowsAboveTotals(table);
   if (rows.length === 0)
     throw new InputError("bad-shape", "The table has a header and no rows.", "Add them.", { file });
   const columns: Partial<Record<Role, Column>> = {};

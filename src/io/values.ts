@@ -3,6 +3,7 @@ import { placed } from "../chain/draft.js";
 import { InputError } from "../core/errors.js";
 import { quote } from "../core/words.js";
 import type { Fraction } from "../exact/fraction.js";
+import { opened } from "./opening.js";
 import type { FileOptions } from "./reading.js";
 import type { Source } from "./source.js";
 import { isComment, isNumeric, labelIn, ragged, type Table, usedWidth } from "./table/cells.js";
@@ -11,12 +12,8 @@ import { textTable } from "./table/separator.js";
 import { toUtf8 } from "./text.js";
 
 /** A text table of two columns, a state and a number, such as rewards. Titles and a header may stand above it. */
-export async function readValues(source: Source, { encoding, decimal }: FileOptions): Promise<Map<string, Fraction>> {
-  try {
-    return valuesIn(textTable(await toUtf8(source.bytes, encoding)), decimal);
-  } catch (error) {
-    throw placed(error, { file: source.name });
-  }
+export function readValues(source: Source, { encoding, decimal }: FileOptions): Promise<Map<string, Fraction>> {
+  return opened(source, async ({ bytes }) => valuesIn(textTable(await toUtf8(bytes, encoding)), decimal));
 }
 
 function valuesIn(table: Table, decimal: FileOptions["decimal"]): Map<string, Fraction> {

@@ -2,7 +2,7 @@ import { InputError } from "../core/errors.js";
 import { listed, quote } from "../core/words.js";
 import { decoding } from "./reading.js";
 import type { Source } from "./source.js";
-import { gridTable, headOf, type Table } from "./table/cells.js";
+import { gridTable, headOf, type Table, UNCALCULATED } from "./table/cells.js";
 import { decode, type Row } from "./text.js";
 
 /** A sheet is held whole, with its empty cells: this allows 3,000 by 3,000, or all rows of ten columns. */
@@ -60,7 +60,7 @@ function prepared(sheet: Uint8Array): Uint8Array {
   const xml = decode(sheet);
   checkExtent(xml);
   const asText = (cell: string, place: string) =>
-    cell.includes('t="str"') ? cell : `<c ${place} t="str"><v>(a formula that was never calculated)</v></c>`;
+    cell.includes('t="str"') ? cell : `<c ${place} t="str"><v>${UNCALCULATED}</v></c>`;
   return new TextEncoder().encode(xml.replace(FORMULA_WITHOUT_VALUE, asText).replace(/ t="e"(?=[^<>]*>)/g, ' t="str"'));
 }
 

@@ -98,6 +98,7 @@ function cellsOf(drawing: string): { width: number; cells: string[] } {
     .split(/\r\n?|\n/)
     .entries()) {
     if (text.trim() === "") continue;
+    if (text.trim().includes("\t\t")) throw new InputError("bad-file", "A cell is empty.", KEY, { line: at + 1 });
     const row = isSpaced ? text.trim().split(/\s+/) : [...text.trim()];
     width ||= row.length;
     if (row.length !== width) {

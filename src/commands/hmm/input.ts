@@ -43,7 +43,7 @@ const taggedOptions = {
 };
 
 export const taggedFile: Input<Tagged> = {
-  help: "CoNLL-U, or a table with a row for each step",
+  help: "CoNLL-U, text tagged as word/TAG, or a table with a row for each step",
   options: taggedOptions,
   async read([argument], given, open, { model }) {
     const reading = { ...picked(given, taggedOptions), ...readingFor(model as Hmm | undefined, given.emission) };

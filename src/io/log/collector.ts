@@ -7,7 +7,7 @@ import type { Coded } from "../../estimate/log.js";
 import { weightOf } from "../../estimate/observations.js";
 import { missingSpellings } from "../../estimate/states.js";
 import { namedColumn, type Records } from "../records.js";
-import { isTotal, labelIn, skipped, usedWidth } from "../table/cells.js";
+import { isTotal, joined, labelIn, skipped, usedWidth } from "../table/cells.js";
 import { withEmptyRows } from "../table/steps.js";
 import type { Row } from "../text.js";
 import { refuseMissingIds } from "./doubts.js";
@@ -212,10 +212,4 @@ export function requireAlike(tables: LogTable[]): void {
   if (!other) return;
   const problem = `This file's columns do not match those of ${tables[0].records.file}.`;
   throw new InputError("bad-shape", problem, "Give each file the same header.", { file: other.records.file });
-}
-
-/** Empty if any of the cells is. */
-export function joined(cells: string[], columns: number[], joint: string): string {
-  if (columns.length === 1) return cells[columns[0]];
-  return columns.every((at) => cells[at]) ? columns.map((at) => cells[at]).join(joint) : "";
 }

@@ -1,8 +1,10 @@
 // What a log's unused columns and odd cells say against the plain reading of it.
+
 import { InputError } from "../../core/errors.js";
 import { quote } from "../../core/words.js";
 import { LIKE_MISSING, missingSpellings } from "../../estimate/states.js";
 import { isNumeric, simplified } from "../table/cells.js";
+import { refuseMissingId } from "../table/counters.js";
 import type { Head } from "./layout.js";
 import type { LogOptions } from "./options.js";
 
@@ -60,15 +62,15 @@ export function datedColumns({ sample }: Head, free: number[], id: number[]): nu
   });
 }
 
-/** All the rows whose id is `NULL` would pass for one sequence. */
-export function refuseMissingIds(ids: Iterable<string>, options: LogOptions, file?: string): void {
+export function refuseMissingIds(ids: readonly string[], options: LogOptions, file?: string): void {
   if (options.labels === "keep") return;
   const missing = missingSpellings(options);
-  for (const id of ids) {
-    if (!LIKE_MISSING.has(id) || missing.has(id)) continue;
-    const mend = `Give \`missing: ${id}\` with \`incomplete: drop\` to leave out its rows, or \`labels: keep\` if it is an id.`;
-    throw new InputError("ambiguous", `The id ${quote(id)} could be a missing value.`, mend, { file });
-  }
+  const mendFor = (id: string) => `Give \`missing: ${id}\` with \`incomplete: drop\` to leave out its rows`;
+  refuseMissingId(
+    ids.filter((id) => !missing.has(id)),
+    mendFor,
+    file,
+  );
 }
 
 /** A column among or beside the periods that holds their states, such as `baseline`, may be one of them. */

@@ -147,3 +147,16 @@ export function eitherWay([first, ...others]: { notes?: string[] }[]): string[] 
     ? ["The dates can be read in more than one way, and each gives the same moves.", ...shared]
     : shared;
 }
+
+/** `readingsOf` for whole cells: a value for each, or the index of one that stands in the way. */
+export async function datesIn(cells: readonly string[], dates?: DateOrder): Promise<TimeReading[] | number> {
+  const clocks = cells.map(splitClock);
+  const hours = [...new Set(clocks.map(({ hour }) => hour))];
+  const readings = await readingsOf(hours, dates);
+  if (typeof readings === "number") return clocks.findIndex(({ hour }) => hour === hours[readings]);
+  const placeOf = new Map(hours.map((hour, at) => [hour, at]));
+  return readings.map((reading) => ({
+    ...reading,
+    values: Float64Array.from(clocks, ({ hour, seconds }) => reading.values[placeOf.get(hour) as number] + seconds),
+  }));
+}

@@ -8,7 +8,7 @@ import type { Row } from "../text.js";
 /** The names that each column of a decision table goes by, as `simplified` leaves them. */
 const NAMES = {
   state: /^(state|s|from|fromstate|currentstate|observation|obs)$/,
-  action: /^(action|a|decision|choice)$/,
+  action: /^(action|a|decision|choice|policy)$/,
   next: /^(next|nextstate|to|tostate|newstate|s'|s2|sprime|nextobservation|nextobs)$/,
   probability: /^((transition)?prob(ability|abilities)?|p|chance)$/,
   count: /^(counts?|weight)$/,

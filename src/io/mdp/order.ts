@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.js";
 import { quote } from "../../core/words.js";
-import { areNumbers, readingsOf, splitClock } from "../log/times.js";
+import { areNumbers, datesIn } from "../log/times.js";
 import type { Row } from "../text.js";
 import { type DecisionTable, endIn } from "./columns.js";
 
@@ -60,11 +60,8 @@ async function timesIn(table: DecisionTable, rows: Row[]): Promise<number[][]> {
   const cells = rows.map((row) => row.cells[step]);
   if (cells.includes("")) return [];
   if (areNumbers(cells)) return [rows.map((row) => table.number(row, step))];
-  const clocks = cells.map(splitClock);
-  const hours = new Map([...new Set(clocks.map(({ hour }) => hour))].map((hour, at) => [hour, at]));
-  const readings = await readingsOf([...hours.keys()]);
-  if (typeof readings === "number") return [];
-  return readings.map(({ values }) => clocks.map(({ hour, seconds }) => values[hours.get(hour) as number] + seconds));
+  const readings = await datesIn(cells);
+  return typeof readings === "number" ? [] : readings.map(({ values }) => [...values]);
 }
 
 /** With no column for the next state or the episode, each row leads to the one below. Refuses a log that may be several stories. */

@@ -59,7 +59,7 @@ export function readMdp(source: Source, options: ReadMdpOptions = {}): Promise<{
   return opened(source, async (whole) => {
     if (
       endingOf(whole.name) === "grid" ||
-      /^(?=.*\n)[.#SFGH\s\d+-]*[SGH][.#SFGH\s\d+-]*$/s.test(startOf(whole.bytes))
+      /^(?=.*\n)(\xef\xbb\xbf)?[.#SFGH\s\d+-]*[SGH][.#SFGH\s\d+-]*$/s.test(startOf(whole.bytes))
     ) {
       const model = gridWorld(decode(await toUtf8(whole.bytes, options.encoding)), { slip, stepReward });
       return { model: { ...model, costs: Boolean(options.costs) }, notes: [] };

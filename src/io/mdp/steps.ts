@@ -1,8 +1,10 @@
 import { InputError } from "../../core/errors.js";
+import { checkKeys } from "../../core/options.js";
 import { counted, quote } from "../../core/words.js";
 import type { Features } from "../../mdp/features.js";
 import type { LoggedStep } from "../../mdp/log.js";
 import type { TableOptions } from "../records.js";
+import { TABLE_KEYS } from "../records.js";
 import type { Source } from "../source.js";
 import type { Row } from "../text.js";
 import { type DecisionTable, earningIn, endIn, type Role, readDecisionTable } from "./columns.js";
@@ -19,6 +21,7 @@ export async function readSteps(
   source: Source,
   options: TableOptions = {},
 ): Promise<{ steps: LoggedStep[]; notes: string[] }> {
+  checkKeys("readSteps", options, TABLE_KEYS);
   const table = await readDecisionTable(source, options, ["state", "action"], "state,action");
   return { steps: [...stepsIn(table, await inOrder(table))], notes: table.notes };
 }
@@ -51,6 +54,7 @@ export function* stepsIn(table: DecisionTable, rows: Iterable<Row>): Generator<L
  * (await readPolicy({ name: "policy.csv", bytes })).policy.get("worn").get("mend"); // => 1
  */
 export async function readPolicy(source: Source, options: TableOptions = {}) {
+  checkKeys("readPolicy", options, TABLE_KEYS);
   const table = await readDecisionTable(source, options, ["state", "action"], "state,action and perhaps probability");
   const { columns, file } = table;
   const policy = new Map<string, Map<string, number>>();
@@ -83,6 +87,7 @@ export async function readPolicy(source: Source, options: TableOptions = {}) {
  * state, or with a column `action`, on taking that action there. `labels` lists the states and actions that it names.
  */
 export async function readFeatures(source: Source, options: TableOptions = {}) {
+  checkKeys("readFeatures", options, TABLE_KEYS);
   const table = await readDecisionTable(
     source,
     options,

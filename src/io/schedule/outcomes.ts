@@ -1,9 +1,10 @@
 import { atPlace } from "../../chain/draft.js";
 import { InputError } from "../../core/errors.js";
 import { findState, type Labels, resolve } from "../../core/labels.js";
+import { checkKeys } from "../../core/options.js";
 import { quote } from "../../core/words.js";
 import type { Amounts, Outcome } from "../../schedule/cohort.js";
-import { columnsLike, readRecords, type TableOptions } from "../records.js";
+import { columnsLike, readRecords, TABLE_KEYS, type TableOptions } from "../records.js";
 import type { Source } from "../source.js";
 import { isDash, isNumeric, labelIn, PERIOD_NAME } from "../table/cells.js";
 import { CURRENCY } from "../table/numbers.js";
@@ -19,6 +20,7 @@ const NO_OUTCOME = /^(period|cycle|age(group|band)?|season|date|wave|stage|phase
  * a row that names one adds to those that do not.
  */
 export async function readOutcomes(source: Source, states: Labels, options: TableOptions = {}) {
+  checkKeys("readOutcomes", options, TABLE_KEYS);
   const table = await readRecords(source, options);
   const { names, file, notes } = table;
   const rows = [...table.rows()];

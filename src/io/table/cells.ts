@@ -33,6 +33,9 @@ const TOTAL =
 export const PERIOD_NAME =
   /^(period|step|cycle|age(group|band)?|year|quarter|month|week|weekday|day|hour|season|date|time|t|wave|stage|phase)$/;
 
+/** What stands for a cell that has no text. */
+export const [A_LIST, UNCALCULATED] = ["(a list)", "(a formula that was never calculated)"];
+
 /** A table of values, such as a sheet. */
 export function gridTable(grid: readonly (readonly unknown[])[], firstLine = 1): Table {
   const rows = grid.map((values, at) => ({ cells: values.map(cellText), line: firstLine + at, marked: false }));
@@ -43,7 +46,7 @@ export function gridTable(grid: readonly (readonly unknown[])[], firstLine = 1):
 export function cellText(value: unknown): string {
   if (typeof value !== "object") return String(value ?? "").trim();
   if (value instanceof Date) return value.toJSON()?.replace("T00:00:00.000Z", "") ?? "(a date)";
-  return value === null ? "" : "(a list)";
+  return value === null ? "" : A_LIST;
 }
 
 export function headOf(table: Table): Row[] {
@@ -101,6 +104,12 @@ export function usedWidth(cells: string[]): number {
 
 /** A label, without the apostrophe that kept a spreadsheet from running it as a formula. */
 export function labelIn(cell: unknown): string {
+  if (cell === A_LIST || cell === UNCALCULATED)
+    throw new InputError(
+      "bad-label",
+      `A cell holds ${cell.slice(1, -1)}, where a label should be.`,
+      "Give it a single value.",
+    );
   return cleanLabel(cell).replace(/^'(?='*[-+=@])/, "");
 }
 
@@ -127,4 +136,10 @@ export function skipped(rows: Row[]): string[] {
   if (rows.length === 0) return [];
   const first = `line ${rows[0].line} (${quote(rows[0].cells.filter(Boolean).join(" "))})`;
   return [`Passed over ${first}${rows.length > 1 ? ` and ${rows.length - 1} more` : ""} as text.`];
+}
+
+/** The cells of several columns as one, which is empty if any of them is. */
+export function joined(cells: string[], columns: number[], joint: string): string {
+  if (columns.length === 1) return cells[columns[0]];
+  return columns.every((at) => cells[at]) ? columns.map((at) => cells[at]).join(joint) : "";
 }

@@ -23,12 +23,12 @@ export function refuseForgottenId(names: string[]): void {
   throw new InputError("ambiguous", `The column ${quote(name)} seems to tell sequences apart.`, mend);
 }
 
-/** All the rows whose id is `NULL` would pass for one sequence. */
-export function refuseMissingId(ids: readonly string[] = []): void {
+/** All the rows whose id is `NULL` would pass for one sequence. `mendFor` says what to do with them if it is missing. */
+export function refuseMissingId(ids: readonly string[], mendFor: (id: string) => string, file?: string): void {
   const id = ids.find((each) => LIKE_MISSING.has(each));
   if (id === undefined) return;
-  const mend = "Give its rows their ids, or give `labels: keep` if it is an id.";
-  throw new InputError("ambiguous", `The id ${quote(id)} could be a missing value.`, mend);
+  const mend = `${mendFor(id)}, or \`labels: keep\` if it is an id.`;
+  throw new InputError("ambiguous", `The id ${quote(id)} could be a missing value.`, mend, { file });
 }
 
 /** Within every sequence it rises in equal steps, or is whole and never falls. */

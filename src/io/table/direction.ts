@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.js";
-import { areNumbers, readingsOf, splitClock } from "../log/times.js";
+import { areNumbers, datesIn } from "../log/times.js";
 import { columnsLike, type Records } from "../records.js";
 import { headOf } from "./cells.js";
 
@@ -20,11 +20,8 @@ export async function refuseNewestFirst(table: Records, id?: number, index?: num
     if (!cells.every((cell) => YEAR.test(cell)) || !/year|date/i.test(table.names[column])) return;
     if (!falls(cells.map(Number))) return;
   } else {
-    const clocks = cells.map(splitClock);
-    const readings = await readingsOf(clocks.map(({ hour }) => hour));
-    if (typeof readings === "number") return;
-    if (!readings.every(({ dated, values }) => dated && falls(clocks.map(({ seconds }, at) => values[at] + seconds))))
-      return;
+    const readings = await datesIn(cells);
+    if (typeof readings === "number" || !readings.every(({ dated, values }) => dated && falls([...values]))) return;
   }
   const where = { line: rows[1].line, column: table.names[column] };
   throw new InputError(

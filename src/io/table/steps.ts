@@ -1,3 +1,4 @@
+import { widened } from "../../chain/entry-list.js";
 import { InputError } from "../../core/errors.js";
 import type { SeenNumbers } from "../../core/observations.js";
 import type { Records } from "../records.js";
@@ -11,7 +12,7 @@ export interface StepColumns {
 }
 
 /** A table's rows as the steps of sequences, each in the order of the file. `read` turns a cell into a number. */
-export function readSteps(
+export function sequencesOf(
   table: Records,
   { observed, id, index }: StepColumns,
   read: (row: Row, column: number) => number,
@@ -24,7 +25,12 @@ export function readSteps(
   const stamps: string[] = [];
   let steps = 0;
   for (const row of observed.length === table.names.length ? withEmptyRows(table) : withoutTotal(table, observed)) {
-    if (steps === lines.length) [lines, owners, values] = [doubled(lines), doubled(owners), doubled(values)];
+    if (steps === lines.length)
+      [lines, owners, values] = [
+        widened(lines, 2 * steps),
+        widened(owners, 2 * owners.length),
+        widened(values, 2 * values.length),
+      ];
     for (let at = 0; at < width; at++) values[steps * width + at] = read(row, observed[at]);
     if (index !== undefined) stamps.push(row.cells[index]);
     if (id !== undefined) {
@@ -103,12 +109,6 @@ function grouping(owners: Int32Array, steps: number, count: number): { ends: Int
   const [order, next] = [new Int32Array(steps), ends.slice()];
   for (let step = steps - 1; step >= 0; step--) order[--next[owners[step]]] = step;
   return { ends, order };
-}
-
-function doubled<T extends Int32Array | Float64Array>(array: T): T {
-  const longer = new (array.constructor as new (length: number) => T)(2 * array.length);
-  longer.set(array);
-  return longer;
 }
 
 function missingId({ line }: Row, column: string): InputError {

@@ -11,7 +11,7 @@ import { isFasta } from "../../io/fasta.js";
 import { type Head, layoutOf, SAMPLE_ROWS } from "../../io/log/layout.js";
 import { type LogTable, logTable } from "../../io/log/table.js";
 import { areNumbers } from "../../io/log/times.js";
-import { isParquet, isZip, startOf } from "../../io/opening.js";
+import { isGzip, isParquet, isZip } from "../../io/opening.js";
 import { isTotal } from "../../io/table/cells.js";
 import { readStart } from "../files.js";
 import { kindOfType, type QueryTable } from "./cells.js";
@@ -92,8 +92,6 @@ function narrowedTypes({ head, layout, columns }: Found, options: CountingOption
   }
   return Object.keys(narrowed).length > 0 ? narrowed : undefined;
 }
-
-const isGzip = (bytes: Uint8Array) => startOf(bytes).startsWith("\x1f\x8b");
 
 async function textHeads(
   paths: string[],

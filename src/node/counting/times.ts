@@ -1,6 +1,5 @@
 import { InputError } from "../../core/errors.js";
 import { missingSpellings } from "../../estimate/states.js";
-import { joined } from "../../io/log/collector.js";
 import { cycleOf, refuseWrapping } from "../../io/log/doubts.js";
 import type { LogOptions } from "../../io/log/options.js";
 import {
@@ -11,6 +10,7 @@ import {
   requireZones,
   unreadableTime,
 } from "../../io/log/times.js";
+import { joined } from "../../io/table/cells.js";
 import { cellsOf, type QueryTable } from "./cells.js";
 import type { Relation } from "./query.js";
 import { allRows, cases, commas, double, literal } from "./sql.js";
