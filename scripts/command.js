@@ -3,6 +3,7 @@
 // A package that is only an ES module must be imported by name, or with `import()`: its default would be lost here.
 import { resolve } from "node:path";
 import { build } from "rolldown";
+import { pageNames } from "./studio.js";
 
 const FIRST = /src[\\/](commands[\\/](analyze|stationary)|cli[\\/]program|report[\\/]text)\.ts$/;
 
@@ -21,7 +22,13 @@ export function buildCommand() {
       ...common,
       input: { cli: "./src/cli/main.ts" },
       // A part looks for the workers and the workbench as if it lay in dist/.
-      transform: { ...common.transform, define: { "import.meta.url": 'require("node:url").pathToFileURL(__dirname)' } },
+      transform: {
+        ...common.transform,
+        define: {
+          "import.meta.url": 'require("node:url").pathToFileURL(__dirname)',
+          STUDIO_PAGES: JSON.stringify(pageNames()),
+        },
+      },
       output: { ...output, chunkFileNames: "command/[name].cjs", codeSplitting },
     }),
     ...Object.entries({ worker: "./src/kernels/worker.ts", sampler: "./src/node/sampler.ts" }).map(([name, file]) =>

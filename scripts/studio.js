@@ -7,6 +7,8 @@ import { build } from "esbuild";
 const PAGES = "src/studio/pages";
 const OUT = "dist/studio";
 
+export const pageNames = () => readdirSync(PAGES).filter((name) => existsSync(`${PAGES}/${name}/page.tsx`));
+
 export async function buildStudio() {
   const common = {
     bundle: true,
@@ -39,7 +41,7 @@ function setup(bundler) {
   bundler.onResolve({ filter: /^#pool$/ }, () => ({ path: resolve("src/kernels/pool-browser.ts") }));
   bundler.onResolve({ filter: /^studio:/ }, ({ path }) => ({ path: path.split(":")[1], namespace: "pages" }));
   bundler.onLoad({ filter: /./, namespace: "pages" }, ({ path }) => {
-    const names = readdirSync(PAGES).filter((name) => existsSync(`${PAGES}/${name}/page.tsx`));
+    const names = pageNames();
     const imports = names.map((name, at) => `import * as m${at} from "./${name}/${path}.js";`);
     const entries = names.map((name, at) => `["${name}", m${at}]`);
     return { contents: `${imports.join("")} export default new Map([${entries}]);`, resolveDir: PAGES };

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fitRates, hit, uncertainty } from "ergodic";
+import { fit, fitRates, hit, rowOf, toRows, uncertainty } from "ergodic";
 import { renderText } from "ergodic/report";
 import { times } from "./logs-drawn.js";
-import { assertClose, ergodic, ergodicJson, folderWith, ROOT } from "./support.js";
+import { assertClose, ergodic, ergodicJson, folderWith, ROOT, uniforms } from "./support.js";
 
 const COUNTS = [join(ROOT, "examples/rating-counts.csv"), "--normalize", "--draws", "80"];
 
@@ -128,4 +128,34 @@ test("a model of returns is fitted to prices, and takes the returns of later pri
   );
   assertClose(json("hmm", "score", "m.json", "p.csv").logLikelihood, direct, 1e-6);
   assert.match(run("hmm", "fit", "r.csv", "--changes", "log", "--states", "2").stderr, /line \d+.*no logarithm/);
+});
+
+test("the likelihood of a long log of visits is that of each spell as it is", () => {
+  const random = uniforms(3);
+  // With rates a and b, the chance of having left is a / (a + b) · (1 - exp(-(a + b) t)).
+  const leaving = (own, other, span) => (own / (own + other)) * (1 - Math.exp(-(own + other) * span));
+  const spells = times(8000, (id) => {
+    const [from, span] = [id % 2, 1 + random() / 2];
+    return { id, from, span, moves: random() < (from ? leaving(0.7, 0.3, span) : leaving(0.3, 0.7, span)) };
+  });
+  const rows = spells.flatMap(({ id, from, span, moves }) => [
+    { id, time: 0, state: from },
+    { id, time: span, state: moves ? 1 - from : from },
+  ]);
+  const likelihood = (rates) =>
+    spells.reduce((sum, { from, span, moves }) => {
+      const chance = leaving(rates[from], rates[1 - from], span);
+      return sum + Math.log(moves ? chance : 1 - chance);
+    }, 0);
+  const { rates, logLikelihood } = fitRates(rows);
+  const [[, a], [b]] = toRows(rates);
+  assertClose(logLikelihood, likelihood([a, b]), 1e-12);
+  assertClose(likelihood([a + 1e-6, b]), likelihood([a - 1e-6, b]), 0, 1e-9);
+});
+
+test("the moves among many states are counted like those among few", () => {
+  const log = times(3, () => times(1500, (at) => `s${at}`));
+  const { counts, transitions, states } = fit(log, { lag: 2, weight: [1, 2, 0] });
+  const [from, to] = ["s7", "s9"].map((label) => states.names.indexOf(label));
+  assert.deepEqual([transitions, rowOf(counts, from)[to], counts.values.length], [3 * 1498, 3, 1498]);
 });

@@ -1,6 +1,7 @@
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
 import { checkKeys, wholeNumber } from "../core/options.js";
+import { withArena } from "../kernels/arena.js";
 import { doubles } from "../linalg/arithmetic.js";
 import { type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
 import { bootstrapIntervals, levelOf } from "../stats/intervals.js";
@@ -67,10 +68,12 @@ export function attribute(data: readonly Journey[] | Journeys, options: Attribut
   }
 
   const contexts = contextsOf(journeys, order);
-  const gatherer = varianceGatherer(contexts, journeys, total);
   const isDrawn = options.draws !== undefined;
-  const { effects, ...proof } = removalEffects(contexts, journeys, options, isDrawn ? undefined : gatherer.add);
-  const variances = gatherer.finish();
+  const { effects, variances, ...proof } = withArena((arena) => {
+    const gatherer = varianceGatherer(arena, contexts, journeys, total);
+    const removal = removalEffects(contexts, journeys, options, isDrawn ? undefined : gatherer.add);
+    return { ...removal, variances: gatherer.finish() };
+  });
   const [removalEffect, valueEffect] = effects;
   const ends = Array.from(removalEffect, (effect, at) =>
     effectInterval(effect, variances[at], total.conversions, level),

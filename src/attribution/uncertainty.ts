@@ -1,68 +1,53 @@
+import type { Arena } from "../kernels/arena.js";
+import { evenBands, runBands } from "../kernels/bands.js";
 import { normalQuantile } from "../stats/distributions.js";
 import { type Contexts, START } from "./contexts.js";
 import type { Journeys } from "./journeys.js";
 import type { Removed } from "./removal.js";
 
 /** Channels are taken this many at a time, which share each pass over the journeys. */
-const LANES = 4;
+const LANES = 8;
 
 /**
  * The variance of each removal effect over samples of whole journeys, by the infinitesimal jackknife (Jaeckel 1972): the
  * sum of the squares of each journey's influence. It does not assume that the journeys follow the chain.
  */
 export function varianceGatherer(
-  { from, to, steps, lasts }: Contexts,
+  arena: Arena,
+  { size, to, steps }: Contexts,
   { states, ends, conversions, losses }: Journeys,
   total: { journeys: number; conversions: number },
 ): { add(removed: Removed): void; finish(): Float64Array } {
   const chance = total.conversions / total.journeys;
   const variances = new Float64Array(states.size);
-  const byStep = new Float64Array(LANES * to.length);
-  const sums = new Float64Array(LANES * ends.length);
-  const waiting: Removed[] = [];
+  const bands = evenBands(0, ends.length, 10 + (4 * steps.length) / ends.length);
+  const [table, kept, sums] = [2 * size, 1, bands.edges.length - 1].map((rows) => arena.doubles(LANES * rows));
+  const visited = arena.copy(steps.map((step) => to[step]));
+  const paths = [visited, arena.copy(ends), arena.copy(conversions), arena.copy(losses)] as const;
+  const waiting: number[] = [];
+
+  function add({ channel, converts, times }: Removed): void {
+    const [rows, lane] = [table.view(), waiting.push(channel) - 1];
+    for (let state = 0, at = lane; state < size; state++, at += 2 * LANES) {
+      rows[at] = times[state];
+      rows[at + LANES] = converts[state];
+    }
+    kept.view()[lane] = converts[START] / chance / total.journeys;
+    if (waiting.length === LANES) finish();
+  }
 
   function finish(): Float64Array {
-    for (const [lane, { converts, times }] of waiting.entries()) {
-      for (let step = 0; step < to.length; step++) {
-        byStep[LANES * step + lane] = times[from[step]] * (converts[to[step]] - converts[from[step]]);
-      }
-    }
-    sumPathsInto(sums, byStep, steps, ends);
-    for (const [lane, { channel, converts, times }] of waiting.splice(0).entries()) {
-      const kept = converts[START] / chance / total.journeys;
-      let variance = 0;
-      for (let path = 0; path < ends.length; path++) {
-        const last = lasts[path];
-        // What one more such journey adds to the chance without the channel, less the kept share of what it adds with it.
-        const ifLost = sums[LANES * path + lane] + kept * chance - times[last] * converts[last];
-        const ifWon = ifLost + times[last] - kept;
-        variance += losses[path] * ifLost * ifLost + conversions[path] * ifWon * ifWon;
-      }
-      variances[channel] = variance / (chance * chance);
+    if (waiting.length === 0) return variances;
+    sums.view().fill(0);
+    runBands("addSquaredInfluences", bands, sums, table, kept, chance, ...paths);
+    const parts = sums.view();
+    for (const [lane, channel] of waiting.splice(0).entries()) {
+      variances[channel] = 0;
+      for (let at = lane; at < parts.length; at += LANES) variances[channel] += parts[at] / (chance * chance);
     }
     return variances;
   }
-  return { add: (removed) => waiting.push(removed) === LANES && finish(), finish };
-}
-
-function sumPathsInto(sums: Float64Array, byStep: Float64Array, steps: Int32Array, ends: Int32Array): void {
-  for (let path = 0, touch = 0; path < ends.length; path++) {
-    let a = 0;
-    let b = 0;
-    let c = 0;
-    let d = 0;
-    for (const end = ends[path]; touch < end; touch++) {
-      const at = LANES * steps[touch];
-      a += byStep[at];
-      b += byStep[at + 1];
-      c += byStep[at + 2];
-      d += byStep[at + 3];
-    }
-    sums[LANES * path] = a;
-    sums[LANES * path + 1] = b;
-    sums[LANES * path + 2] = c;
-    sums[LANES * path + 3] = d;
-  }
+  return { add, finish };
 }
 
 /** An effect this near to 1 is 1 but for the solver's error. */

@@ -10,8 +10,8 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ["rundll32", "url.dll,FileProtocolHandler"],
 };
 
-/** The folders of `src/studio/pages`. */
-const PAGES = ["chain", "log", "rates", "queue", "hidden", "decisions", "sampler", "field"];
+/** The folders of `src/studio/pages`, as the build found them. */
+declare const STUDIO_PAGES: string[];
 
 /** `studio` is another way in and gives no result, so it is not among the commands that are values. */
 export function defineStudio(program: Program): void {
@@ -20,7 +20,7 @@ export function defineStudio(program: Program): void {
     .command("studio")
     .description("edit a chain and watch it move, in the browser")
     .argument("[file]", "a model file to open")
-    .addOption(new Flag("--page <NAME>", "the page to start on, which opens the file").choices(PAGES))
+    .addOption(new Flag("--page <NAME>", "the page to start on, which opens the file").choices(STUDIO_PAGES))
     .option("--port <N>", port.help)
     .option("--no-open", "only print the address")
     .addHelpText("after", examplesHelp(["studio", "studio examples/weather.csv --port 8080 --no-open"]))

@@ -35,14 +35,28 @@ export const HIGHEST_ORDER = 32;
 /** The moves of a log. None crosses from one sequence into the next. */
 export function countMoves(log: Log, { order = 1, lag = 1, skip = 0 }: CountOptions = {}): Counts {
   const counter = new Counter(wholeNumber(order, "order", 0, HIGHEST_ORDER), wholeNumber(lag, "lag", 1));
-  const { values, ends, weights } = log;
+  const { states, values, ends, weights } = log;
+  if (order === 1 && skip === 0 && states.size > MOST_CACHED) return countPairs(log, lag);
   for (let sequence = 0, first = 0; sequence < ends.length; first = ends[sequence++]) {
     const counted = first + Math.max(order * lag, skip);
     for (let at = counted; at < Math.min(counted + lag, ends[sequence]); at++) {
       counter.walk(values, at, ends[sequence], weights);
     }
   }
-  return counter.finish(log.states);
+  return counter.finish(states);
+}
+
+/** The moves among more states than this do not fit the processor's cache, and sorting them beats looking them up. */
+const MOST_CACHED = 1000;
+
+function countPairs({ states, values, ends, weights }: Log, lag: number): Counts {
+  const matrix = collect<number>(new Float64Array(0), states.size, states.size, (put) => {
+    for (let sequence = 0, first = 0; sequence < ends.length; first = ends[sequence++]) {
+      for (let at = first; at + lag < ends[sequence]; at++)
+        put(values[at], values[at + lag], weights ? weights[at] : 1);
+    }
+  });
+  return { states, order: 1, lag, contexts: new Int32Array(states.size).map((_, state) => state), matrix };
 }
 
 /** Visits each move that was seen, as a run of its context and then its next state. The array is reused. */

@@ -11,12 +11,16 @@ export interface Fold {
 }
 
 /** Units are dealt round the folds, and so are the copies of one that was seen many times. */
+export function heldIn(fold: number, copies: number, unit: number): number {
+  return Math.floor((copies + ((unit + fold) % FOLDS)) / FOLDS);
+}
+
 export function foldsOf({ weights, units }: Steps): Fold[] {
   const [steps, held] = [new Int32Array(units.length), new Float64Array(units.length)];
   return Array.from({ length: FOLDS }, (_, fold) => {
     let count = 0;
     for (let step = 0; step < units.length; step++) {
-      held[count] = Math.floor((weights[step] + ((units[step] + fold) % FOLDS)) / FOLDS);
+      held[count] = heldIn(fold, weights[step], units[step]);
       if (held[count] > 0) steps[count++] = step;
     }
     return { steps: steps.slice(0, count), weights: held.slice(0, count) };

@@ -124,7 +124,7 @@ function columnReader(count: number, placeOf: RawEvents["placeOf"]) {
   };
   const labels = (cells: Cells) => {
     const coder = new Coder();
-    each((event) => coder.add(textOf(cells(event))));
+    each((event) => coder.addShared(textOf(cells(event))));
     return coder.finish();
   };
   const numbers = (read: (event: number) => number) => {

@@ -23,6 +23,32 @@ const words = translated({
   },
 });
 
+interface ChipsProps<Key> {
+  /** Makes the row a landmark of the page. */
+  label?: string;
+  /** Stands before the buttons. */
+  hint?: string;
+  keys: readonly Key[];
+  current: Key | false | undefined;
+  nameOf(key: Key): string;
+  onChoose(key: Key): void;
+}
+
+/** A row of buttons, such as a page's examples, of which one may be the current one. */
+export function Chips<Key extends string | number>({ label, hint, keys, current, nameOf, onChoose }: ChipsProps<Key>) {
+  const Row = label ? "nav" : "div";
+  return (
+    <Row class="chips" aria-label={label}>
+      {hint && <span class="hint">{hint}</span>}
+      {keys.map((key) => (
+        <button type="button" key={key} aria-current={key === current} onClick={() => onChoose(key)}>
+          {nameOf(key)}
+        </button>
+      ))}
+    </Row>
+  );
+}
+
 interface SliderProps {
   label: string;
   min: number;

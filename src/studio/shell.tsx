@@ -3,7 +3,9 @@ import { effect, signal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import manifest from "../../package.json" with { type: "json" };
 import { copyLink, fitsLink, notice, page, pageName } from "./address.js";
+import { Chips } from "./controls.js";
 import { IconButton } from "./icon.js";
+import type { Page } from "./page.js";
 import { language, theme, translated } from "./settings.js";
 
 const words = translated({
@@ -119,22 +121,15 @@ function Masthead() {
         <img src="icon.svg" alt="" width="26" height="26" />
         ergodic
       </span>
-      {pages.size > 1 && (
-        <nav class="chips" aria-label={say.pages}>
-          {[...pages].map(([name, { title }]) => (
-            <button
-              type="button"
-              key={name}
-              aria-current={name === pageName.value}
-              onClick={() => {
-                pageName.value = name;
-              }}
-            >
-              {title[language.value]}
-            </button>
-          ))}
-        </nav>
-      )}
+      <Chips
+        label={say.pages}
+        keys={[...pages.keys()]}
+        current={pageName.value}
+        nameOf={(name) => (pages.get(name) as Page).title[language.value]}
+        onChoose={(name) => {
+          pageName.value = name;
+        }}
+      />
       <div class="row">
         <input
           ref={chooser}

@@ -20,6 +20,7 @@ const VERDICTS = {
   Weather: /irreducible and aperiodic/,
   Market: /irreducible and aperiodic/,
   "Slow three-cycle": /aperiodic.*doubly stochastic/s,
+  Bottleneck: /aperiodic.*is reversible/s,
   Periodic: /with period 2/,
   "Doubly stochastic": /uniform distribution is the stationary one/,
   Absorbing: /ends in one of the states graduated and left/,
@@ -43,6 +44,25 @@ test("every example says what it should, and draws every figure", () =>
       await assertAccessible(page);
     },
     { viewport: { width: 1400, height: 3000 } },
+  ));
+
+test("the lecture on mixing goes as its how-to says", () =>
+  at(
+    "",
+    async (page) => {
+      const mixesIn = async (steps) => assert.match(await textOf(page, "#distance"), new RegExp(`mixing time ${steps}\\b`));
+      await press(page, "Slow three-cycle");
+      await mixesIn(11);
+      await press(page, "Periodic");
+      await type(page, "Forgetting factor", "0.9");
+      await mixesIn(7);
+      await press(page, "Bottleneck");
+      await mixesIn(34);
+      await type(page, "From C to X", "1");
+      await type(page, "From X to C", "1");
+      await mixesIn(6);
+    },
+    { viewport: { width: 1400, height: 1500 } },
   ));
 
 test("in Chinese, in the dark and on a phone, it is accessible and no wider than the screen", () =>

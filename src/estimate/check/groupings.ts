@@ -20,7 +20,11 @@ const SAMPLE = 10_000;
  */
 export function groupingsOf({ times, dated, segments, ends }: Log, steps: Steps, periods: number): Grouping[] {
   const { places, histories } = steps;
-  const atStart = (column: ArrayLike<number>) => new Float64Array(places).map((place) => column[place - 1]);
+  const atStart = (column: ArrayLike<number>) => {
+    const values = new Float64Array(places.length);
+    for (let step = 0; step < values.length; step++) values[step] = column[places[step] - 1];
+    return values;
+  };
   const stamp = (time: number) =>
     dated ? new Date(1000 * time).toISOString().replace(/(T00:00:00)?\.\d+Z$/, "") : `time ${time}`;
   const byTime = times && periodsOf("time", atStart(times), periods, stamp);

@@ -2,9 +2,10 @@ import { labelOf, labelsOf } from "../../core/labels.js";
 import type { Watched } from "../../core/progress.js";
 import type { Random } from "../../random/generator.js";
 import type { Test } from "../../stats/independence.js";
-import { foldsOf, forEachHeldOut } from "../held-out.js";
+import { type Fold, forEachHeldOut } from "../held-out.js";
 import { earlierStates, pairCodes, type Steps } from "../steps.js";
 import { type Difference, groupDifference } from "./difference.js";
+import { distinctRuns } from "./runs.js";
 
 /** How well one order does. For each figure, less is better. */
 export interface OrderScore {
@@ -21,9 +22,10 @@ export interface OrderScore {
  * Goodman 1957). AIC and BIC add up those statistics, as in Tong (1975) and Katz (1981). It stops where no sequence
  * is long enough.
  */
-export function compareOrders(steps: Steps, highest: number, random: Random, watched: Watched) {
+export function compareOrders(all: Steps, highest: number, random: Random, watched: Watched) {
+  const { steps, folds } = distinctRuns(all, highest);
   const { states, values, places, to: outcomes, weights, total } = steps;
-  const heldOut = heldOutSurprise(steps);
+  const heldOut = heldOutSurprise(steps, folds);
   let contexts: Int32Array = new Int32Array(places.length);
   const scores: OrderScore[] = [{ order: 0, aic: 0, bic: 0, heldOut: heldOut(contexts) }];
   const tests: (Difference & Test)[] = [];
@@ -55,8 +57,7 @@ export function compareOrders(steps: Steps, highest: number, random: Random, wat
  * To be called with the contexts of each order in turn. Each order's counts are smoothed toward the chances of the
  * order below (Witten and Bell 1991), so that a move never seen has a finite surprise.
  */
-function heldOutSurprise(steps: Steps): (contexts: Int32Array) => number {
-  const folds = foldsOf(steps);
+function heldOutSurprise(steps: Steps, folds: Fold[]): (contexts: Int32Array) => number {
   const chances = folds.map(({ weights }) => new Float64Array(weights.length).fill(1 / steps.states.size));
   return (contexts) => {
     forEachHeldOut(steps, folds, contexts, (fold, at, count, total, kinds) => {

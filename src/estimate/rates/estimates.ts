@@ -102,7 +102,8 @@ export function likeliestEstimates(
   const advice = "Keep the covariates to the moves with enough data by `affects`, or leave one out.";
   const top = highestFrom(surface, [best.stiffness > STIFFEST / 2 ? surface.neutral : start]);
   const estimates = estimatesAt(surface, summitAt(surface, top, advice), options.level);
-  const [statistic, degrees] = [Math.max(0, 2 * (estimates.logLikelihood - best.value)), count - moves.to.length];
+  const without = (plain.exactlyAt(best.x) ?? best).value;
+  const [statistic, degrees] = [Math.max(0, 2 * (estimates.logLikelihood - without)), count - moves.to.length];
   return { ...estimates, covariateTest: { statistic, degrees, pValue: chiSquareTail(statistic, degrees) } };
 }
 

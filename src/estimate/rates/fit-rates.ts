@@ -19,7 +19,7 @@ import { historyOf, type Spells, spellsOf } from "./spells.js";
 const TELLING_SPELLS = 12;
 
 /** The options of observations that apply to rates. */
-export const HISTORY_KEYS = [
+const HISTORY_KEYS = [
   ...([
     "id",
     "time",

@@ -130,3 +130,37 @@ export function groupsOf(spells: Spells, patterns: Int32Array, patternCount: num
   }
   return { ...groups, to, spans, weights };
 }
+
+/** Spans are merged within this share of their length. That moves a likelihood by a twelfth of its square, 3e-7. */
+const NEAR = 0.002;
+
+/** The groups with their spells of nearly one span merged at their mean, if that leaves far fewer. */
+export function coarsened(groups: Groups, outcomes: number): Groups | undefined {
+  const [to, spans, weights, ends]: number[][] = [[], [], [], []];
+  const latest = new Int32Array(outcomes);
+  for (let group = 0, spell = 0; group < groups.ends.length; group++) {
+    for (let reach = -1; spell < groups.ends[group]; spell++) {
+      const [target, span, weight] = [groups.to[spell], groups.spans[spell], groups.weights[spell]];
+      if (span > reach) {
+        reach = span * (1 + NEAR);
+        latest.fill(-1);
+      }
+      if (latest[target] < 0) {
+        latest[target] = to.push(target) - 1;
+        spans.push(0);
+        weights.push(0);
+      }
+      weights[latest[target]] += weight;
+      spans[latest[target]] += ((span - spans[latest[target]]) * weight) / weights[latest[target]];
+    }
+    ends.push(to.length);
+  }
+  if (4 * to.length > groups.ends[groups.ends.length - 1]) return undefined;
+  return {
+    ...groups,
+    ends,
+    to: Int32Array.from(to),
+    spans: Float64Array.from(spans),
+    weights: Float64Array.from(weights),
+  };
+}

@@ -78,13 +78,14 @@ export function summitAt(surface: Surface, top: Point, advice: string): Summit {
     while (firmFactor(information, known + 1)) known++;
     throw failure(free[known], unsettled);
   }
+  point = surface.exactlyAt(point.x) ?? point;
   for (let steps = 0; ; steps++) {
     const step = Float64Array.from(free, (index) => point.gradient[index]);
     solveLowerInto(step, factor);
     solveTransposedInto(step, factor);
     const changes = free.map((index, at) => Math.abs(step[at] * (parameters[index].isRoot ? 2 / point.x[index] : 1)));
     const errorEstimate = Math.max(0, ...changes);
-    const next = errorEstimate > AIM && steps < MOST_NEWTON_STEPS && surface.at(moved(point.x, free, step));
+    const next = errorEstimate > AIM && steps < MOST_NEWTON_STEPS && surface.exactlyAt(moved(point.x, free, step));
     if (next && next.value > point.value - FLAT - 1e-13 * Math.abs(point.value)) point = next;
     else if (errorEstimate <= LIMIT) return { point, free, zeros, factor, errorEstimate };
     else throw failure(free[Math.max(0, changes.indexOf(errorEstimate))], unsettled);
@@ -162,6 +163,7 @@ const LARGEST_SQUARE = 1e4;
  */
 export function upperLimit(surface: Surface, { point, free, factor }: Summit, zero: number, level: number): number {
   const wanted = -Math.log(1 - level);
+  const height = (surface.at(point.x) ?? point).value;
   const { move, unit } = surface.parameters[zero];
   const idle = (index: number) => index !== zero && zero === move && surface.parameters[index].move === move;
   let x: Float64Array = point.x.map((value, index) => (idle(index) ? surface.neutral[index] : value));
@@ -171,7 +173,7 @@ export function upperLimit(surface: Surface, { point, free, factor }: Summit, ze
     const start = surface.at(x.with(zero, Math.sqrt(square)));
     if (!start) break;
     const top = climb(surface, start, free, 1e-3, factor);
-    const fall = Math.max(point.value - top.value, FLAT);
+    const fall = Math.max(height - top.value, FLAT);
     // Between two trials the fall is taken for a power of the square.
     if (last) power = Math.max(0.1, Math.log(fall / last[1]) / Math.log(square / last[0]));
     const next = square * Math.min(10, (wanted / fall) ** (1 / power));

@@ -2,9 +2,9 @@ import { progress, type Watched } from "../../core/progress.js";
 import { quote } from "../../core/words.js";
 import type { Height } from "../../stats/maximize.js";
 import type { Design, Term } from "./covariates.js";
-import { exactLikelihood, panelLikelihood } from "./likelihood.js";
+import { exactLikelihood, type GroupLikelihood, panelLikelihood } from "./likelihood.js";
 import { type Exposure, type Moves, moveInWords } from "./moves.js";
-import { groupsOf, type Spells } from "./spells.js";
+import { coarsened, type Groups, groupsOf, type Spells } from "./spells.js";
 
 /**
  * A factor of one move's rate. A rate, and a group's factor, is the square of its parameter: a best value of 0, which is
@@ -33,7 +33,9 @@ export interface Surface {
   scales: Float64Array;
   /** Leaves the rates at `scales`, whatever the covariates. */
   neutral: Float64Array;
+  /** Of a long log, with the spells of nearly one span merged: near enough for a climb, and for the curvature. */
   at(x: Float64Array): Point | undefined;
+  exactlyAt(x: Float64Array): Point | undefined;
 }
 
 /** Visits cannot measure a rate that is thousands of times theirs, so a climb that gets there is stopped. */
@@ -48,8 +50,6 @@ export function surfaceOf(
   { patterns, patternCount, terms }: Design,
   options: Watched & { exactTimes?: boolean },
 ): Surface {
-  const groups = groupsOf(spells, patterns, patternCount);
-  const likelihood = (options.exactTimes ? exactLikelihood : panelLikelihood)(groups, moves);
   const total = spells.weights.reduce((a, b) => a + b);
   const usualSpan = times.reduce((a, b) => a + b) / total;
   const half = total / spells.from.length / 2;
@@ -87,7 +87,7 @@ export function surfaceOf(
     }
   }
 
-  function at(x: Float64Array): Point | undefined {
+  function heightAt(x: Float64Array, groups: Groups, likelihood: GroupLikelihood): Point | undefined {
     progress(options, "fitting rates", ++evaluations);
     const gradient = new Float64Array(x.length);
     const merged = groups.ends[groups.ends.length - 1];
@@ -109,7 +109,14 @@ export function surfaceOf(
       ? { x, value, gradient, stiffness: work / merged }
       : undefined;
   }
-  return { moves, parameters, scales, neutral: Float64Array.from(parameters, ({ isRoot }) => Number(isRoot)), at };
+
+  const whole = groupsOf(spells, patterns, patternCount);
+  const [at, exactlyAt] = [coarsened(whole, moves.states.size + 1) ?? whole, whole].map((groups) => {
+    const likelihood = (options.exactTimes ? exactLikelihood : panelLikelihood)(groups, moves);
+    return (x: Float64Array) => heightAt(x, groups, likelihood);
+  });
+  const neutral = Float64Array.from(parameters, ({ isRoot }) => Number(isRoot));
+  return { moves, parameters, scales, neutral, at, exactlyAt };
 }
 
 /** For each group's parameter, those of all the groups of its covariate on its move. */

@@ -1,3 +1,4 @@
+import { Chips } from "../../controls.js";
 import "./page.css";
 import { computed } from "@preact/signals";
 import { useEffect, useLayoutEffect } from "preact/hooks";
@@ -9,7 +10,7 @@ import { language } from "../../settings.js";
 import { DampingSlider } from "./choices.js";
 import { useTimeline } from "./clock.js";
 import { Editor } from "./editor.js";
-import { exampleModel, GALLERY, isEdited } from "./gallery.js";
+import { type Example, exampleModel, GALLERY, isEdited } from "./gallery.js";
 import { type Grid, isGrid } from "./model.js";
 import { Opening } from "./opening.js";
 import { Panels } from "./panels.js";
@@ -70,20 +71,13 @@ function Heading() {
   const [heading, , lesson] = GALLERY.get(example ?? "")?.words[language.value] ?? [name ?? words.value.untitled];
   return (
     <>
-      <nav class="chips" aria-label={words.value.gallery}>
-        {[...GALLERY]
-          .filter(([, { time = "discrete" }]) => time === shelf.value)
-          .map(([key, { words }]) => (
-            <button
-              type="button"
-              key={key}
-              aria-current={key === example}
-              onClick={() => show(exampleModel(key, language.value))}
-            >
-              {words[language.value][0]}
-            </button>
-          ))}
-      </nav>
+      <Chips
+        label={words.value.gallery}
+        keys={[...GALLERY].flatMap(([key, { time = "discrete" }]) => (time === shelf.value ? key : []))}
+        current={example}
+        nameOf={(key) => (GALLERY.get(key) as Example).words[language.value][0]}
+        onChoose={(key) => show(exampleModel(key, language.value))}
+      />
       <div class="heading">
         <h1>{heading}</h1>
         {lesson && <p>{lesson}</p>}

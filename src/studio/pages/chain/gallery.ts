@@ -71,6 +71,22 @@ export const GALLERY = new Map<string, Example>(
         ],
       },
     },
+    bottleneck: {
+      rows: "1 1 1 0 0 0; 1 1 1 0 0 0; 1 1 1 0.1 0 0; 0 0 0.1 1 1 1; 0 0 0 1 1 1; 0 0 0 1 1 1",
+      to: 5,
+      words: {
+        en: [
+          "Bottleneck",
+          "A,B,C,X,Y,Z",
+          "Two rooms and a narrow door, between C and X. The walker forgets its corner at once, and its room only slowly. Widen the door both ways, and watch the gap grow and the mixing time fall.",
+        ],
+        zh: [
+          "瓶颈",
+          "A,B,C,X,Y,Z",
+          "两个房间之间只有 C 与 X 之间的一道窄门。游走者立刻忘记自己在哪个角落，却要很久才忘记在哪个房间。把门双向加宽，谱隙就会变大，混合时间随之缩短。",
+        ],
+      },
+    },
     periodic: {
       rows: "0 1 0 0; 1/3 0 2/3 0; 0 2/3 0 1/3; 0 0 1 0",
       to: 3,

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { MOST_EXPLAINED } from "../../../chain/explain.js";
 import { Card, Chart, Rendered, useIsNear } from "../../card.js";
+import { Chips } from "../../controls.js";
 import { language } from "../../settings.js";
 import { DampingSlider, Picker } from "./choices.js";
 import { AtTime, OverTime, type Timeline } from "./clock.js";
@@ -130,13 +131,12 @@ function Worked({ target, irreducible }: { target?: string; irreducible: boolean
     isNear && isShort ? { source, damping, to: isPassage ? to : undefined, language: language.value } : undefined,
   );
   const tools = isShort && (
-    <div class="chips">
-      {[say.stationary, say.times(target ?? "").title].map((name, at) => (
-        <button type="button" key={at} aria-current={isPassage === (at === 1)} onClick={() => setIsPassage(at === 1)}>
-          {name}
-        </button>
-      ))}
-    </div>
+    <Chips
+      keys={[0, 1]}
+      current={Number(isPassage)}
+      nameOf={(at) => (at === 0 ? say.stationary : say.times(target ?? "").title)}
+      onChoose={(at) => setIsPassage(at === 1)}
+    />
   );
   return (
     <Card id="worked" title={say.worked} job={isShort ? job : undefined} tools={tools}>

@@ -77,7 +77,7 @@ const en = {
   click: "Click a state to make it the target.",
 
   evolution: { title: "Probability by step", x: "step", y: "probability", key: "long run" },
-  distance: { title: "Distance to stationarity", x: "step", y: "total variation", key: "second eigenvalue's rate" },
+  distance: { title: "Distance to stationarity", x: "step", y: "total variation", key: "second eigenvalue's rate", mark: "mixing time" },
   mixes: (steps: number) =>
     `From the worst start, it takes ${counted(steps, "step")} to come within 0.25 (the mixing time).`,
   noGap: "The spectral gap is 0, as the chain is periodic or has several closed classes.",
@@ -191,7 +191,7 @@ const zh: typeof en = {
   click: "点击一个状态即可将它设为目标。",
 
   evolution: { title: "逐步的概率", x: "步数", y: "概率", key: "长期" },
-  distance: { title: "与平稳分布的距离", x: "步数", y: "全变差", key: "第二特征值的速率" },
+  distance: { title: "与平稳分布的距离", x: "步数", y: "全变差", key: "第二特征值的速率", mark: "混合时间" },
   mixes: (steps) => `从最坏的起点出发，需要 ${grouped(steps)} 步才能使距离不超过 0.25（混合时间）。`,
   noGap: "谱隙为 0，因为这条链有周期，或有多个闭类。",
   eigenvalues: { title: "特征值", x: "实部", y: "虚部", mark: "谱隙" },

@@ -2,7 +2,7 @@ import "./page.css";
 import { useEffect } from "preact/hooks";
 import { renderSvg } from "../../../report/svg/render.js";
 import { Card, PictureButtons, Rendered, SaveButtons } from "../../card.js";
-import { Slider } from "../../controls.js";
+import { Chips, Slider } from "../../controls.js";
 import { download } from "../../download.js";
 import { IconButton } from "../../icon.js";
 import { Board } from "./board.js";
@@ -23,6 +23,7 @@ export function open([first]: File[]): void {
 }
 
 export function View() {
+  const examples = Object.keys(EXAMPLES) as (keyof typeof EXAMPLES)[];
   const say = words.value;
   const job = engine.useJob("frame", {
     world: world.value,
@@ -51,18 +52,13 @@ export function View() {
   );
   return (
     <div class="decisions">
-      <nav class="chips" aria-label={say.gallery}>
-        {Object.entries(EXAMPLES).map(([key, example]) => (
-          <button
-            type="button"
-            key={key}
-            aria-current={example.rows.join() === world.value.rows.join()}
-            onClick={() => change(example)}
-          >
-            {say.examples[key as keyof typeof EXAMPLES]}
-          </button>
-        ))}
-      </nav>
+      <Chips
+        label={say.gallery}
+        keys={examples}
+        current={examples.find((key) => EXAMPLES[key].rows.join() === world.value.rows.join())}
+        nameOf={(key) => say.examples[key]}
+        onChoose={(key) => change(EXAMPLES[key])}
+      />
       <div class="heading">
         <h1>{say.heading}</h1>
         <p>{say.lesson}</p>
@@ -86,21 +82,15 @@ export function View() {
 function Brushes() {
   const say = words.value;
   return (
-    <div class="chips">
-      <span class="hint">{say.brushes}</span>
-      {BRUSHES.map((each) => (
-        <button
-          type="button"
-          key={each}
-          aria-current={each === brush.value}
-          onClick={() => {
-            brush.value = each;
-          }}
-        >
-          {say.cells[each]}
-        </button>
-      ))}
-    </div>
+    <Chips
+      hint={say.brushes}
+      keys={BRUSHES}
+      current={brush.value}
+      nameOf={(each) => say.cells[each]}
+      onChoose={(each) => {
+        brush.value = each;
+      }}
+    />
   );
 }
 

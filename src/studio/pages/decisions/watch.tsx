@@ -4,7 +4,7 @@ import type { LearningMethod } from "../../../mdp/learning/learner.js";
 import type { Series } from "../../../report/figure.js";
 import { brief } from "../../../report/svg/drawing.js";
 import { Card, Chart } from "../../card.js";
-import { PlayerButtons } from "../../controls.js";
+import { Chips, PlayerButtons } from "../../controls.js";
 import type { Frame } from "./jobs.js";
 import { isPlaying, MODES, method, mode, seed, step, world } from "./state.js";
 import { words } from "./words.js";
@@ -21,20 +21,14 @@ export function Watch({ frame, isBusy }: { frame?: Frame; isBusy: boolean }) {
   const say = words.value;
   return (
     <Card id="watch" title={say.watch}>
-      <div class="chips">
-        {MODES.map((each) => (
-          <button
-            type="button"
-            key={each}
-            aria-current={each === mode.value}
-            onClick={() => {
-              mode.value = each;
-            }}
-          >
-            {say.modes[each]}
-          </button>
-        ))}
-      </div>
+      <Chips
+        keys={MODES}
+        current={mode.value}
+        nameOf={(each) => say.modes[each]}
+        onChoose={(each) => {
+          mode.value = each;
+        }}
+      />
       <p class="hint">{say.about[mode.value]}</p>
       {mode.value === "learner" && (
         <label class="row">

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Image } from "../../../core/image.js";
 import { grouped } from "../../../core/words.js";
 import { Card, SaveButtons } from "../../card.js";
-import { Slider } from "../../controls.js";
+import { Chips, Slider } from "../../controls.js";
 import { download } from "../../download.js";
 import { engineFor } from "../../engine.js";
 import type * as jobs from "./jobs.js";
@@ -41,18 +41,13 @@ export function View() {
   };
   return (
     <>
-      <nav class="chips" aria-label={say.gallery}>
-        {SCENES.map((scene) => (
-          <button
-            type="button"
-            key={scene}
-            aria-current={!opened.value && scene === model.value.scene}
-            onClick={() => show(scene)}
-          >
-            {say.scenes[scene][0]}
-          </button>
-        ))}
-      </nav>
+      <Chips
+        label={say.gallery}
+        keys={SCENES}
+        current={!opened.value && model.value.scene}
+        nameOf={(scene) => say.scenes[scene][0]}
+        onChoose={show}
+      />
       <div class="heading">
         <h1>{heading}</h1>
         <p>{lesson}</p>
@@ -89,18 +84,12 @@ function Settings() {
       {slider("smoothness", 0, MOST_SMOOTHNESS, 0.1)}
       {!opened.value && slider("noise", 0, MOST_NOISE, 0.1)}
       {slider("labels", 2, MOST_LABELS, 1)}
-      <div class="chips">
-        {([4, 8] as const).map((neighbors) => (
-          <button
-            type="button"
-            key={neighbors}
-            aria-current={neighbors === model.value.neighbors}
-            onClick={() => change({ neighbors })}
-          >
-            {say.neighbors(neighbors)}
-          </button>
-        ))}
-      </div>
+      <Chips<4 | 8>
+        keys={[4, 8] as const}
+        current={model.value.neighbors}
+        nameOf={say.neighbors}
+        onChoose={(neighbors) => change({ neighbors })}
+      />
       <p class="hint">{say.drop}</p>
     </Card>
   );

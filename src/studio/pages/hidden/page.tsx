@@ -1,3 +1,4 @@
+import { Chips } from "../../controls.js";
 import "./page.css";
 import { computed, signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
@@ -85,13 +86,13 @@ export function View() {
   };
   return (
     <>
-      <nav class="chips" aria-label={say.gallery}>
-        {(Object.keys(EXAMPLES) as Example[]).map((key) => (
-          <button type="button" key={key} aria-current={key === example} onClick={() => show(exampleSetup(key))}>
-            {say.examples[key][0]}
-          </button>
-        ))}
-      </nav>
+      <Chips
+        label={say.gallery}
+        keys={Object.keys(EXAMPLES) as Example[]}
+        current={example}
+        nameOf={(key) => say.examples[key][0]}
+        onChoose={(key) => show(exampleSetup(key))}
+      />
       <div class="heading">
         <h1>{example ? say.examples[example][0] : name}</h1>
         {example && <p>{say.examples[example][1]}</p>}
@@ -121,20 +122,14 @@ export function View() {
         </Card>
         {shown && (
           <Picture id="regimes" figure={shown.regimes} given={regimeWords} isBusy={job.isBusy}>
-            <div class="chips">
-              {say.views.map((view, at) => (
-                <button
-                  type="button"
-                  key={view}
-                  aria-current={isFiltered.value === (at === 1)}
-                  onClick={() => {
-                    isFiltered.value = at === 1;
-                  }}
-                >
-                  {view}
-                </button>
-              ))}
-            </div>
+            <Chips
+              keys={[0, 1]}
+              current={Number(isFiltered.value)}
+              nameOf={(at) => say.views[at]}
+              onChoose={(at) => {
+                isFiltered.value = at === 1;
+              }}
+            />
           </Picture>
         )}
       </div>

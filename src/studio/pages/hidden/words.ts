@@ -1,3 +1,4 @@
+import { STATE_WORDS } from "../../../commands/hmm/findings.js";
 import { counted, grouped } from "../../../core/words.js";
 import { translated } from "../../settings.js";
 
@@ -53,13 +54,7 @@ const en = {
   nodes:
     "A node shows the natural logarithm of the probability of the best path to it. Later steps may change the path.",
   heads: {
-    state: "state",
-    mean: "mean",
-    deviation: "sd",
-    rate: "rate",
-    leading: "most often",
-    longRun: "long run",
-    stay: "mean stay",
+    ...STATE_WORDS,
     id: "id",
     start: "start",
     end: "end",

@@ -1,3 +1,4 @@
+import { Chips } from "../../controls.js";
 import "./page.css";
 import pages from "studio:page";
 import { useEffect, useMemo } from "preact/hooks";
@@ -34,20 +35,15 @@ export function View() {
     "example" in data ? say.examples[data.example] : "json" in data ? [data.name, say.linked] : [data.files[0].name];
   return (
     <>
-      <nav class="chips" aria-label={say.gallery}>
-        {(Object.keys(EXAMPLES) as Example[]).map((example) => (
-          <button
-            type="button"
-            key={example}
-            aria-current={"example" in data && data.example === example}
-            onClick={() => {
-              model.value = exampleModel(example);
-            }}
-          >
-            {say.examples[example][0]}
-          </button>
-        ))}
-      </nav>
+      <Chips
+        label={say.gallery}
+        keys={Object.keys(EXAMPLES) as Example[]}
+        current={"example" in data && data.example}
+        nameOf={(key) => say.examples[key][0]}
+        onChoose={(key) => {
+          model.value = exampleModel(key);
+        }}
+      />
       <div class="heading">
         <h1>{heading}</h1>
         <p>

@@ -5,7 +5,7 @@ import type { Series } from "../../../report/figure.js";
 import { formatCell } from "../../../report/numbers.js";
 import { renderSvg } from "../../../report/svg/render.js";
 import { Card, Chart, PictureButtons, Rendered } from "../../card.js";
-import { PlayerButtons, Slider, usePlaying } from "../../controls.js";
+import { Chips, PlayerButtons, Slider, usePlaying } from "../../controls.js";
 import { engineFor } from "../../engine.js";
 import { IconButton } from "../../icon.js";
 import type * as jobs from "./jobs.js";
@@ -72,18 +72,13 @@ export function View() {
   };
   return (
     <>
-      <nav class="chips" aria-label={say.gallery}>
-        {(Object.keys(EXAMPLES) as Example[]).map((example) => (
-          <button
-            type="button"
-            key={example}
-            aria-current={example === model.value.example}
-            onClick={() => change(exampleOf(example))}
-          >
-            {say.examples[example][0]}
-          </button>
-        ))}
-      </nav>
+      <Chips
+        label={say.gallery}
+        keys={Object.keys(EXAMPLES) as Example[]}
+        current={model.value.example}
+        nameOf={(key) => say.examples[key][0]}
+        onChoose={(key) => change(exampleOf(key))}
+      />
       <div class="heading">
         <h1>{name}</h1>
         <p>{story}</p>

@@ -5,7 +5,7 @@ import { grouped } from "../../../core/words.js";
 import type { Series, Words } from "../../../report/figure.js";
 import { renderSvg } from "../../../report/svg/render.js";
 import { Card, Chart, PictureButtons, Rendered } from "../../card.js";
-import { PlayerButtons, Slider, usePlaying } from "../../controls.js";
+import { Chips, PlayerButtons, Slider, usePlaying } from "../../controls.js";
 import { engineFor } from "../../engine.js";
 import { IconButton } from "../../icon.js";
 import type * as jobs from "./jobs.js";
@@ -49,18 +49,13 @@ export function View() {
   const say = words.value;
   return (
     <>
-      <nav class="chips" aria-label={say.gallery}>
-        {(Object.keys(PLANES) as Model["target"][]).map((target) => (
-          <button
-            type="button"
-            key={target}
-            aria-current={!opened.value && target === model.value.target}
-            onClick={() => change({ target })}
-          >
-            {say.targets[target][0]}
-          </button>
-        ))}
-      </nav>
+      <Chips
+        label={say.gallery}
+        keys={Object.keys(PLANES) as Model["target"][]}
+        current={!opened.value && model.value.target}
+        nameOf={(target) => say.targets[target][0]}
+        onChoose={(target) => change({ target })}
+      />
       {opened.value ? <OpenedDraws files={opened.value} /> : <Walking />}
     </>
   );
@@ -118,13 +113,12 @@ function Stepping() {
   const { sampler, stepSize } = model.value;
   return (
     <Card id="stepping" title={say.sampler}>
-      <div class="chips">
-        {SAMPLERS.map((each) => (
-          <button type="button" key={each} aria-current={each === sampler} onClick={() => change({ sampler: each })}>
-            {say.samplers[each][0]}
-          </button>
-        ))}
-      </div>
+      <Chips
+        keys={SAMPLERS}
+        current={sampler}
+        nameOf={(each) => say.samplers[each][0]}
+        onChoose={(each) => change({ sampler: each })}
+      />
       <p class="hint">{say.samplers[sampler][1]}</p>
       <Slider
         label={say.stepSize}

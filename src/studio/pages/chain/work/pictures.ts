@@ -59,7 +59,8 @@ export async function approach(model: Started) {
   const distances = steps.map((step) => [step, apart[step] > errorBound ? apart[step] : 0] as const);
   const { spectralGap, mixingTime } = convergenceOf(chain);
   const evolution = evolutionFigure({ ...table, steps }, distribution);
-  return { evolution, distance: distanceFigure({ distances, spectralGap }), mixingTime, spectralGap };
+  const shown = (mixingTime ?? Infinity) < steps.length ? { mixingTime } : {};
+  return { evolution, distance: distanceFigure({ distances, spectralGap, ...shown }), mixingTime, spectralGap };
 }
 
 /** All the eigenvalues take about a second at this size. */
