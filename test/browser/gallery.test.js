@@ -50,7 +50,8 @@ test("the lecture on mixing goes as its how-to says", () =>
   at(
     "",
     async (page) => {
-      const mixesIn = async (steps) => assert.match(await textOf(page, "#distance"), new RegExp(`mixing time ${steps}\\b`));
+      const mixesIn = async (steps) =>
+        assert.match(await textOf(page, "#distance"), new RegExp(`mixing time ${steps}\\b`));
       await press(page, "Slow three-cycle");
       await mixesIn(11);
       await press(page, "Periodic");

@@ -77,7 +77,13 @@ const en = {
   click: "Click a state to make it the target.",
 
   evolution: { title: "Probability by step", x: "step", y: "probability", key: "long run" },
-  distance: { title: "Distance to stationarity", x: "step", y: "total variation", key: "second eigenvalue's rate", mark: "mixing time" },
+  distance: {
+    title: "Distance to stationarity",
+    x: "step",
+    y: "total variation",
+    key: "second eigenvalue's rate",
+    mark: "mixing time",
+  },
   mixes: (steps: number) =>
     `From the worst start, it takes ${counted(steps, "step")} to come within 0.25 (the mixing time).`,
   noGap: "The spectral gap is 0, as the chain is periodic or has several closed classes.",
