@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { drop, press, textOf, type, workbench } from "./browser.js";
+import { drop, press, settled, textOf, type, workbench } from "./browser.js";
 
 const { at } = await workbench();
 
@@ -55,7 +55,8 @@ test("the lecture on mixing goes as its how-to says", () =>
       await press(page, "Slow three-cycle");
       await mixesIn(11);
       await press(page, "Periodic");
-      await type(page, "Forgetting factor", "0.9");
+      await page.getByLabel("Forgetting factor").first().fill("0.9");
+      await settled(page);
       await mixesIn(7);
       await press(page, "Bottleneck");
       await mixesIn(34);
