@@ -159,3 +159,11 @@ test("the moves among many states are counted like those among few", () => {
   const [from, to] = ["s7", "s9"].map((label) => states.names.indexOf(label));
   assert.deepEqual([transitions, rowOf(counts, from)[to], counts.values.length], [3 * 1498, 3, 1498]);
 });
+
+test("the evolution of a PRISM model starts where the model does", () => {
+  const { json } = workplace({ "m.tra": "2 2\n0 1 1\n1 0 1\n", "m.lab": '0="init"\n1: 0\n' });
+  assert.deepEqual(
+    json("plot", "evolution", "m.tra").figure.lines.map(({ values }) => values[0]),
+    [0, 1],
+  );
+});

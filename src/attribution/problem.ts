@@ -3,6 +3,9 @@ import { groupAt, type Partition } from "../graph/graph.js";
 import type { Sparse } from "../linalg/matrix.js";
 import type { Proof, SolveOptions } from "../linalg/solver/system.js";
 
+/** The kernels take this many channels at a time. */
+export const LANES = 8;
+
 export interface Problem {
   /** Counts, taken as rates. The last state is the end. */
   moves: Sparse;

@@ -1,6 +1,7 @@
 import { demand, ROUNDOFF } from "../core/accuracy.js";
 import { progress } from "../core/progress.js";
 import { groupCount } from "../graph/graph.js";
+import { withArena } from "../kernels/arena.js";
 import { checkedGoal } from "../linalg/solver/attempts.js";
 import { jointProof, type Proof, type SolveOptions } from "../linalg/solver/system.js";
 import { byInverse } from "./by-inverse.js";
@@ -26,8 +27,8 @@ export interface Removal extends Proof {
 
 /** The inverse is dense: this many states take a tenth of a second, and the most 200 MB. */
 const [FEW_STATES, MOST_STATES] = [1000, 5000];
-/** Between those, it pays where each channel has only a few states. */
-const STATES_A_CHANNEL = 10;
+/** The sweeps take about as long for one channel and one move as the inverse does for this many of its n³ steps. */
+const SWEEP_STEPS = 130;
 
 /** `inspect` sees each channel that lies on a way to conversion. */
 export function removalEffects(
@@ -49,13 +50,10 @@ export function removalEffects(
     options,
   };
   const { method = "auto" } = options;
-  const pays =
-    method === "eliminate" || (method === "auto" && size <= Math.max(FEW_STATES, STATES_A_CHANNEL * channels));
-  const methods = [
-    ...(pays && size <= MOST_STATES ? [byInverse] : []),
-    ...(method === "eliminate" ? [] : [bySweeps]),
-    bySolver,
-  ];
+  const inverse = size <= MOST_STATES ? [byInverse] : [];
+  const pays = size <= FEW_STATES || size ** 3 <= SWEEP_STEPS * channels * problem.moves.values.length;
+  const quickest = pays ? [...inverse, bySweeps] : [bySweeps, ...inverse];
+  const methods = [...{ auto: quickest, eliminate: inverse, iterate: [bySweeps] }[method], bySolver];
 
   function attempt({ ahead, lossOf }: Method): Removal {
     const effects = rewards.map(() => new Float64Array(channels));
@@ -80,8 +78,10 @@ export function removalEffects(
 
   let removal: Removal | undefined;
   for (const prepare of methods) {
-    const prepared = prepare(problem);
-    if (prepared) removal = attempt(prepared);
+    withArena((arena) => {
+      const prepared = prepare(problem, arena);
+      if (prepared) removal = attempt(prepared);
+    });
     if (removal && removal.errorBound <= problem.goal.limit) break;
   }
   demand(problem.goal, removal?.errorBound ?? Infinity, "Journeys circle too long among the channels.");

@@ -3,10 +3,8 @@ import { evenBands, runBands } from "../kernels/bands.js";
 import { normalQuantile } from "../stats/distributions.js";
 import { type Contexts, START } from "./contexts.js";
 import type { Journeys } from "./journeys.js";
+import { LANES } from "./problem.js";
 import type { Removed } from "./removal.js";
-
-/** Channels are taken this many at a time, which share each pass over the journeys. */
-const LANES = 8;
 
 /**
  * The variance of each removal effect over samples of whole journeys, by the infinitesimal jackknife (Jaeckel 1972): the

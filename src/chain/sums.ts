@@ -66,7 +66,9 @@ export function badSum({ states, layout }: Draft<Scalar>, { by, target, sums, mi
   const mend =
     target === 0
       ? `In continuous time, make each diagonal entry minus the rest of its ${line}, or leave the whole diagonal out.`
-      : `Mend the ${line}, or give \`normalize\` to divide each row by its sum.`;
+      : Number.isInteger(sum) && sum > 1 && missed > 1
+        ? `If these are counts, give \`normalize\` to divide each row by its sum.`
+        : `Mend the ${line}, or give \`normalize\` to divide each row by its sum.`;
   const problem = `${what} sum to ${sum}, not ${target}.${others}`;
   return new InputError("bad-sum", problem, mend, { [line]: labelOf(states, firstMissed) });
 }

@@ -34,8 +34,9 @@ export function bandNames(breaks: readonly number[]): string[] {
 export function banded(values: Float64Array, breaks: readonly number[]): Coded {
   const codes = new Int32Array(values.length);
   for (let at = 0; at < values.length; at++) {
-    while (values[at] >= breaks[codes[at]]) codes[at]++;
-    if (Number.isNaN(values[at])) codes[at] = -1;
+    let band = 0;
+    while (band < breaks.length && values[at] >= breaks[band]) band++;
+    codes[at] = Number.isNaN(values[at]) ? -1 : band;
   }
   return { labels: { size: breaks.length + 1, names: bandNames(breaks) }, codes };
 }

@@ -1,5 +1,3 @@
-import { endingOf } from "../io/source.js";
-
 /** Twice the pixels keep text sharp in slides and in print. */
 const ZOOM = 2;
 /** Left to itself, the rasteriser sets a line with any such letter in the first font that has it, often a serif. */
@@ -20,5 +18,5 @@ export async function renderPng(svg: string): Promise<Uint8Array> {
 
 /** What a `.png` or `.svg` file of this picture holds. */
 export async function pictureFile(svg: string, file: string): Promise<string | Uint8Array> {
-  return endingOf(file) === "png" ? renderPng(svg) : `${svg}\n`;
+  return /\.png$/i.test(file) ? renderPng(svg) : `${svg}\n`;
 }

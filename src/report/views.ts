@@ -22,7 +22,7 @@ import type { Figure } from "./figure.js";
 import * as figures from "./figures.js";
 
 export interface ViewOptions extends Watched {
-  /** Where the evolution starts; by default, in the first state that can be left. */
+  /** Where the evolution starts; by default, in the state labelled `init`, or the first that can be left. */
   from?: Start;
   /** How far the evolution runs (by default, until it has settled), or the power of the heat map (by default 1). */
   steps?: number;
@@ -87,7 +87,7 @@ function evolutionView(chain: Chain, { onProgress, ...options }: ViewOptions): F
   const { states } = chain;
   requireOwnClock(chain, options);
   const mover = chain.stay?.findIndex((chance) => chance < 1) ?? exitRatesOf(chain).findIndex((rate) => rate > 0);
-  const { from = labelOf(states, Math.max(0, mover)) } = options;
+  const { from = states.sets?.get("init")?.length === 1 ? "init" : labelOf(states, Math.max(0, mover)) } = options;
   let show = options.show === undefined ? undefined : [options.show].flat();
   if (show && show.length > figures.MOST_LINES) {
     const problem = `\`show\` names ${show.length} lines, and a plot can tell ${figures.MOST_LINES} apart.`;

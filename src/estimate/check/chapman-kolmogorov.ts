@@ -23,7 +23,7 @@ export function chapmanKolmogorov(
   const { states, histories, to: outcomes, weights } = steps;
   const { size } = states;
   const groups = earlierStates(steps, 2 * stride);
-  for (let step = 0; step < groups.length; step++) if (histories[step] % stride > 0) groups[step] = -1;
+  for (let step = 0; stride > 1 && step < groups.length; step++) if (histories[step] % stride > 0) groups[step] = -1;
   const tables = tablesOf({ strata: earlierStates(steps, stride), groups, outcomes, weights });
   if (sumOf(tables, degreesOf) === 0) return undefined;
   if (size > MOST_STATES || sumOf(tables, (table) => table.groups.length * table.outcomes.length) > MOST_PRODUCTS)

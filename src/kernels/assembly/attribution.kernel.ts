@@ -1,9 +1,52 @@
+import { Rows } from "./rows";
 import { Doubles, Integers } from "./span";
 
-// The influence of each journey on the removal effects of eight channels at once. A state's row of `table` holds its
-// `times` for each channel, and then its chance of converting. Row 0 is the start's.
+// Eight channels are taken at once, as lanes that share each look at a move or a touch. State 0 is the start.
 
-/** Adds up, for each channel, the squared influences of a band of paths. `kept` is each one's share of a conversion. */
+/**
+ * One Gauss-Seidel sweep over all states but the end: down to the start, or up from the one after it. Lane `k` is the
+ * channel `first + k`, and the states that it `entered` hold their `fixed` value.
+ */
+export function sweepChannels(
+  x: Doubles,
+  rows: Rows,
+  totals: Doubles,
+  entered: Integers,
+  first: i32,
+  fixed: Doubles,
+  direction: i32,
+): void {
+  const starts = rows.starts;
+  const indices = rows.indices;
+  const values = rows.values;
+  for (let state = direction > 0 ? 1 : rows.size - 2; state >= 0 && state < rows.size - 1; state += direction) {
+    let a = f64x2.splat(0);
+    let b = a;
+    let c = a;
+    let d = a;
+    for (let move = starts[state], end = starts[state + 1]; move < end; move++) {
+      const next = x.from(8 * indices[move]);
+      const count = v128.load64_splat(values.address(move));
+      a = f64x2.add(a, f64x2.mul(count, next.lanes(0)));
+      b = f64x2.add(b, f64x2.mul(count, next.lanes(2)));
+      c = f64x2.add(c, f64x2.mul(count, next.lanes(4)));
+      d = f64x2.add(d, f64x2.mul(count, next.lanes(6)));
+    }
+    const own = x.from(8 * state);
+    const share = f64x2.splat(1 / totals[state]);
+    own.setLanes(0, f64x2.mul(a, share));
+    own.setLanes(2, f64x2.mul(b, share));
+    own.setLanes(4, f64x2.mul(c, share));
+    own.setLanes(6, f64x2.mul(d, share));
+    const lane = entered[state] - first;
+    if (lane >= 0 && lane < 8) own[lane] = fixed[state];
+  }
+}
+
+/**
+ * Adds up each channel's squared influences over a band of paths. A state's row of `table` holds its `times` in each
+ * lane, and then its chance of converting. `kept` is each lane's share of a conversion.
+ */
 export function addSquaredInfluences(
   band: i32,
   first: i32,
