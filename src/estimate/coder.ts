@@ -9,8 +9,9 @@ export class Coder {
   readonly names: string[] = [];
   length = 0;
   private codes = new Int32Array(64);
-  private readonly index = new TextIndex();
   private readonly shared = new Map<string, number>();
+  /** The code of each name, and of each other spelling that was met. */
+  readonly index = new TextIndex();
 
   /** `clean` is called once for each spelling, and spellings that it makes alike share a code. */
   constructor(private readonly clean: (text: string) => string = (text) => text.trim().normalize("NFC")) {}
@@ -35,7 +36,7 @@ export class Coder {
     return { labels: { size: this.names.length, names: this.names }, codes: this.codes.subarray(0, this.length) };
   }
 
-  private codeOf(text: string): number {
+  codeOf(text: string): number {
     if (text === "") return -1;
     let code = this.index.get(text);
     if (code >= 0) return code;

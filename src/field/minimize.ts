@@ -94,6 +94,7 @@ function expandInto(labeling: Uint8Array, { bonds, costs, labels }: Field, least
     };
     const [network, table, current] = [networkOf(arena, arcs), arena.copy(costs), arena.copy(labeling)];
     kernels().prepareCuts(network);
+    kernels().setCeilings(network, table, current);
     for (let move = 0, settled = 0; settled < labels.size; move++) {
       progress(watched, "cutting", move);
       settled = kernels().expandLabel(network, table, current, move % labels.size, least) > 0 ? 1 : settled + 1;

@@ -15,9 +15,12 @@ export function roomForArcs(arena: Arena, sites: number, arcs: number): Arcs {
 export function networkOf(arena: Arena, arcs: Arcs, isCut = true) {
   const size = arcs.starts.length - 1;
   const [sites, count] = isCut ? [size, arcs.heads.length] : [0, 0];
-  arena.require(12 * count + 41 * sites, "Cutting this field");
-  const [parents, cursors, stamps, depths, active, orphans] = Array.from({ length: 6 }, () => arena.integers(sites));
+  arena.require(12 * count + 53 * sites, "Cutting this field");
+  const [members, parents, cursors, stamps, depths, active, orphans] = Array.from({ length: 7 }, () =>
+    arena.integers(sites),
+  );
   const lists = {
+    members,
     parents,
     cursors,
     stamps,
@@ -27,7 +30,12 @@ export function networkOf(arena: Arena, arcs: Arcs, isCut = true) {
     isActive: arena.bytes(sites),
     mates: arena.integers(count),
   };
-  const amounts = { room: arena.doubles(count), excess: arena.doubles(sites), strengths: arena.doubles(sites) };
+  const amounts = {
+    room: arena.doubles(count),
+    excess: arena.doubles(sites),
+    strengths: arena.doubles(sites),
+    ceilings: arena.doubles(sites),
+  };
   return arena.record("Network", {
     size,
     ...arcs,

@@ -3,6 +3,8 @@ import { progress, type Watched } from "../core/progress.js";
 import { type Arena, withArena } from "../kernels/arena.js";
 import { runBands, threadCount } from "../kernels/bands.js";
 import type { Floats } from "../kernels/span.js";
+import { dense, toRows } from "../linalg/matrix.js";
+import { gram, joined, times } from "../linalg/roots.js";
 import type { Mosaic } from "./guess.js";
 import { networkOf, roomForArcs } from "./network.js";
 import type { Region } from "./regions.js";
@@ -16,7 +18,7 @@ export interface Bonds {
 /** The scratch of a window of this many blocks a side stays in the cache. */
 const SIDE = 96;
 /** A cut takes about this many nanoseconds a block. */
-const CUT_WORK = 40;
+const CUT_WORK = 20;
 /** Windows in one job. */
 const AT_A_TIME = 256;
 
@@ -44,9 +46,9 @@ export function relabelInto(
   }
   withArena((arena) => {
     const blocks = Math.min(SIDE, across) * Math.min(SIDE, down);
-    const benches = Int32Array.from({ length: threadCount() }, () => benchOf(arena, blocks, regions.length, bonds));
-    const laws = Float64Array.from(
-      regions.flatMap(({ peak, mean, whitening }) => [peak, ...mean, ...whitening.values]),
+    const laws = Float64Array.from(regions.flatMap(lawOf));
+    const benches = Int32Array.from({ length: threadCount() }, () =>
+      benchOf(arena, blocks, regions.length, laws.length / regions.length, bonds),
     );
     const parts = { labels: arena.copy(mosaic.labels), laws: arena.copy(laws), benches: arena.copy(benches) };
     const windows = arena.copy(Int32Array.from(phases.flat(2)));
@@ -65,6 +67,25 @@ export function relabelInto(
   });
 }
 
+/**
+ * Minus a region's log-density, as weights on the products of two among 1 and the channels. These cancel, but no
+ * deviation is below 3e-7 of the largest pixel, so the error stays near a thousandth at worst.
+ */
+function lawOf({ peak, mean, whitening }: Region): number[] {
+  const shift = times(
+    whitening,
+    dense(
+      mean.length,
+      1,
+      mean.map((value) => -value),
+    ),
+  );
+  return toRows(gram(joined([[shift, whitening]]))).flatMap((row, i) => [
+    ...row.slice(0, i),
+    row[i] / 2 + (i === 0 ? peak : 0),
+  ]);
+}
+
 /** The start and the length of each window along one side. */
 function cutsOf(length: number, shift: number): number[][] {
   if (length <= SIDE) return [[0, length]];
@@ -74,12 +95,13 @@ function cutsOf(length: number, shift: number): number[][] {
   });
 }
 
-function benchOf(arena: Arena, blocks: number, regions: number, { diagonal }: Bonds): number {
+function benchOf(arena: Arena, blocks: number, regions: number, terms: number, { diagonal }: Bonds): number {
   const net = networkOf(arena, roomForArcs(arena, blocks, (diagonal ? 8 : 4) * blocks));
   return arena.record("Bench", {
     net,
     costs: arena.doubles(regions * blocks),
     labels: arena.bytes(blocks),
+    moments: arena.doubles(terms * SIDE + 1),
     width: 0,
     height: 0,
   });

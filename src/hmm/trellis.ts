@@ -12,7 +12,7 @@ export interface Trellis extends Decoding {
 }
 
 /** More would not fit a page. */
-export const TRELLIS_LIMITS = { steps: 24, states: 8 };
+const TRELLIS_LIMITS = { steps: 24, states: 8 };
 
 export function fitsTrellis({ states }: Hmm, seen: Observed): boolean {
   return seen.ends.length === 1 && stepCount(seen) <= TRELLIS_LIMITS.steps && states.size <= TRELLIS_LIMITS.states;

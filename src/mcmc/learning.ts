@@ -1,5 +1,5 @@
 // How the warm-up learns a target's shape from the points that it has seen.
-import { oneOf } from "../core/options.js";
+import { numberBetween, oneOf } from "../core/options.js";
 import { cholesky, inverseFrom, logDeterminantFrom, solveLowerInto } from "../linalg/cholesky.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import { mean } from "../stats/summary.js";
@@ -10,6 +10,12 @@ export const METRICS = ["auto", "dense", "diagonal", "unit"] as const;
 export interface MetricOptions {
   /** What the warm-up learns. By default, a full matrix for up to 200 parameters if they are correlated. */
   metric?: (typeof METRICS)[number];
+}
+
+/** The step size, if the user has `fixed` it, and the `kind` of metric to learn. By default a fixed step learns none. */
+export function tuningOf({ stepSize, metric }: MetricOptions & { stepSize?: number }) {
+  const fixed = stepSize === undefined ? undefined : numberBetween(stepSize, "stepSize", 0, Infinity);
+  return { fixed, kind: oneOf(metric ?? (fixed ? "unit" : "auto"), "metric", METRICS) };
 }
 
 /** Past this, a product with a full matrix costs more than most gradients, and the warm-up has too few points for it. */
@@ -31,8 +37,8 @@ export class Learner {
   private readonly seen: { step: number; point: Float64Array; gradient?: Float64Array }[] = [];
   private readonly kind: (typeof METRICS)[number];
 
-  constructor(warmup: number, size: number, { metric = "auto" }: MetricOptions) {
-    this.kind = oneOf(metric, "metric", METRICS) === "auto" && size > MOST_DENSE ? "diagonal" : metric;
+  constructor(warmup: number, size: number, metric: (typeof METRICS)[number]) {
+    this.kind = metric === "auto" && size > MOST_DENSE ? "diagonal" : metric;
     for (let end = LAST_UPDATE * warmup; end >= 8 && metric !== "unit"; end /= GROWTH)
       this.updates.push(Math.floor(end));
   }
@@ -129,7 +135,7 @@ function largestEigenvalue({ rows: size, values }: Dense): number {
   let x = new Float64Array(size).map((_, i) => Math.sin(i + 1));
   let norm = 1;
   for (let round = 0; round < 20; round++) {
-    const next = x.map((_, i) => innerProduct(values.subarray(i * size, (i + 1) * size), x) / norm);
+    const next = x.map((_, i) => innerProduct(x, values, i * size) / norm);
     [x, norm] = [next, Math.hypot(...next)];
   }
   return norm;
@@ -163,8 +169,8 @@ function covariance(histories: Float64Array[], weights: Float64Array): Dense {
   return dense(size, size, values);
 }
 
-function innerProduct(a: Float64Array, b: Float64Array): number {
+function innerProduct(a: Float64Array, b: Float64Array, from = 0): number {
   let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[from + i];
   return sum;
 }

@@ -54,7 +54,11 @@ export function record<State>(
 ): Recording<State> {
   const { walk, stepper } = begin(chain);
   const random = generator(seed, chain, DERIVED);
-  const names = checkedNames([...problem.names, ...extrasOf(walk, random).map(([name]) => name)]);
+  const shape = extrasOf(walk, random).map(({ name, values, isList }) => ({
+    name,
+    names: isList ? Array.from(values, (_, at) => `${name}[${at + 1}]`) : [name],
+  }));
+  const names = checkedNames([...problem.names, ...shape.flatMap((each) => each.names)]);
   if (chains * draws * (names.length + 3) > MOST_VALUES) {
     const cause = `The draws would hold ${grouped(chains * draws * (names.length + 3))} numbers, and the limit is ${grouped(MOST_VALUES)}.`;
     throw new InputError("too-large", cause, "Ask for fewer `draws`, and run as long with `thin`.");
@@ -77,11 +81,7 @@ export function record<State>(
     energy[draw] = walk.energy;
     if (logDensity) logDensity[draw] = walk.logDensity;
     states?.push(walk.state);
-    if (own === names.length) return;
-    const extras = extrasOf(walk, random);
-    if (own + extras.length !== names.length || extras.some(([name], at) => name !== names[own + at]))
-      throw walk.returned("derived", Object.fromEntries(extras), walk.state, "Return the same names every time.");
-    for (let at = 0; at < extras.length; at++) values[(own + at) * draws + draw] = extras[at][1];
+    if (own < names.length) keepExtras(walk, random, shape, values.subarray(own * draws + draw), draws);
   };
 
   advance(warmup);
@@ -106,23 +106,44 @@ export function record<State>(
   };
 }
 
+/** Writes the extras `stride` apart. They must have the `shape` that they had at first. */
+function keepExtras<State>(walk: Walk<State>, random: Random, shape: Shape, row: Float64Array, stride: number): void {
+  const extras = extrasOf(walk, random);
+  let isAlike = extras.length === shape.length;
+  for (let at = 0, place = 0; isAlike && at < extras.length; at++) {
+    const { name, values } = extras[at];
+    isAlike = name === shape[at].name && values.length === shape[at].names.length;
+    for (let k = 0; isAlike && k < values.length; k++, place += stride) row[place] = Number(values[k]);
+  }
+  if (!isAlike)
+    throw walk.returned(
+      "derived",
+      Object.fromEntries(extras.map(({ name, values }) => [name, values])),
+      walk.state,
+      "Return the same names every time.",
+    );
+}
+
+type Extra = { name: string; values: ArrayLike<number | boolean>; isList: boolean };
+type Shape = { name: string; names: string[] }[];
+
 /** What is recorded beside the parameters. A state that is no vector must be judged by some number, if only its density. */
-function extrasOf<State>(walk: Walk<State>, random: Random): [string, number][] {
+function extrasOf<State>(walk: Walk<State>, random: Random): Extra[] {
   const { target, names } = walk.problem;
   if (!target.derived) {
     if (names.length > 0) return [];
-    return [typeof walk.state === "number" ? ["state", walk.state] : ["logDensity", walk.logDensity]];
+    const [name, value] = typeof walk.state === "number" ? ["state", walk.state] : ["logDensity", walk.logDensity];
+    return [{ name, values: [value], isList: false }];
   }
   const derived = walk.call("derived", () => target.derived?.(walk.copyOfState(), random));
-  const extras: [string, number][] = [];
+  const extras: Extra[] = [];
   let isSound = typeof derived === "object" && derived !== null && !isList(derived);
-  const add = (name: string, value: number | boolean) => {
-    isSound &&= typeof value === "boolean" || Number.isFinite(value);
-    extras.push([name, Number(value)]);
-  };
-  for (const [name, value] of Object.entries(derived ?? {})) {
-    if (isList(value)) for (let at = 0; at < value.length; at++) add(`${name}[${at + 1}]`, value[at]);
-    else add(name, value);
+  for (const name in derived) {
+    const value = derived[name];
+    const values = isList(value) ? value : [value];
+    for (let at = 0; at < values.length; at++)
+      isSound &&= typeof values[at] === "boolean" || Number.isFinite(values[at]);
+    extras.push({ name, values, isList: values === value });
   }
   if (isSound && extras.length + names.length > 0) return extras;
   throw walk.returned("derived", derived, walk.state, "Return an object of finite numbers, or of arrays of them.");

@@ -1,26 +1,19 @@
 import { requireSize } from "../chain/draft.js";
 import { cleanLabel, mergeTwins, type Twins } from "../chain/names.js";
-import { TextIndex } from "../chain/text-index.js";
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
 import { quote } from "../core/words.js";
+import { Coder } from "../estimate/coder.js";
 
 /** Numbers labels as they are met, and puts them in order at the end. */
 export class LabelList {
-  readonly names: string[] = [];
-  private readonly index = new TextIndex();
-
-  constructor(private readonly clean: (label: unknown) => string = cleanLabel) {}
+  private readonly coder = new Coder(cleanLabel);
+  readonly names = this.coder.names;
 
   keyOf(label: unknown): number {
-    const known = typeof label === "string" && label !== "" ? this.index.get(label) : -1;
-    if (known >= 0) return known;
-    const name = this.clean(label);
-    const key = this.index.get(name);
-    if (key >= 0) return key;
-    this.index.add(name, this.names.length);
-    requireSize(this.names.push(name));
-    return this.names.length - 1;
+    const key = this.coder.codeOf(typeof label === "string" && label !== "" ? label : cleanLabel(label));
+    requireSize(this.names.length);
+    return key;
   }
 
   /** Whole numbers rise. Other labels stand as they were met, those in `leading` first. `places` maps the keys. */
@@ -45,7 +38,7 @@ export class LabelList {
     const wholes = new Map<number, number>();
     for (let key = 0; twins !== "keep" && key < this.names.length; key++) {
       const name = this.names[key];
-      const whole = /^-?\d+[.,]0+$/.test(name) ? this.index.get(name.replace(/[.,]0+$/, "")) : -1;
+      const whole = /^-?\d+[.,]0+$/.test(name) ? this.coder.index.get(name.replace(/[.,]0+$/, "")) : -1;
       if (whole < 0) continue;
       wholes.set(key, whole);
       if (twins === "merge") continue;

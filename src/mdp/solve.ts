@@ -161,7 +161,7 @@ export function solve(model: MdpModel, options: SolveOptions): Solution {
   };
 }
 
-export function criterionOf({ discount, horizon, final, average, to, avoid }: Criterion): Solution["criterion"] {
+function criterionOf({ discount, horizon, final, average, to, avoid }: Criterion): Solution["criterion"] {
   if (discount !== undefined) numberFrom(discount, "discount", 0, 1);
   if (horizon !== undefined) wholeNumber(horizon, "horizon", 1);
   const refuse = (problem: string, mend = "Choose one.") => {

@@ -24,7 +24,7 @@ export interface Schedule<N extends Scalar = number> {
 }
 
 /** What follows the last period: nothing, the first again, or more of the last. */
-export const AFTERS = ["end", "cycle", "hold"] as const;
+const AFTERS = ["end", "cycle", "hold"] as const;
 export type After = (typeof AFTERS)[number];
 
 export interface ScheduleOptions {
@@ -86,7 +86,7 @@ export function schedule<N extends Scalar = number>(
   };
 }
 
-export function isSchedule(value: unknown): value is Schedule<Scalar> {
+function isSchedule(value: unknown): value is Schedule<Scalar> {
   const { chains, lengths } = (value ?? {}) as Partial<Schedule>;
   return Array.isArray(chains) && Array.isArray(lengths);
 }

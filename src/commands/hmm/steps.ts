@@ -13,10 +13,10 @@ export const WHOLE = Symbol("whole");
 /** Tables in a report show no more rows than this, unless `--top` asks. */
 export const MOST_LISTED = 100_000;
 
-export const idOf = ({ ids }: Pick<Observed, "ids">, sequence: number) => ids?.[sequence] ?? String(sequence);
+const idOf = ({ ids }: Pick<Observed, "ids">, sequence: number) => ids?.[sequence] ?? String(sequence);
 
 /** The columns that say which step a row is: its sequence if there are several, and its index or its number from 0. */
-export function stepColumns(seen: Pick<Observed, "ends" | "ids" | "index">, idName = "id") {
+function stepColumns(seen: Pick<Observed, "ends" | "ids" | "index">, idName = "id") {
   const { ends, index } = seen;
   const isSplit = ends.length > 1;
   function* cells(): Generator<string[]> {

@@ -5,7 +5,7 @@ import { amount, facts, type Phrase, share } from "../../report/blocks.js";
 import { number } from "../option.js";
 import { duration, perUnit, quantity, unitOption } from "../time-units.js";
 
-export const serversOption = number("how many servers (default: 1)", "C");
+const serversOption = number("how many servers (default: 1)", "C");
 
 export const modelOptions = {
   arrival: quantity("rate", "arrivals per unit of time, such as 4 or 200/h"),

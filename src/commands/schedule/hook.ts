@@ -8,7 +8,7 @@ import type { Schedule } from "../../schedule/model.js";
 import type { Command, Input, Open, Pictures } from "../command.js";
 import { choice, flag, list, number, text } from "../option.js";
 
-export const scheduleOptions = {
+const scheduleOptions = {
   schedule: flag("the file holds a matrix for each period, which a column of periods says by itself"),
   next: list("the file of the next period's matrix", "FILE"),
   after: choice("what follows the last period (default: the end)", ["end", "cycle", "hold"]),

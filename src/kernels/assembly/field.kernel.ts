@@ -11,29 +11,44 @@ export function expandLabel(net: Network, costs: Doubles, labels: Bytes, label: 
   const heads = net.heads;
   const weights = net.weights;
   const room = net.room;
-  const strengths = net.strengths;
-  const excess = net.excess;
-  let hopes = false;
+  const ceilings = net.ceilings;
+  const members = net.members;
+  const offered = costs.from(label * size);
+  let count = 0;
   for (let site = 0; site < size; site++) {
+    members[count] = site;
+    count += i32(<i32>labels[site] !== label) & i32(offered[site] <= ceilings[site]);
+  }
+  for (let at = 0; at < count; at++) {
+    const site = members[at];
     const own = <i32>labels[site];
-    let gain = own === label ? -Infinity : costs[own * size + site] - costs[label * size + site];
-    // With many labels, most sites would lose more than all their bonds could give back. They take any flow.
-    excess[site] = -Infinity;
-    if (gain < -strengths[site]) continue;
+    let gain = costs[own * size + site] - offered[site];
     for (let arc = net.starts[site], end = net.starts[site + 1]; arc < end; arc++) {
       const other = <i32>labels[heads[arc]];
       // Two other labels pay unless both sites switch: half for each that does not, and half if only one does.
-      const share = own === label || other === label ? 0.0 : other === own ? 1.0 : 0.5;
+      const share = other === label ? 0.0 : other === own ? 1.0 : 0.5;
       room[arc] = share * weights[arc];
       gain += (1 - share) * weights[arc];
     }
-    excess[site] = gain;
-    if (gain > 0) hopes = true;
+    net.excess[site] = gain;
   }
-  const gain = hopes ? sendFlow(net) : 0;
-  if (gain <= least) return 0;
-  for (let site = 0; site < size; site++) if (net.parents[site] !== FREE) labels[site] = <u8>label;
-  return gain;
+  const gain = sendFlow(net, count);
+  for (let at = 0; at < count; at++) {
+    const site = members[at];
+    if (gain > least && net.parents[site] !== FREE) {
+      labels[site] = <u8>label;
+      ceilings[site] = offered[site] + net.strengths[site];
+    }
+    net.parents[site] = FREE;
+    net.excess[site] = -Infinity;
+  }
+  return gain > least ? gain : 0;
+}
+
+/** Comes before the expansions. With many labels, most would cost a site more than all its bonds could give back. */
+export function setCeilings(net: Network, costs: Doubles, labels: Bytes): void {
+  for (let site = 0; site < net.size; site++)
+    net.ceilings[site] = costs[<i32>labels[site] * net.size + site] + net.strengths[site];
 }
 
 /** Lays out the graph of a grid. With a `diagonal` weight other than 0, a site has 8 neighbours. */
@@ -56,12 +71,14 @@ export function layGrid(net: Network, width: i32, height: i32, straight: f64, di
   net.starts[net.size] = arc;
 }
 
-/** Finds the mates and the strengths. Heads must rise at each vertex, so that its arcs are met in their own order. */
+/** Finds the mates and the strengths, and leaves no members. Heads must rise at each vertex, so that its arcs are met in their own order. */
 export function prepareCuts(net: Network): void {
   const next = net.stamps;
   for (let vertex = 0; vertex < net.size; vertex++) next[vertex] = net.starts[vertex];
   for (let arc = 0, end = net.starts[net.size]; arc < end; arc++) net.mates[arc] = next[net.heads[arc]]++;
   for (let vertex = 0; vertex < net.size; vertex++) {
+    net.parents[vertex] = FREE;
+    net.excess[vertex] = -Infinity;
     net.strengths[vertex] = 0;
     for (let arc = net.starts[vertex]; arc < net.starts[vertex + 1]; arc++) net.strengths[vertex] += net.weights[arc];
   }
@@ -80,7 +97,7 @@ export class Mosaic {
   down!: i32;
   labels!: Bytes;
   regions!: i32;
-  /** For each region: a constant, its mean, and the rows of a lower triangle that whitens a pixel. */
+  /** For each region, what a block pays for each of its moments. */
   laws!: Doubles;
   straight!: f64;
   diagonal!: f64;
@@ -96,6 +113,8 @@ export class Bench {
   net!: Network;
   costs!: Doubles;
   labels!: Bytes;
+  /** For a row of blocks: a row for each sum of products of two among 1 and the channels, as a lower triangle. */
+  moments!: Doubles;
   /** The shape that `net` is laid out for. */
   width!: i32;
   height!: i32;
@@ -117,12 +136,14 @@ export function relabelWindows(_band: i32, first: i32, last: i32, mosaic: Mosaic
     const labels = mosaic.labels.from(window[1] * mosaic.across + window[0]);
     for (let y = 0; y < height; y++) {
       for (let x = 0; x < width; x++) bench.labels[y * width + x] = labels[y * mosaic.across + x];
+      momentRows(bench.moments, mosaic, window[0], window[1] + y, width);
       for (let region = 0; region < mosaic.regions; region++) {
-        costRow(bench.costs.from((region * height + y) * width), mosaic, region, window[0], window[1] + y, width);
+        costRow(bench.costs.from((region * height + y) * width), bench.moments, mosaic, region, width);
       }
       const stride = y === 0 || y === height - 1 ? 1 : max(1, width - 1);
       for (let x = 0; x < width; x += stride) leanOutward(bench, mosaic, window, x, y);
     }
+    setCeilings(bench.net, bench.costs, bench.labels);
     for (let region = 0; region < mosaic.regions; region++)
       expandLabel(bench.net, bench.costs, bench.labels, region, 1e-6);
     for (let y = 0; y < height; y++) {
@@ -131,27 +152,35 @@ export function relabelWindows(_band: i32, first: i32, last: i32, mosaic: Mosaic
   }
 }
 
-/** Minus the log-density of the pixels of `count` blocks in a row. */
-function costRow(costs: Doubles, mosaic: Mosaic, region: i32, left: i32, top: i32, count: i32): void {
+export function momentRows(moments: Doubles, mosaic: Mosaic, left: i32, top: i32, count: i32): void {
   const channels = mosaic.channels;
   const scale = mosaic.scale;
-  const law = mosaic.laws.from(region * (1 + channels + channels * channels));
-  const means = law.from(1);
-  const whitening = means.from(channels);
-  for (let block = 0; block < count; block++) {
-    let sum: f64 = 0;
-    for (let y = top * scale, bottom = min(y + scale, mosaic.height); y < bottom; y++) {
-      for (let x = (left + block) * scale, right = min(x + scale, mosaic.width); x < right; x++) {
-        const pixel = mosaic.pixels.from((y * mosaic.width + x) * channels);
-        sum += law[0];
-        for (let i = 0; i < channels; i++) {
-          let white: f64 = 0;
-          for (let j = 0; j <= i; j++) white += whitening[i * channels + j] * (<f64>pixel[j] - means[j]);
-          sum += 0.5 * white * white;
+  for (let i = -1; i < channels; i++) {
+    for (let j = -1; j <= i; j++, moments = moments.from(count)) {
+      for (let block = 0; block < count; block++) {
+        let sum: f64 = 0;
+        for (let y = top * scale, bottom = min(y + scale, mosaic.height); y < bottom; y++) {
+          for (let x = (left + block) * scale, right = min(x + scale, mosaic.width); x < right; x++) {
+            const pixel = mosaic.pixels.from((y * mosaic.width + x) * channels);
+            sum += (i < 0 ? 1.0 : <f64>pixel[i]) * (j < 0 ? 1.0 : <f64>pixel[j]);
+          }
         }
+        moments[block] = sum;
       }
     }
-    costs[block] = sum;
+  }
+}
+
+/** Minus the log-density of the pixels of `count` blocks in a row. */
+export function costRow(costs: Doubles, moments: Doubles, mosaic: Mosaic, region: i32, count: i32): void {
+  const terms = ((mosaic.channels + 1) * (mosaic.channels + 2)) >> 1;
+  const law = mosaic.laws.from(region * terms);
+  for (let block = 0; block < count; block += 2) {
+    let sum = f64x2.splat(0);
+    for (let term = 0; term < terms; term++)
+      sum = f64x2.add(sum, f64x2.mul(f64x2.splat(law[term]), moments.lanes(term * count + block)));
+    if (block + 1 < count) costs.setLanes(block, sum);
+    else costs[block] = f64x2.extract_lane(sum, 0);
   }
 }
 

@@ -11,8 +11,12 @@ export class Network {
   weights!: Doubles;
   /** The weights of each vertex's arcs, added up. */
   strengths!: Doubles;
+  /** For a field: the most that another label may cost a site, if it is to have any hope. */
+  ceilings!: Doubles;
   /** What each arc can still carry. */
   room!: Doubles;
+  /** The vertices that take part in a cut. Any other is FREE, and takes all that it is sent. */
+  members!: Integers;
   /** What a vertex can still send, or if negative, take. */
   excess!: Doubles;
   /** The arc toward a vertex's root, or one of the marks below. */
@@ -39,19 +43,22 @@ const ORPHAN: i32 = -3;
 const ENOUGH_ARCS: i32 = 8;
 
 /**
- * Sends as much excess as can be taken, along trees that are grown from the senders and mended after each path
+ * Sends as much excess of the first `count` members as can be taken, along trees that are grown from the senders and mended after each path
  * (Boykov and Kolmogorov 2004, with one forest). Afterwards the vertices that are not FREE are the senders' side of the
  * smallest minimum cut. Returns the excess that is left.
  */
-export function sendFlow(net: Network): f64 {
+export function sendFlow(net: Network, count: i32): f64 {
   const excess = net.excess;
+  const members = net.members;
   const size = net.size;
-  for (let vertex = 0; vertex < size; vertex++) if (excess[vertex] > 0) sendNextDoor(net, vertex);
+  for (let at = 0; at < count; at++) if (excess[members[at]] > 0) sendNextDoor(net, members[at]);
   net.front = net.waiting = net.orphanCount = net.time = 0;
-  for (let vertex = 0; vertex < size; vertex++) {
-    net.parents[vertex] = excess[vertex] > 0 ? ROOT : FREE;
+  for (let at = 0; at < count; at++) {
+    const vertex = members[at];
     net.stamps[vertex] = net.depths[vertex] = 0;
-    if (excess[vertex] > 0) activate(net, vertex);
+    if (excess[vertex] <= 0) continue;
+    net.parents[vertex] = ROOT;
+    activate(net, vertex);
   }
   while (net.waiting > 0) {
     const vertex = net.active[net.front];
@@ -61,7 +68,7 @@ export function sendFlow(net: Network): f64 {
     grow(net, vertex);
   }
   let left: f64 = 0;
-  for (let vertex = 0; vertex < size; vertex++) if (net.parents[vertex] === ROOT) left += excess[vertex];
+  for (let at = 0; at < count; at++) if (net.parents[members[at]] === ROOT) left += excess[members[at]];
   return left;
 }
 

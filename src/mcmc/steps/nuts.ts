@@ -1,6 +1,6 @@
 import { checkKeys, numberBetween, wholeNumber } from "../../core/options.js";
 import { checkGradient } from "../gradient-check.js";
-import { Learner, type MetricOptions } from "../learning.js";
+import { Learner, type MetricOptions, tuningOf } from "../learning.js";
 import { unitMetric } from "../metric.js";
 import { type BlockOptions, continuousOn, Space } from "../space.js";
 import { badModel } from "../target.js";
@@ -32,7 +32,7 @@ export function nuts(options: NutsOptions = {}): Sampler {
   checkKeys("nuts", options, ["on", "metric", "acceptance", "maxDepth", "stepSize"]);
   const aim = numberBetween(options.acceptance ?? 0.8, "acceptance", 0, 1);
   const maxDepth = wholeNumber(options.maxDepth ?? 10, "maxDepth", 1, 20);
-  const fixed = options.stepSize === undefined ? undefined : numberBetween(options.stepSize, "stepSize", 0, Infinity);
+  const { fixed, kind } = tuningOf(options);
   const moves = continuousOn(options.on);
   return {
     moves,
@@ -44,10 +44,9 @@ export function nuts(options: NutsOptions = {}): Sampler {
       const space = new Space(walk, options.on);
       space.follow();
       checkGradient(walk, moves(walk.problem.names).all);
-      const kind = options.metric ?? (fixed ? "unit" : "auto");
-      const learner = new Learner(walk.warmup, space.size, { metric: kind });
+      const learner = new Learner(walk.warmup, space.size, kind);
       let metric = unitMetric(space.size);
-      const trajectory = new Trajectory(space, metric);
+      const trajectory = new Trajectory(space, metric, maxDepth);
       trajectory.restart(metric);
       let tuner = dualAveraging(fixed ?? workableStep(trajectory, 1), aim);
       let [stepSize, atMaxDepth] = [tuner.settled(), 0];

@@ -1,5 +1,5 @@
-import { checkKeys, numberBetween, wholeNumber } from "../../core/options.js";
-import { Learner, type MetricOptions } from "../learning.js";
+import { checkKeys, wholeNumber } from "../../core/options.js";
+import { Learner, type MetricOptions, tuningOf } from "../learning.js";
 import { unitMetric } from "../metric.js";
 import { type BlockOptions, continuousOn, Space } from "../space.js";
 import { type Sampler, Tally } from "../walk.js";
@@ -17,7 +17,7 @@ const FIRST_STEP = 0.1;
 /** Metropolis with Gaussian proposals, whose covariance and length are learnt in the warm-up (Haario and others 2001). */
 export function randomWalk(options: RandomWalkOptions = {}): Sampler {
   checkKeys("randomWalk", options, ["on", "metric", "stepSize", "repeat"]);
-  const fixed = options.stepSize === undefined ? undefined : numberBetween(options.stepSize, "stepSize", 0, Infinity);
+  const { fixed, kind } = tuningOf(options);
   return {
     moves: continuousOn(options.on),
     init(walk) {
@@ -25,8 +25,7 @@ export function randomWalk(options: RandomWalkOptions = {}): Sampler {
       const space = new Space(walk, options.on);
       const { size, position } = space;
       const repeat = wholeNumber(options.repeat ?? 4 * size, "repeat", 1);
-      const kind = options.metric ?? (fixed ? "unit" : "auto");
-      const learner = new Learner(walk.warmup, size, { metric: kind });
+      const learner = new Learner(walk.warmup, size, kind);
       // The best rate is 0.44 in one dimension, and falls to 0.234 (Gelman, Roberts and Gilks 1996).
       const aim = 0.234 + 0.206 / size;
       const [normals, proposed, acceptance] = [new Float64Array(size), new Float64Array(size), new Tally(walk)];

@@ -1,5 +1,5 @@
-import { checkKeys, numberBetween } from "../../core/options.js";
-import { Learner, type MetricOptions } from "../learning.js";
+import { checkKeys } from "../../core/options.js";
+import { Learner, type MetricOptions, tuningOf } from "../learning.js";
 import { unitMetric } from "../metric.js";
 import { type BlockOptions, continuousOn, Space } from "../space.js";
 import type { Sampler } from "../walk.js";
@@ -22,15 +22,14 @@ const MOST_WIDTHS = 20;
  */
 export function slice(options: SliceOptions = {}): Sampler {
   checkKeys("slice", options, ["on", "metric", "stepSize"]);
-  const fixed = options.stepSize === undefined ? undefined : numberBetween(options.stepSize, "stepSize", 0, Infinity);
+  const { fixed, kind } = tuningOf(options);
   return {
     moves: continuousOn(options.on),
     init(walk) {
       const { random } = walk;
       const space = new Space(walk, options.on);
       const { size, position } = space;
-      const kind = options.metric ?? (fixed ? "unit" : "auto");
-      const learner = new Learner(walk.warmup, size, { metric: kind });
+      const learner = new Learner(walk.warmup, size, kind);
       const widths = new Float64Array(size).fill(fixed ?? (walk.warmup > 0 ? FIRST_WIDTH : USUAL_WIDTH));
       const point = new Float64Array(size);
       let [metric, tuned] = [unitMetric(size), 0];

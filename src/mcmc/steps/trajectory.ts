@@ -52,6 +52,12 @@ class Stretch {
     for (let i = 0; i < sum.length; i++) first[i] = last[i] = sum[i] = momentum[i];
   }
 
+  turn(): void {
+    const { first } = this;
+    this.first = this.last;
+    this.last = first;
+  }
+
   /** Takes in the stretch that follows. It is false if the whole has turned back, or either with the other's next point. */
   join(next: Stretch): boolean {
     const { first, last, sum } = this;
@@ -80,15 +86,15 @@ class Stretch {
 
 export class Trajectory {
   /** Where the chain is. */
-  present: Phase;
+  readonly present: Phase;
   /** Of the last transition: the mean chance that Metropolis would have given its points. */
-  acceptance = 0;
+  acceptance = 0.5;
   hasDiverged = false;
   /** Whether it ended where the density is zero. */
   hasMetEdge = false;
-  private candidate: Phase;
+  private readonly candidate: Phase;
   private readonly ends: [Phase, Phase];
-  private readonly stretches: Stretch[] = [];
+  private readonly stretches: Stretch[];
   private startingEnergy = 0.5;
   private startingKinetic = 0.5;
   private logWeight = 0.5;
@@ -97,7 +103,9 @@ export class Trajectory {
   constructor(
     private readonly space: Space,
     private metric: Metric,
+    maxDepth: number,
   ) {
+    this.stretches = Array.from({ length: maxDepth + 2 }, () => new Stretch(space.size));
     const phase = () => new Phase(space.size);
     [this.present, this.candidate, this.ends] = [phase(), phase(), [phase(), phase()]];
   }
@@ -122,7 +130,6 @@ export class Trajectory {
   move(stepSize: number, maxDepth: number): boolean {
     const { stretches, space } = this;
     const { random } = space.walk;
-    while (stretches.length < maxDepth + 2) stretches.push(new Stretch(space.size));
     const whole = stretches[maxDepth];
     const added = stretches[maxDepth + 1];
     this.launch();
@@ -131,13 +138,12 @@ export class Trajectory {
     let depth = 0;
     for (let facing = 0; depth < maxDepth; depth++) {
       const side = random.below(2);
-      if (side !== facing) [whole.first, whole.last] = [whole.last, whole.first];
+      if (side !== facing) whole.turn();
       facing = side;
       this.logWeight = -Infinity;
       if (!this.grow(added, depth, this.ends[side], side ? stepSize : -stepSize)) break;
       // The new half is favoured, which takes the chain farther.
-      if (random.uniform() < Math.exp(this.logWeight - logWeight))
-        [this.present, this.candidate] = [this.candidate, this.present];
+      if (random.uniform() < Math.exp(this.logWeight - logWeight)) this.present.copy(this.candidate);
       logWeight = logOfSum(logWeight, this.logWeight);
       if (!whole.join(added)) break;
     }
@@ -159,7 +165,8 @@ export class Trajectory {
     this.startingEnergy = present.energy = squares / 2 - present.logDensity;
     this.ends[0].copy(present);
     this.ends[1].copy(present);
-    this.acceptance = this.leaps = 0;
+    this.acceptance = 0;
+    this.leaps = 0;
     this.hasDiverged = this.hasMetEdge = false;
   }
 

@@ -12,7 +12,7 @@ export type Change = [step: number, state: number, choice: number];
 
 /** Some minutes of work, in outcomes read. A step costs 1,000 beside its own. */
 const MOST_READ = 1e11;
-export const MOST_CHANGES = 1_000_000;
+const MOST_CHANGES = 1_000_000;
 
 /**
  * The best total of `horizon` steps, by backward induction from the `final` values, which a terminal state has as soon
