@@ -2,13 +2,14 @@ import { ROUNDOFF } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
 import { labelOf, maskOf, select } from "../core/labels.js";
 import { required } from "../core/options.js";
-import { groupCount, withoutMember } from "../graph/graph.js";
+import { groupCount } from "../graph/graph.js";
 import { dot, doubles } from "../linalg/arithmetic.js";
 import { rowOf, rowSums } from "../linalg/matrix.js";
 import { withSolver } from "../linalg/solver/solve.js";
-import type { Proof, Solution, SolveOptions } from "../linalg/solver/system.js";
+import type { Proof, Solution, SolveOptions, System } from "../linalg/solver/system.js";
 import type { Chain } from "./model.js";
 import { networkOf, overNetwork } from "./network.js";
+import { outlookOf } from "./outlook.js";
 import { finiteMeans, hitProbabilities, isOpen, isSure, onTheWay, passageOf, type TargetOptions } from "./passage.js";
 import { type Start, startOf } from "./start.js";
 import { sharesWithinClasses } from "./stationary.js";
@@ -84,12 +85,33 @@ export function ofPassage(chain: Chain, of: "probability" | "time", options: Que
     of === "time"
       ? [onTheWay(passage, (state) => Number(state !== anchor)), where((state) => passage.target[state] === 1)]
       : [where((state) => isSure(marks[state])), where((state) => !isSure(marks[state]) && !isOpen(marks[state]))];
-  const [gained, lost] = withSolver({ ...system, blocks: withoutMember(system.blocks, anchor) }, options, (solver) =>
-    givens.map((given) => solver.right(given, "most")),
-  );
+  const [gained, lost] = beforeAnchor(system, anchor, givens, options);
   const [ahead, behind] = [gained, lost].map(({ x }) => dot(rowOf(system.moves, anchor), x));
   const [a, b] = of === "time" ? [1, (1 + ahead) / behind] : [behind / (ahead + behind), ahead / (ahead + behind)];
   return { ...found, ...difference(a, gained, b, lost) };
+}
+
+/**
+ * Solves for two givens with the anchor as one more stop. Behind it an answer may be 0, which no relative check can
+ * prove, so each is solved only where the graph says that it is not.
+ */
+function beforeAnchor(
+  { moves, blocks }: System,
+  anchor: number,
+  givens: Float64Array[],
+  options: SolveOptions,
+): Solution[] {
+  const stops = maskOf(moves.rows, blocks.members).map((isInside, state) => Number(!isInside || state === anchor));
+  const own = stops.map((_, state) => Math.sign(givens[0][state]) + 2 * Math.sign(givens[1][state]));
+  const { marks, systemWhere } = outlookOf(moves, stops, own, () => 0);
+  const solve = (bit: number, some: Float64Array[]) =>
+    withSolver(
+      systemWhere((mark) => (mark & bit) > 0),
+      options,
+      (solver) => some.map((given) => solver.right(given, "most")),
+    );
+  const isAlike = marks.every((mark, state) => stops[state] || mark === 3);
+  return isAlike ? solve(3, givens) : givens.flatMap((given, at) => solve(1 << at, [given]));
 }
 
 /** The state, other than a restart, that is left most often. */
