@@ -391,6 +391,21 @@ test("the derivatives of a time to failure of 1e19 keep their digits", () => {
   }
 });
 
+test("the derivatives of the time to cross a long chain keep their digits", () => {
+  // With every rate 1, the rate from k to k + 1 moves that time by -(k + 1)(n - k).
+  const last = 20_001;
+  const edges = Array.from({ length: last }, (_, at) => [at, at + 1]);
+  const walk = chainFromEdges(
+    edges.flatMap(([a, b]) => [
+      [a, b, 1],
+      [b, a, 1],
+    ]),
+    { continuous: true },
+  );
+  const { transitions } = sensitivity(walk, { of: "time", from: 0, to: last, top: 2 });
+  assertClose(transitions[0], { from: "10000", to: "10001", derivative: -(10_001 ** 2) });
+});
+
 test("options of the wrong type are refused, never taken for nothing", () => {
   const rows = [
     [0.9, 0.1],

@@ -85,16 +85,7 @@ export function assertRefuses(act, code, ...patterns) {
   });
 }
 
-/** A repeatable stream of numbers in [0, 1), for building large test chains. */
-export function uniforms(seed) {
-  let state = seed;
-  return () => {
-    state = (state + 0x9e3779b9) | 0;
-    let mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
-    mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
-    return ((mixed ^ (mixed >>> 16)) >>> 0) / 2 ** 32;
-  };
-}
+export { uniforms } from "../bench/shapes.js";
 
 /** A module below the public entries, such as `stats/special`. */
 export async function internal(path) {

@@ -1,3 +1,4 @@
+import { unlessOutOfReach } from "../core/accuracy.js";
 import { checkKeys } from "../core/options.js";
 import { groupCount } from "../graph/graph.js";
 import type { Scalar } from "../linalg/arithmetic.js";
@@ -6,7 +7,7 @@ import { SOLVE_KEYS, type Solution, type SolveOptions } from "../linalg/solver/s
 import { type Absorption, absorption } from "./absorption.js";
 import { asChain, type Model } from "./build.js";
 import { type Classification, classify } from "./classify.js";
-import { type Convergence, convergenceOf, unlessOutOfReach } from "./mixing.js";
+import { type Convergence, convergenceOf } from "./mixing.js";
 import { type Chain, fieldOf } from "./model.js";
 import { passageGiven } from "./passage-times.js";
 import { type Recurrence, recurrenceOf } from "./recurrence.js";

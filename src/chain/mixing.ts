@@ -1,5 +1,4 @@
-import { type Goal, goalOf } from "../core/accuracy.js";
-import { AccuracyError, InputError } from "../core/errors.js";
+import { type Goal, goalOf, unlessOutOfReach } from "../core/accuracy.js";
 import { checkKeys, numberBetween } from "../core/options.js";
 import type { Watched } from "../core/progress.js";
 import { doubles, type Scalar, smallestOf } from "../linalg/arithmetic.js";
@@ -100,16 +99,6 @@ export function briefMixingTime(
   const found = unlessOutOfReach(() => mixingTimeOf(chain, epsilon, budget, notes, { isBrief: true, shares }));
   if (!found) notes.push("The mixing time is left out, as the stationary distribution could not be found.");
   return { mixingTime: found?.mixingTime ?? null, leastDistance: found?.leastDistance ?? 0 };
-}
-
-/** `undefined` in place of an error for accuracy or size. */
-export function unlessOutOfReach<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof AccuracyError || (error instanceof InputError && error.code === "too-large")) return undefined;
-    throw error;
-  }
 }
 
 function sideSpectrum(chain: Chain, effort: Effort, goal: Goal, { onProgress }: Watched, notes: string[]) {

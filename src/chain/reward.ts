@@ -4,8 +4,9 @@ import { type Labels, maskOf, type Selection, select } from "../core/labels.js";
 import { checkKeys, numberBetween, numberFrom, required } from "../core/options.js";
 import { isFraction } from "../exact/fraction.js";
 import { groupAt, groupCount } from "../graph/graph.js";
-import { type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import { doubles, type Scalar, toNumber, type Vector, vectorOf } from "../linalg/arithmetic.js";
 import { countEntries, forEachInRow, type Matrix, sparseFromRows } from "../linalg/matrix.js";
+import { isLong } from "../linalg/solver/choose.js";
 import { withSolver } from "../linalg/solver/solve.js";
 import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
 import { accrued } from "./accrued.js";
@@ -193,12 +194,10 @@ function collected<N extends Scalar>(
     const own = stops.map((_, state) => field.sign(given[state]) * EARNS);
     if (!own.includes(EARNS)) return { ...jointProof([]), x: given, marks: own };
     const { marks, systemWhere } = outlookOf(moves, stops, own, (found) => (found & EARNS ? ENDLESS : 0));
-    const solution = withSolver(
-      systemWhere((mark) => mark === EARNS),
-
-      options,
-      (solver) => solver.right(given),
-    );
+    // Under a discount, what few states earn fades by many orders of magnitude along a long chain.
+    const fades = moves.rows > networkOf(chain).rows && 2 * doubles.sum(own) < EARNS * size && isLong(networkOf(chain));
+    const { blocks } = systemWhere((mark) => mark === EARNS);
+    const solution = withSolver({ moves, blocks, fades }, options, (solver) => solver.right(given));
     requireFinite(chain, solution.x, "reward");
     return { ...solution, marks };
   });

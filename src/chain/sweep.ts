@@ -1,4 +1,4 @@
-import { goalOf } from "../core/accuracy.js";
+import { goalOf, unlessOutOfReach } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
 import type { Labels } from "../core/labels.js";
 import { badValue, checkKeys, numberBetween, numberFrom } from "../core/options.js";
@@ -9,7 +9,7 @@ import { type Dense, dense } from "../linalg/matrix.js";
 import { jointProof, type Proof, SOLVE_KEYS, type SolveOptions } from "../linalg/solver/system.js";
 import { asChain, type Model } from "./build.js";
 import { damp } from "./damp.js";
-import { briefMixingTime, epsilonOf, unlessOutOfReach } from "./mixing.js";
+import { briefMixingTime, epsilonOf } from "./mixing.js";
 import { inDoubles, MOST_DENSE_ENTRIES, requireDiscrete } from "./model.js";
 import { gapOf, UNKNOWN_GAP } from "./spectral/gap.js";
 import { damped, eigenvaluesOf } from "./spectral/leading.js";

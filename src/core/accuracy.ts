@@ -1,4 +1,4 @@
-import { AccuracyError } from "./errors.js";
+import { AccuracyError, InputError } from "./errors.js";
 import { numberBetween } from "./options.js";
 
 /** The unit roundoff of a double: the largest relative error of one operation. */
@@ -34,6 +34,16 @@ export function unlessInaccurate<T>(work: () => T): T | undefined {
     return work();
   } catch (error) {
     if (error instanceof AccuracyError) return undefined;
+    throw error;
+  }
+}
+
+/** `undefined` in place of an error for accuracy or size. */
+export function unlessOutOfReach<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof AccuracyError || (error instanceof InputError && error.code === "too-large")) return undefined;
     throw error;
   }
 }

@@ -43,13 +43,3 @@ export function groupsWhere(partition: Partition, keep: (group: number) => boole
   }
   return { starts: starts.subarray(0, groups + 1), members: members.subarray(0, count) };
 }
-
-/** The same groups without one vertex, and without its group if that leaves it empty. */
-export function withoutMember({ starts, members }: Partition, vertex: number): Partition {
-  const place = members.indexOf(vertex);
-  const shifted = starts.map((start) => (start > place ? start - 1 : start));
-  return {
-    starts: shifted.filter((start, at) => start !== shifted[at - 1]),
-    members: members.filter((each) => each !== vertex),
-  };
-}

@@ -10,10 +10,6 @@ export function squareOf(size: number, at: (row: number, column: number) => numb
   return square;
 }
 
-export function squareOfRows(rows: readonly ArrayLike<number>[]): Dense {
-  return squareOf(rows.length, (i, j) => rows[i][j]);
-}
-
 /** `scale · a + diagonal · I`. */
 export function shifted({ rows, values }: Dense, scale: number, diagonal = 0): Dense {
   const scaled = values.slice();
@@ -24,11 +20,12 @@ export function shifted({ rows, values }: Dense, scale: number, diagonal = 0): D
 
 /** The entries are not finite if `a` is singular. */
 export function inverseOf(a: Dense): Dense {
-  return squareOfRows(solveSmall(toRows(joined([[a, identity(a.rows)]])), 0));
+  const rows = solveSmall(toRows(joined([[a, identity(a.rows)]])), 0);
+  return squareOf(a.rows, (i, j) => rows[i][j]);
 }
 
 /** The largest sum of a row's magnitudes. */
-export function rowNorm(a: Dense): number {
+function rowNorm(a: Dense): number {
   return Math.max(...rowSums(dense(a.rows, a.rows, a.values.map(Math.abs))));
 }
 

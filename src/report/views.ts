@@ -1,16 +1,18 @@
 // Figures straight from a chain: each view asks the engine what it needs, with defaults that suit a picture.
+
 import { distance } from "../chain/continuous/march.js";
 import { exitRatesOf, fastestOf, requireOwnClock, roundTime } from "../chain/continuous/time.js";
 import { evolve, type TimedEvolution } from "../chain/evolve.js";
 import { hit } from "../chain/hit.js";
 import { limit } from "../chain/limit.js";
-import { mixing, unlessOutOfReach } from "../chain/mixing.js";
+import { mixing } from "../chain/mixing.js";
 import { type Chain, transitionMatrix } from "../chain/model.js";
 import { power } from "../chain/power.js";
 import { spectrum } from "../chain/spectrum.js";
 import type { Start } from "../chain/start.js";
 import { stationary } from "../chain/stationary.js";
 import { sweep } from "../chain/sweep.js";
+import { unlessOutOfReach } from "../core/accuracy.js";
 import { InputError } from "../core/errors.js";
 import { labelOf, labelsOf, resolve, type Selection } from "../core/labels.js";
 import { numberBetween, wholeNumber } from "../core/options.js";

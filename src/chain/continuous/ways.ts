@@ -1,6 +1,5 @@
-import { demand, type Goal, ROUNDOFF } from "../../core/accuracy.js";
+import { demand, type Goal, ROUNDOFF, unlessOutOfReach } from "../../core/accuracy.js";
 import type { Moved } from "../forward.js";
-import { unlessOutOfReach } from "../mixing.js";
 import type { Chain } from "../model.js";
 import { MOST_WORK, PROOF_WORK, SLIGHT_WORK } from "../pace.js";
 import { type Squaring, squaringFor } from "./exponential.js";

@@ -18,8 +18,8 @@ export function checkedGoal({ method = "auto", tolerance }: SolveOptions): Goal 
 }
 
 export function load(arena: Arena, system: System, operator: Operator): Loaded {
-  const { moves, blocks } = system;
-  return { moves, blocks, rows: operator.rows, blockOf: lazy(() => arena.copy(blockOfStates(system))) };
+  const { moves, blocks, fades } = system;
+  return { moves, blocks, fades, rows: operator.rows, blockOf: lazy(() => arena.copy(blockOfStates(system))) };
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Arena } from "../../kernels/arena.js";
+import type { Scalar } from "../arithmetic.js";
 import type { Matrix } from "../matrix.js";
 import { byAggregation, bySweeps, byThinning, type Preconditioner, type Region } from "./cycles.js";
 import { elimination, type Loaded } from "./elimination.js";
@@ -55,15 +56,16 @@ export function* methodsFor(
     const precondition = (region: Region) =>
       region.operator.matrix.kind === "dense" ? byThinning(arena, region, options) : forSparse(region);
     const method = iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
-    return method && { ...method, isFirstTry: patience === IMPATIENT && mayEliminate };
+    return method && { ...method, isFirstTry: patience === IMPATIENT && mayEliminate && !system.fades };
   };
 
-  if (!isLong(moves)) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
+  if (!system.fades && !isLong(moves)) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
   const cheap = moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK;
   const plan = mayEliminate
     ? fitting(planElimination(system, cheap, moves.values.length <= Math.max(FEW_MOVES, TREE_LIKE * moves.rows)))
     : undefined;
   if (plan) return yield* eliminations(arena, system, plan, options);
+  if (system.fades) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
   yield iterate(PATIENT, (region) => byAggregation(arena, region, options));
   if (moves.kind === "sparse") yield iterate(PATIENT, (region) => bySweeps(arena, region, MANY_SWEEPS));
   // If this does not fit, the bound that an iteration reached says more than a refusal would.
@@ -80,7 +82,7 @@ function* eliminations(arena: Arena, system: Loaded, plan: Plan | undefined, opt
 }
 
 /** Whether every move is so short, in the numbering of the states, that crossing the chain takes many. */
-export function isLong(moves: Matrix): boolean {
+export function isLong(moves: Matrix<Scalar>): boolean {
   if (moves.kind === "dense") return false;
   const { starts, indices, rows } = moves;
   for (let state = 0; state < rows; state++) {

@@ -11,6 +11,8 @@ import type { Matrix } from "../matrix.js";
 export interface System<N extends Scalar = number> {
   moves: Matrix<N>;
   blocks: Partition;
+  /** The answer fades along the chain, so that sweeps come second to a cheap elimination. */
+  fades?: boolean;
 }
 
 /** `A x = b` looks ahead from each state; `x A = b` follows a flow through the states. */

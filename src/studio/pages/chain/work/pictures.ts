@@ -1,7 +1,8 @@
 import { evolve } from "../../../../chain/evolve.js";
-import { convergenceOf, unlessOutOfReach } from "../../../../chain/mixing.js";
+import { convergenceOf } from "../../../../chain/mixing.js";
 import { MOST_DENSE_ENTRIES } from "../../../../chain/model.js";
 import { sweep } from "../../../../chain/sweep.js";
+import { unlessOutOfReach } from "../../../../core/accuracy.js";
 import { doubles } from "../../../../linalg/arithmetic.js";
 import { rowOf, rowSums } from "../../../../linalg/matrix.js";
 import { diagramFigure, distanceFigure, evolutionFigure, sweepFigures } from "../../../../report/figures.js";
