@@ -58,7 +58,10 @@ export function certifyEntries(
     const below = countBelow(solution.x.view(), floor, states);
     if (floor < SMALLEST_BOUNDED * REACH_OF_A_PASS || below === 0) break;
     // Elimination finds all sizes at once, so it is cheaper where most entries are still far off.
-    if (bench.method.isFirstTry && pass >= FIRST_PASSES && below > states.length / 2) return Infinity;
+    if (bench.method.onFading && pass >= FIRST_PASSES && below > states.length / 2) {
+      bench.method.onFading();
+      return Infinity;
+    }
   }
   multiplyEachInto(weights, sizedFrom(SMALLEST_BOUNDED)(), products.total);
   multiplyEachInto(weights, weights, inside);

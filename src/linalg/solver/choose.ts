@@ -55,17 +55,22 @@ export function* methodsFor(
   const iterate = (patience: number, forSparse: (region: Region) => Preconditioner | undefined) => {
     const precondition = (region: Region) =>
       region.operator.matrix.kind === "dense" ? byThinning(arena, region, options) : forSparse(region);
-    const method = iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
-    return method && { ...method, isFirstTry: patience === IMPATIENT && mayEliminate && !system.fades };
+    return iteration(arena, system, operator, { ...options, isIterated, precondition, patience });
   };
+  const plainly = () => iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
 
-  if (!system.fades && !isLong(moves)) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
+  let { fades } = system;
+  const onFading = () => {
+    fades = true;
+  };
+  const first = fades || isLong(moves) ? undefined : plainly();
+  yield first && mayEliminate ? { ...first, onFading } : first;
   const cheap = moves.kind === "dense" ? ALL_WORK : ITERATION_WORK * moves.values.length + SLIGHT_WORK;
   const plan = mayEliminate
     ? fitting(planElimination(system, cheap, moves.values.length <= Math.max(FEW_MOVES, TREE_LIKE * moves.rows)))
     : undefined;
   if (plan) return yield* eliminations(arena, system, plan, options);
-  if (system.fades) yield iterate(IMPATIENT, (region) => bySweeps(arena, region, 1));
+  if (fades) yield plainly();
   yield iterate(PATIENT, (region) => byAggregation(arena, region, options));
   if (moves.kind === "sparse") yield iterate(PATIENT, (region) => bySweeps(arena, region, MANY_SWEEPS));
   // If this does not fit, the bound that an iteration reached says more than a refusal would.

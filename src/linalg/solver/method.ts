@@ -4,8 +4,8 @@ import type { Side } from "./system.js";
 /** A way to solve one system. Nothing that it finds is trusted, unless it comes with a relative error. */
 export interface Method {
   name: string;
-  /** Others will be tried after it, so it should give up as soon as it proves slow. */
-  isFirstTry?: boolean;
+  /** With this, it gives up on an answer that fades by many orders of magnitude, and calls this to say so. */
+  onFading?(): void;
 
   /**
    * Replaces a right-hand side of any sign, which is 0 outside, by a solution with about `reduction` times its
