@@ -94,7 +94,12 @@ const modelFile = (model) => ({ "model.json": writeChain(model, "json") });
 const onRatings = { shapes: { ratings }, size: 6, power: 4 };
 
 export default [
-  { name: "fit", shapes: logs, size: 100_000, run: (log) => fit(log) },
+  {
+    name: "fit",
+    shapes: { ...logs, "many states": { make: manyStates, size: 20_000 } },
+    size: 50_000,
+    run: (log) => fit(log),
+  },
   {
     name: "fit",
     variant: "order 3",
@@ -111,7 +116,7 @@ export default [
   },
   {
     name: "check",
-    shapes: { short: logs.short, long: logs.long, "many states": { make: manyStates, size: 3000 } },
+    shapes: { short: logs.short, long: logs.long, "many states": { make: manyStates, size: 500 } },
     size: 25_000,
     run: (log) => check(log),
   },
@@ -169,7 +174,7 @@ export default [
   },
   {
     name: "attribution.attribute",
-    shapes: { "few channels": fewChannels, "many channels": { make: manyChannels, size: 20_000, power: 2 } },
+    shapes: { "few channels": fewChannels, "many channels": { make: manyChannels, size: 10_000, power: 2 } },
     size: 50_000,
     run: (paths) => attribute(paths),
   },

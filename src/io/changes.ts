@@ -9,7 +9,12 @@ export function changesIn(seen: Observed, changes: Changes): Observed {
   const low = changes === "log" ? levels.findIndex((level) => level <= 0) : -1;
   if (low >= 0) {
     const place = placeOf(seen, Math.floor(low / width), low % width);
-    throw new InputError("bad-number", `${levels[low]} has no logarithm.`, "Give `changes: difference`.", place);
+    throw new InputError(
+      "bad-number",
+      `${levels[low]} has no logarithm.`,
+      "Give `changes: difference`, or `changes: none` if these are changes already.",
+      place,
+    );
   }
   const values = levels.map((level, at) =>
     changes === "log" ? Math.log(level / levels[at - width]) : level - levels[at - width],
