@@ -66,5 +66,5 @@ export function multiplyDenseLeftInto(y: Doubles, matrix: Resident, diagonal: Do
 
 /** Bands of rows for sums down the columns. They are few, as each keeps a sum for every column. */
 export function columnBands(matrix: Resident): Bands {
-  return rowBands(matrix.starts.view(), 0.5, 16);
+  return rowBands(matrix.starts.view(), 1, 16);
 }
