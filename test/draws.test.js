@@ -230,3 +230,20 @@ test("a module's open timer does not keep the command alive", () => {
   assertClose(JSON.parse(run("good.mjs").stdout).sd, [Math.SQRT1_2], 0.1);
   assert.deepEqual([run("good.mjs").status, run("bad.mjs").status], [0, 2]);
 });
+
+test("autocorrelations are those of their definition, by direct sums and by transform alike", () => {
+  const random = uniforms(11);
+  for (const [length, memory] of [
+    [9, 0],
+    [701, 0.5],
+    [1300, 0.999],
+  ]) {
+    const chains = [0, 0, 0].map((value) => Array.from({ length }, () => (value = memory * value + random() - 0.5)));
+    const centred = chains.map((chain) =>
+      chain.map((value) => value - chain.reduce((sum, each) => sum + each) / length),
+    );
+    const at = (lag) => centred.reduce((all, x) => x.slice(lag).reduce((sum, value, i) => sum + value * x[i], all), 0);
+    const truth = Array.from({ length: Math.min(length, 601) }, (_, lag) => at(lag) / at(0));
+    assertClose(diagnose({ x: chains }, { lags: 600 }).autocorrelation[0], truth, 0, 1e-12);
+  }
+});

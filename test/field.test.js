@@ -180,3 +180,12 @@ test("a list of each site's neighbors counts each bond once", () => {
   const cwd = folderWith(lists);
   for (const name of Object.keys(lists)) assert.equal(ergodicJson(["field", "minimize", name], { cwd }).energy, -2);
 });
+
+test("a hub with many neighbors is cut to the least energy", () => {
+  const random = uniforms(4);
+  const costs = Array.from({ length: 3000 }, () => [3 * random(), 3 * random()]);
+  const field = potts({ graph: costs.slice(1).map((_, at) => [at + 1, 0]), labels: 2, costs });
+  // Given the hub's label, each leaf chooses by itself.
+  const given = (hub) => costs.slice(1).reduce((sum, own) => sum + Math.min(own[hub], own[1 - hub] + 1), costs[0][hub]);
+  assertClose(minimize(field).energy, Math.min(given(0), given(1)));
+});

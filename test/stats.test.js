@@ -3,7 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { assertClose, internal, seeded } from "./support.js";
 
-const { logGamma, incompleteBeta, incompleteGamma } = await internal("stats/special");
+const { logGamma, logPoissonTerm, incompleteBeta, incompleteGamma } = await internal("stats/special");
 const laws = await internal("stats/distributions");
 const { quantile, logSumExp, variance } = await internal("stats/summary");
 const { kMeans } = await internal("stats/clusters");
@@ -34,7 +34,7 @@ test("Poisson tails are sums of terms, also at a mean of a hundred million", () 
   // Ramanujan: the chance of at most n events at mean n is 1/2 + (2/3 - 4/(135 n)) times that of just n.
   const n = 1e8;
   const atMean = (1 - 1 / (12 * n)) / Math.sqrt(2 * Math.PI * n);
-  assertClose(Math.exp(laws.poissonLogMass(n, n)), atMean, 1e-14);
+  assertClose(Math.exp(logPoissonTerm(n, n)), atMean, 1e-14);
   assertClose(laws.poissonTails(n, n).lower, 0.5 + (2 / 3 - 4 / (135 * n)) * atMean, 1e-11);
 });
 

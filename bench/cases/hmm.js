@@ -79,7 +79,7 @@ const taggedFiles = ({ model, words, tags }) => ({
 const command = (verb, shapes, more = "") => ({
   name: `ergodic hmm ${verb}`,
   shapes,
-  size: 30_000,
+  size: 10_000,
   files,
   args: `model.json seen.csv --id id ${more}`.trim(),
 });
@@ -158,11 +158,11 @@ export default [
     run: (rows, steps) => jointProbability(unroll(rows, { from: 0, steps }).network, new Array(steps + 1).fill(0)),
   },
   { name: "hmm.train", shapes: { sentences }, size: 3000, run: ({ words, tags }) => train(words, tags) },
-  { name: "hmm.tag", shapes: { tagged }, size: 1000, run: ({ model, words, tags }) => tag(model, words, tags) },
+  { name: "hmm.tag", shapes: { tagged }, size: 300, run: ({ model, words, tags }) => tag(model, words, tags) },
   {
     name: "hmm.crossValidate",
     shapes: { sentences },
-    size: 300,
+    size: 100,
     run: ({ words, tags }) => crossValidate(words, tags, { folds: 3 }),
   },
   command("score", { short }, "--json"),
@@ -175,11 +175,11 @@ export default [
     ...command("simulate", { series: () => series(3) }),
     args: (_, steps) => `model.json --steps ${steps} --seed 1 -o drawn.csv`,
   },
-  { name: "ergodic hmm train", shapes: { tagged }, size: 1000, files: taggedFiles, args: "tagged.csv -o trained.json" },
+  { name: "ergodic hmm train", shapes: { tagged }, size: 200, files: taggedFiles, args: "tagged.csv -o trained.json" },
   {
     name: "ergodic hmm tag",
     shapes: { tagged },
-    size: 1000,
+    size: 300,
     files: taggedFiles,
     args: "tagger.json tagged.csv -o tags.csv",
   },

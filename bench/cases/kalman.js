@@ -80,7 +80,7 @@ export default [
   command("filter", { series }, 30_000, "model.json seen.csv --json"),
   command("smooth", { gaps }, 5000, "model.json seen.csv -o smooth.csv"),
   command("forecast", { series }, 30_000, "model.json seen.csv --steps 10"),
-  { ...command("fit", { series }, 3000, "seen.csv --structure trend"), small: 20 },
+  { ...command("fit", { series }, 1000, "seen.csv --structure trend"), small: 20 },
   { ...command("analyze", { states }, 6, "model.json"), power: 3 },
   command(
     "simulate",

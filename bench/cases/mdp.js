@@ -151,7 +151,7 @@ export default [
   {
     name: "mdp.inferReward",
     shapes: built({ path }),
-    size: 50,
+    size: 15,
     run: (model, size) => inferReward(model, shown(size), { discount: 0.9 }),
   },
   command("solve", { star, cube }, "model.csv --discount 0.95"),
@@ -163,7 +163,7 @@ export default [
   },
   {
     ...command("infer-reward", { path }, "model.csv shown.csv --discount 0.9"),
-    size: 50,
+    size: 15,
     files: (rows, size) => ({
       ...files(rows),
       "shown.csv": `state,action\n${shown(size).map(Object.values).join("\n")}`,

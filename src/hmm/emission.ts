@@ -5,6 +5,7 @@ import { InputError } from "../core/errors.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { oneOf } from "../core/options.js";
 import { counted, quote } from "../core/words.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { cholesky } from "../linalg/cholesky.js";
 import { type Dense, dense } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
@@ -141,7 +142,7 @@ export function checkEmission(given: unknown, states: Labels): Emission {
 /** Probabilities that sum to 1, or miss it by their rounding alone and are then rescaled. `what` starts a message. */
 export function distributionOf(item: unknown, what: string, length?: number): number[] {
   const values = above(numbersOf(item, what, length), "A probability", 0);
-  const total = values.reduce((sum, value) => sum + value, 0);
+  const total = doubles.sum(values);
   if (Math.abs(total - 1) <= 1e-13) return values;
   const written = Array.from(item as unknown[], (cell) => (typeof cell === "number" ? String(cell) : cell));
   const places = written.reduce((most: number, cell) => Math.max(most, readAmount(cell).places), 0);

@@ -2,6 +2,7 @@ import { InputError } from "../core/errors.js";
 import { type Observed, type SeenNumbers, type SeenSymbols, stepCount, stretchOf } from "../core/observations.js";
 import { oneOf, wholeNumber } from "../core/options.js";
 import { counted, grouped, quote } from "../core/words.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { countOffsets } from "./emitters/numbers.js";
 import { profileOf } from "./profile.js";
 import { type Shape, sortedSymbols } from "./starts.js";
@@ -58,7 +59,7 @@ export function overreach(seen: Observed, { size, kind, isFull, components }: Sh
   const spreads = kind === "gaussian" || kind === "mixture" ? (isFull ? (width * (width + 1)) / 2 : width) : 0;
   // A large vocabulary has more symbols than any text shows in every state, so symbols count as one column.
   const needed = size * size - 1 + size * (components * (1 + width + spreads) - 1);
-  const values = seen.kind === "numbers" ? profileOf(seen).counts.reduce((sum, count) => sum + count) : seenSteps(seen);
+  const values = seen.kind === "numbers" ? doubles.sum(profileOf(seen).counts) : seenSteps(seen);
   if (needed > values)
     return refusal(`they have ${counted(values, "value")}, and the model at least ${grouped(needed)} parameters`);
   if (seen.kind === "symbols" && size > 1 && seen.symbols.length >= values && isEachOnce(seen))

@@ -1,4 +1,5 @@
 import { type Observed, type SeenNumbers, type SeenSymbols, stepCount } from "../core/observations.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { dense } from "../linalg/matrix.js";
 import type { Random } from "../random/generator.js";
 import { kMeans } from "../stats/clusters.js";
@@ -151,6 +152,6 @@ function numberStart(seen: SeenNumbers, shape: Shape, groups: number[][], tellin
 }
 
 function normalized(weights: number[]): number[] {
-  const sum = weights.reduce((all, weight) => all + weight, 0);
+  const sum = doubles.sum(weights);
   return weights.map((weight) => weight / sum);
 }

@@ -41,6 +41,17 @@ export function addProductInto(sums: Dense, row: number, column: number, left: D
   }
 }
 
+/** `a · b`, where `b` may be a row of a table that starts at `from`. */
+export function innerProduct(a: Float64Array, b: Float64Array, from = 0): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at] * b[from + at];
+  return sum;
+}
+
+export function addScaledInto(y: Float64Array, factor: number, x: Float64Array): void {
+  for (let at = 0; at < y.length; at++) y[at] += factor * x[at];
+}
+
 /** `left + factor · right`. */
 export function plus(left: Dense, right: Dense, factor = 1): Dense {
   return { ...left, values: left.values.map((value, at) => value + factor * right.values[at]) };

@@ -2,6 +2,7 @@
 import { numberBetween, oneOf } from "../core/options.js";
 import { cholesky, inverseFrom, logDeterminantFrom, solveLowerInto } from "../linalg/cholesky.js";
 import { type Dense, dense } from "../linalg/matrix.js";
+import { innerProduct } from "../linalg/roots.js";
 import { mean } from "../stats/summary.js";
 import { Metric } from "./metric.js";
 
@@ -167,10 +168,4 @@ function covariance(histories: Float64Array[], weights: Float64Array): Dense {
     }
   }
   return dense(size, size, values);
-}
-
-function innerProduct(a: Float64Array, b: Float64Array, from = 0): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[from + i];
-  return sum;
 }

@@ -3,6 +3,7 @@ import { type Labels, selectOne } from "../core/labels.js";
 import { badValue, checkKeys, numberBetween, numberFrom, required } from "../core/options.js";
 import { progress, type Watched } from "../core/progress.js";
 import { counted } from "../core/words.js";
+import { doubles } from "../linalg/arithmetic.js";
 import { type Dense, forEachEntry } from "../linalg/matrix.js";
 import { maximize } from "../stats/maximize.js";
 import { asMdp, type MdpModel } from "./build.js";
@@ -107,7 +108,7 @@ export function inferReward(
   const fitted = { ...process, rewards: rewardsOf(table, weights), outcomeRewards: undefined, costs: false };
   const { logLikelihood } = soft.likelihood(fitted.rewards, counts);
   const { states, actions, policy, value } = solve(fitted, { discount });
-  const steps = counts.reduce((sum, count) => sum + count, 0);
+  const steps = doubles.sum(counts);
   const unshown = shown.filter((visits, state) => visits === 0 && !isIdle(process, state)).length;
   return {
     states,

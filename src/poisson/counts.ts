@@ -1,7 +1,8 @@
 import { InputError } from "../core/errors.js";
 import { badValue, checkKeys, numberBetween, wholeNumber } from "../core/options.js";
 import { fewestWhere } from "../core/search.js";
-import { poissonLogMass, poissonTails } from "../stats/distributions.js";
+import { poissonTails } from "../stats/distributions.js";
+import { logPoissonTerm } from "../stats/special.js";
 import { intensityOf, type RateTable, type Span } from "./intensity.js";
 
 export interface PoissonOptions extends Span {
@@ -47,7 +48,7 @@ export function poisson(options: PoissonOptions): Counts {
     throw new InputError("too-large", problem, "Take the normal law, with that mean and variance.");
   }
   const events = options.events === undefined ? undefined : wholeNumber(options.events, "events");
-  const mass = (events: number) => Math.exp(poissonLogMass(events, mean));
+  const mass = (events: number) => Math.exp(logPoissonTerm(events, mean));
   const reaching = (level: number) =>
     fewestWhere(0, 2 * MOST_MEAN, (events) => {
       const { lower, upper } = poissonTails(events, mean);

@@ -48,10 +48,6 @@ export function betaQuantile(p: number, a: number, b: number): number {
   return share(invert(p, Math.log(a / b), at));
 }
 
-export function poissonLogMass(count: number, mean: number): number {
-  return logPoissonTerm(count, mean);
-}
-
 /** The chances of at most `count` events, and of more. */
 export function poissonTails(count: number, mean: number): Tails {
   if (count < 0) return { lower: 0, upper: 1 };

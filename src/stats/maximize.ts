@@ -1,3 +1,5 @@
+import { addScaledInto, innerProduct } from "../linalg/roots.js";
+
 export interface Height {
   /** -Infinity or NaN outside the domain. */
   value: number;
@@ -31,13 +33,13 @@ export function maximize<Point extends Height>(
     const direction = point.gradient.slice();
     const shares = history.map(() => 0);
     for (let k = history.length - 1; k >= 0; k--) {
-      shares[k] = dot(history[k].step, direction) / history[k].product;
-      addInto(direction, -shares[k], history[k].bend);
+      shares[k] = innerProduct(history[k].step, direction) / history[k].product;
+      addScaledInto(direction, -shares[k], history[k].bend);
     }
     for (const [k, { step, bend, product }] of history.entries()) {
-      addInto(direction, shares[k] - dot(bend, direction) / product, step);
+      addScaledInto(direction, shares[k] - innerProduct(bend, direction) / product, step);
     }
-    const slope = dot(direction, point.gradient);
+    const slope = innerProduct(direction, point.gradient);
     // Wolfe's two conditions: the step gains enough, and goes far enough for the slope to ease.
     let [low, high, length] = [0, Infinity, 1];
     let found: { x: typeof x; point: Point } | undefined;
@@ -47,7 +49,7 @@ export function maximize<Point extends Height>(
       evaluations++;
       if (next && next.value >= point.value + 1e-4 * length * slope) {
         [found, low] = [{ x: place, point: next }, length];
-        if (dot(direction, next.gradient) <= 0.9 * slope) break;
+        if (innerProduct(direction, next.gradient) <= 0.9 * slope) break;
       } else if (length * slope < tolerance / 100) break;
       else high = length;
       length = high < Infinity ? low + (high - low) / 3 : 4 * length;
@@ -55,18 +57,10 @@ export function maximize<Point extends Height>(
     if (!found) return { point, evaluations, converged: evaluations < most };
     const { gradient, value } = found.point;
     const [step, bend] = [found.x.map((to, k) => to - x[k]), point.gradient.map((from, k) => from - gradient[k])];
-    const product = dot(step, bend);
+    const product = innerProduct(step, bend);
     if (product > 0 && history.push({ step, bend, product }) > MEMORY) history.shift();
     calm = value - point.value > tolerance ? 0 : calm + 1;
     ({ x, point } = found);
   }
   return { point, evaluations, converged: calm === CALM_STEPS };
-}
-
-function dot(a: Float64Array, b: Float64Array): number {
-  return a.reduce((sum, value, at) => sum + value * b[at], 0);
-}
-
-function addInto(y: Float64Array, factor: number, x: Float64Array): void {
-  for (let at = 0; at < y.length; at++) y[at] += factor * x[at];
 }

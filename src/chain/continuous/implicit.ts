@@ -2,6 +2,7 @@ import { progress } from "../../core/progress.js";
 import { doubles } from "../../linalg/arithmetic.js";
 import { listOf } from "../../linalg/eigen/small.js";
 import { expm1, shifted } from "../../linalg/functions.js";
+import { addScaledInto } from "../../linalg/roots.js";
 import { MOST_WORK, PROOF_WORK } from "../pace.js";
 import { stepWork } from "../step.js";
 import { type Arnoldi, MOST_VECTORS, withArnoldi } from "./arnoldi.js";
@@ -81,7 +82,7 @@ function krylovSpace({ side }: Course, arnoldi: Arnoldi, x: Float64Array, tolera
     y.reduce((norm, value) => (side === "left" ? norm + Math.abs(value) : Math.max(norm, Math.abs(value))), 0);
   const combined = (weights: number[]) => {
     const y = new Float64Array(x.length);
-    for (const [k, weight] of weights.entries()) addInto(y, length * weight, arnoldi.vector(k));
+    for (const [k, weight] of weights.entries()) addScaledInto(y, length * weight, arnoldi.vector(k));
     return y;
   };
   /** What the resolvent leads out of the space, at most. */
@@ -123,7 +124,3 @@ function krylovSpace({ side }: Course, arnoldi: Arnoldi, x: Float64Array, tolera
 
 /** What rounding adds for each vector of a basis, as measured on chains with known answers. */
 const NOISE = 1e-14;
-
-function addInto(y: Float64Array, scale: number, x: Float64Array): void {
-  for (let at = 0; at < y.length; at++) y[at] += scale * x[at];
-}

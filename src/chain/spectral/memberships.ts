@@ -1,6 +1,7 @@
 import { progress, type Watched } from "../../core/progress.js";
 import { listOf, solveSmall } from "../../linalg/eigen/small.js";
 import type { Dense } from "../../linalg/matrix.js";
+import { addScaledInto } from "../../linalg/roots.js";
 
 // PCCA+ (Deuflhard and Weber 2005), on Schur vectors as in Reuter et al. (2018).
 
@@ -26,7 +27,7 @@ export function membershipsOf(basis: Dense, weights: Float64Array, watched: Watc
   const equations = rows.map((row, k) => [...corners.map((state) => row[state]), ...rows.map((_, j) => +(j === k))]);
   const shares = solveSmall(equations, Number.MIN_VALUE).map((mix) => {
     const share = new Float64Array(size);
-    for (const [k, row] of rows.entries()) addInto(share, mix[k], row);
+    for (const [k, row] of rows.entries()) addScaledInto(share, mix[k], row);
     return share;
   });
   return { shares, crispness: crispenInto(shares, weights, watched) };
@@ -41,8 +42,8 @@ function cornersOf(basis: Float64Array[]): number[] {
     const corner = lengths.reduce((best, length, state) => (length > lengths[best] ? state : best), 0);
     const direction = rows.map((row) => row[corner] / Math.sqrt(lengths[corner]));
     const along = new Float64Array(lengths.length);
-    for (const [k, row] of rows.entries()) addInto(along, direction[k], row);
-    for (const [k, row] of rows.entries()) addInto(row, -direction[k], along);
+    for (const [k, row] of rows.entries()) addScaledInto(along, direction[k], row);
+    for (const [k, row] of rows.entries()) addScaledInto(row, -direction[k], along);
     return corner;
   });
 }
@@ -82,9 +83,9 @@ function crispenInto(shares: Float64Array[], weights: Float64Array, watched: Wat
       const { least, score } = measure(shares[taker], tilt, shares[giver]);
       const tilted = sum - scores[taker] + score - tilt * scores[giver];
       if (!(tilted / (total - least) > (sum / total) * (1 + 1e-9))) continue;
-      addInto(shares[taker], tilt, shares[giver]);
+      addScaledInto(shares[taker], tilt, shares[giver]);
       lower(shares[taker], least);
-      addInto(shares[giver], -tilt, shares[giver]);
+      addScaledInto(shares[giver], -tilt, shares[giver]);
       [sum, total, scores[taker], scores[giver]] = [tilted, total - least, score, (1 - tilt) * scores[giver]];
     }
     if (sum / total < before * (1 + 1e-6)) angle /= 2;
@@ -99,8 +100,4 @@ function* tilts(sets: number, angle: number): Generator<[taker: number, giver: n
       if (giver !== taker) for (const tilt of [angle, -angle]) yield [taker, giver, tilt];
     }
   }
-}
-
-function addInto(y: Float64Array, scale: number, x: Float64Array): void {
-  for (let at = 0; at < y.length; at++) y[at] += scale * x[at];
 }

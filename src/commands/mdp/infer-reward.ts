@@ -4,6 +4,7 @@ import { counted } from "../../core/words.js";
 import { readFeatures, readSteps } from "../../io/mdp/steps.js";
 import { writeMdp } from "../../io/mdp/write.js";
 import { separatorFor } from "../../io/source.js";
+import { doubles } from "../../linalg/arithmetic.js";
 import { inferReward } from "../../mdp/infer-reward.js";
 import { forEachStep, type LoggedStep } from "../../mdp/log.js";
 import type { Mdp } from "../../mdp/model.js";
@@ -61,10 +62,7 @@ export default command({
       draw?.policyFigure(model.grid, result, { title: "Values and best moves under the inferred rewards" });
     return [
       facts({
-        Shown: counted(
-          shown.reduce((sum, visits) => sum + visits, 0),
-          "step",
-        ),
+        Shown: counted(doubles.sum(shown), "step"),
         Agreement: [share(result.agreement), " of them are what the best policy for these rewards does"],
         "Log-likelihood": amount(result.logLikelihood),
       }),

@@ -3,6 +3,7 @@ import { InputError } from "../../core/errors.js";
 import type { Watched } from "../../core/progress.js";
 import type { Source } from "../../io/source.js";
 import type { Scalar } from "../../linalg/arithmetic.js";
+import { doubles } from "../../linalg/arithmetic.js";
 import type { Blocks } from "../../report/blocks.js";
 import type { Schedule } from "../../schedule/model.js";
 import type { Command, Input, Open, Pictures } from "../command.js";
@@ -65,7 +66,7 @@ export function withSchedules(plain: object, name: "evolve" | "path" | "hit" | "
       if (!plan) return base.describe(result, inputs, options, draw);
       // No one period's chain may be drawn as if it were the whole.
       const some = draw && { ...draw, overview: () => undefined, extra: () => undefined };
-      const steps = (options.steps as number | undefined) ?? plan.lengths.reduce((a, b) => a + b) - plan.offset;
+      const steps = (options.steps as number | undefined) ?? doubles.sum(plan.lengths) - plan.offset;
       const plainly = () => base.describe(result, { ...inputs, model: plan.chains[0] }, { ...options, steps }, some);
       return variant.describe(result, plan, plainly, draw);
     },

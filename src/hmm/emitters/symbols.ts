@@ -4,6 +4,7 @@ import { placeOf, type SeenSymbols } from "../../core/observations.js";
 import { listed, nearest, quote } from "../../core/words.js";
 import type { Arena } from "../../kernels/arena.js";
 import type { Bytes } from "../../kernels/span.js";
+import { doubles } from "../../linalg/arithmetic.js";
 import type { Categorical, Words } from "../emission.js";
 import { strideOf } from "../moves.js";
 import { lexiconOf } from "../words.js";
@@ -45,7 +46,7 @@ export function symbolEmitters(arena: Arena, seen: SeenSymbols, like: Categorica
         const probabilities = loaded.probabilities.map((old, state) => {
           const counts = old.map((chance) => (chance > 0 ? prior : 0));
           for (const [code, place] of places.entries()) if (place >= 0) counts[place] += tallies[code * stride + state];
-          const total = counts.reduce((sum, each) => sum + each, 0);
+          const total = doubles.sum(counts);
           return total > LEAST_WEIGHT ? counts.map((each) => each / total) : old;
         });
         return { emission: { ...loaded, probabilities } };

@@ -1,6 +1,6 @@
 // Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), Rank-normalization, folding, and localization.
 import { mean, variance } from "../../stats/summary.js";
-import { autocovarianceOf } from "./autocovariance.js";
+import { withAutocovariance } from "./autocovariance.js";
 
 /** `count` chains of one length, which lie end to end in `values`. */
 export function chainsIn(values: Float64Array, count: number): Float64Array[] {
@@ -23,9 +23,13 @@ export function effectiveSize(chains: readonly Float64Array[]): number {
   const total = length * chains.length;
   if (chains.every((chain) => isConstant(chain) && chain[0] === chains[0][0])) return total;
   const means = chains.map(mean);
-  const autocovariance = autocovarianceOf(chains, means);
+  const time = withAutocovariance(chains, (at) => correlationTime(at, length, variance(means)), means);
+  return total / Math.max(time, 1 / Math.log10(total));
+}
+
+function correlationTime(autocovariance: (lag: number) => number, length: number, between: number): number {
   const own = autocovariance(0);
-  const [within, pooled] = [(own * length) / (length - 1), own + variance(means)];
+  const [within, pooled] = [(own * length) / (length - 1), own + between];
   const correlation = (lag: number) => 1 - (within - autocovariance(lag)) / pooled;
 
   // Sums of an even and an odd lag are positive and falling for a reversible chain. They are used while they are.
@@ -35,8 +39,7 @@ export function effectiveSize(chains: readonly Float64Array[]): number {
     sum += least;
     [even, odd] = [correlation(lag), correlation(lag + 1)];
   }
-  const time = 2 * sum - 1 + (even > 0 || even + odd >= 0 ? even : 0);
-  return total / Math.max(time, 1 / Math.log10(total));
+  return 2 * sum - 1 + (even > 0 || even + odd >= 0 ? even : 0);
 }
 
 function isConstant(values: Float64Array): boolean {

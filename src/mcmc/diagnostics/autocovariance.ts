@@ -1,53 +1,51 @@
 import FFT from "fft.js";
+import { withArena } from "../../kernels/arena.js";
+import { evenBands, runBands } from "../../kernels/bands.js";
+import { kernels } from "../../kernels/engine.js";
 import { mean } from "../../stats/summary.js";
 
 /** Up to this lag, direct sums are cheaper than a Fourier transform for all. */
-const DIRECT_LAGS = 128;
+const DIRECT_LAGS = 512;
+/** As in `assembly/lagged.kernel.ts`. */
+const AT_A_TIME = 8;
 
-/** The autocovariance about each chain's own mean, divided by the length and averaged over the chains. Lags are found when asked for. */
-export function autocovarianceOf(chains: readonly Float64Array[], means = chains.map(mean)): (lag: number) => number {
+/** Lends `use` the autocovariance about each chain's own mean, divided by the length and averaged over the chains. Lags are found when asked for. */
+export function withAutocovariance<T>(
+  chains: readonly Float64Array[],
+  use: (at: (lag: number) => number) => T,
+  means = chains.map(mean),
+): T {
   const { length } = chains[0];
-  const total = length * chains.length;
-  const centred = chains.map((chain, at) => {
-    const copy = chain.slice();
-    for (let i = 0; i < length; i++) copy[i] -= means[at];
-    return copy;
-  });
-  let sums: number[] | Float64Array = [];
-  return (lag) => {
-    if (lag >= DIRECT_LAGS && lag >= sums.length) sums = allLags(centred);
-    while (lag >= sums.length) (sums as number[]).push(...fourLags(centred, sums.length));
-    return sums[lag] / total;
-  };
-}
-
-/** The sums of products at four lags from `lag` on, which share each load. */
-function fourLags(chains: Float64Array[], lag: number): number[] {
-  let first = 0;
-  let second = 0;
-  let third = 0;
-  let fourth = 0;
-  for (const x of chains) {
-    let back1 = 0;
-    let back2 = 0;
-    let back3 = 0;
-    for (let i = lag; i < x.length; i++) {
-      const value = x[i];
-      const back0 = x[i - lag];
-      first += value * back0;
-      second += value * back1;
-      third += value * back2;
-      fourth += value * back3;
-      back3 = back2;
-      back2 = back1;
-      back1 = back0;
+  // With these zeros after each, the chains can be taken as one.
+  const stride = 2 * Math.ceil((length + Math.min(length, DIRECT_LAGS) + AT_A_TIME) / 2);
+  return withArena((arena) => {
+    const x = arena.doubles((chains.length + 1) * stride - length);
+    const all = x.view();
+    for (let at = 0; at < chains.length; at++) {
+      all.set(chains[at], at * stride);
+      kernels().subtractLevel(x.part(at * stride), means[at], length);
     }
-  }
-  return [first, second, third, fourth];
+    const bands = evenBands(0, chains.length * stride, 2, 2);
+    const shares = arena.doubles(AT_A_TIME * (bands.edges.length - 1));
+    let sums = new Float64Array(Math.min(length, DIRECT_LAGS) + AT_A_TIME);
+    let known = 0;
+    return use((lag) => {
+      // A correlation that has not halved by an eighth of the way will outlast the direct lags.
+      if (lag >= known && (lag >= DIRECT_LAGS || (known >= DIRECT_LAGS / 8 && sums[known - 1] > sums[0] / 2))) {
+        sums = allLags(chains.map((_, at) => x.part(at * stride, at * stride + length).view()));
+        known = length;
+      }
+      for (; known <= lag; known += AT_A_TIME) {
+        runBands("sumLagged", bands, shares, x, known);
+        for (let at = 0, found = shares.view(); at < found.length; at++) sums[known + (at % AT_A_TIME)] += found[at];
+      }
+      return sums[lag] / (length * chains.length);
+    });
+  });
 }
 
 /** The sums of lagged products are the inverse transform of the power spectrum, with zeros added against wrapping. */
-function allLags(chains: Float64Array[]): Float64Array {
+function allLags(chains: Float64Array[]) {
   const { length } = chains[0];
   const size = 2 ** Math.ceil(Math.log2(2 * length));
   const fourier = new FFT(size);

@@ -1,7 +1,7 @@
 import { betaQuantile, normalCdf } from "../../stats/distributions.js";
 import { mean, quantile, variance } from "../../stats/summary.js";
 import { chainsIn, effectiveSize, rHatOf } from "./agreement.js";
-import { autocovarianceOf } from "./autocovariance.js";
+import { withAutocovariance } from "./autocovariance.js";
 import { byRank, folded, ordered } from "./ranks.js";
 
 export interface Wanted {
@@ -27,10 +27,15 @@ export function summaryOf(chains: readonly Float64Array[], { quantiles, lags, sc
 
   const scores = halves(byRank(inOrder, score));
   const spreads = halves(byRank(folded(inOrder), score));
-  const sizeBelow = (p: number) => effectiveSize(halves(atMost(halved, quantile(sorted, p))));
+  const marks = new Float64Array(halved.length);
+  const sizeBelow = (p: number) => effectiveSize(halves(markInto(marks, halved, quantile(sorted, p))));
   const sizes = new Map(Array.from(new Set([...TAILS, ...quantiles]), (p) => [p, sizeBelow(p)]));
-  const autocovariance = autocovarianceOf(chains);
-  const own = sd === 0 ? 0 : autocovariance(0);
+  const chainMeans = chains.map(mean);
+  const autocorrelation = withAutocovariance(
+    chains,
+    (at) => Array.from({ length: lags + 1 }, (_, lag) => (sd > 0 ? at(lag) / at(0) : Number.NaN)),
+    chainMeans,
+  );
   return {
     mean: sd === 0 ? sorted[0] : centre,
     sd,
@@ -41,8 +46,8 @@ export function summaryOf(chains: readonly Float64Array[], { quantiles, lags, sc
     tailShape: Math.max(tailShapeOf(sorted, 1), tailShapeOf(sorted, -1)),
     quantiles: quantiles.map((p) => quantile(sorted, p)),
     quantileErrors: quantiles.map((p) => quantileError(sorted, p, sizes.get(p) as number)),
-    autocorrelation: Array.from({ length: lags + 1 }, (_, lag) => (own > 0 ? autocovariance(lag) / own : Number.NaN)),
-    chainMeans: chains.map(mean),
+    autocorrelation,
+    chainMeans,
   };
 }
 
@@ -60,8 +65,8 @@ function tailShapeOf(sorted: Float64Array, side: 1 | -1): number {
   return 2 - plain / (plain - 2 * weighted);
 }
 
-function atMost(values: Float64Array, level: number): Float64Array {
-  const marks = new Float64Array(values.length);
+/** 1 for each value that is at most `level`. */
+function markInto(marks: Float64Array, values: Float64Array, level: number): Float64Array {
   for (let at = 0; at < values.length; at++) marks[at] = +(values[at] <= level);
   return marks;
 }

@@ -3,6 +3,7 @@ import { labelOf } from "../../core/labels.js";
 import { checkKeys, wholeNumber } from "../../core/options.js";
 import { progress, type Watched } from "../../core/progress.js";
 import { counted } from "../../core/words.js";
+import { doubles } from "../../linalg/arithmetic.js";
 import type { Dense } from "../../linalg/matrix.js";
 import { mean, variance } from "../../stats/summary.js";
 import { asMdp, type MdpModel } from "../build.js";
@@ -167,7 +168,7 @@ function planned(log: Logged, { best, verdictOn }: ReturnType<typeof judgeOf>, o
   const { states, actions, policy, value, actionValues } = best;
   const belief = { states, actions, policy, estimate: value, actionValues, tries: byStateAndAction(log, log.tries) };
   const untried = untriedIn(belief, log, true);
-  const steps = log.tries.reduce((sum, tries) => sum + tries, 0);
+  const steps = doubles.sum(log.tries);
   return { ...belief, method: "model", ...verdictOn(best), untried, steps, notes: notesOn(untried, log) };
 }
 
