@@ -5,16 +5,9 @@ import { allRows, isCommand, namesIn, publicNames } from "../bench/cases.js";
 const rows = await allRows();
 const [names, timed] = [await publicNames(), namesIn(rows)];
 
-/** The families whose cases are still to come. */
-const TO_COME = [
-  /^(hmm|kalman|mdp|mcmc|field|queue|poisson|schedule|text|attribution|io|node|report)\./,
-  /^ergodic /,
-  /^\w+$/,
-];
-
 test("every public function and every command has a case in the benchmark", () => {
   assert.ok(names.includes("hmm.fit") && names.includes("ergodic hmm fit"));
-  const missing = names.filter((name) => !timed.has(name) && !TO_COME.some((family) => family.test(name)));
+  const missing = names.filter((name) => !timed.has(name));
   assert.deepEqual(missing, []);
 });
 

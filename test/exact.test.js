@@ -24,7 +24,7 @@ import {
   watch,
 } from "ergodic";
 import fc from "fast-check";
-import { assertClose, assertRefuses, seeded } from "./support.js";
+import { assertClose, assertRefuses, seeded, uniforms } from "./support.js";
 import {
   approximately,
   closedClasses,
@@ -404,6 +404,26 @@ test("the derivatives of the time to cross a long chain keep their digits", () =
   );
   const { transitions } = sensitivity(walk, { of: "time", from: 0, to: last, top: 2 });
   assertClose(transitions[0], { from: "10000", to: "10001", derivative: -(10_001 ** 2) });
+});
+
+test("the derivatives of a share are the same by stepping as by elimination", () => {
+  const [size, random] = [400, uniforms(3)];
+  const edges = Array.from({ length: 6 * size }, (_, at) => [
+    at % size,
+    at < size ? (at + 1) % size : Math.floor(size * random()),
+    0.5 + random(),
+  ]);
+  const plain = chainFromEdges(edges, { normalize: true });
+  const rates = chainFromEdges(
+    edges.filter(([from, to]) => from !== to),
+    { continuous: true },
+  );
+  for (const model of [plain, damp(plain, 0.9), rates]) {
+    for (const to of [7, Array.from({ length: 300 }, (_, at) => at)]) {
+      const stepped = sensitivity(model, { to, method: "iterate" });
+      assertClose(stepped.transitions, sensitivity(model, { to, method: "eliminate" }).transitions, 1e-7);
+    }
+  }
 });
 
 test("options of the wrong type are refused, never taken for nothing", () => {

@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.js";
 import { labelOf, maskOf, select } from "../core/labels.js";
 import { required } from "../core/options.js";
 import { groupCount } from "../graph/graph.js";
-import { dot, doubles } from "../linalg/arithmetic.js";
+import { dot, doubles, vectorOf } from "../linalg/arithmetic.js";
 import { rowOf, rowSums } from "../linalg/matrix.js";
 import { withSolver } from "../linalg/solver/solve.js";
 import type { Proof, Solution, SolveOptions, System } from "../linalg/solver/system.js";
@@ -13,6 +13,7 @@ import { outlookOf } from "./outlook.js";
 import { finiteMeans, hitProbabilities, isOpen, isSure, onTheWay, passageOf, type TargetOptions } from "./passage.js";
 import { type Start, startOf } from "./start.js";
 import { sharesWithinClasses } from "./stationary.js";
+import { steppedWorth } from "./stepped-worth.js";
 import { structureOf } from "./structure.js";
 
 /**
@@ -46,17 +47,25 @@ export function ofShare(chain: Chain, options: Question): Adjoint {
   const chosen = maskOf(chain.states.size, select(chain.states, to, "to"));
   const shares = sharesWithinClasses(chain, options);
   const [value, rest] = [1, 0].map((side) => doubles.sum(shares.x.filter((_, state) => chosen[state] === side)));
-  const passage = passageOf(chain, { to: labelOf(chain.states, busiest(chain, shares.x)) });
+  const found = { value, visits: shares.x, ...withRounding(shares) };
+  const anchor = busiest(chain, shares.x);
+  const [side, share] = value <= rest ? [1, value] : [0, rest];
+  const earned = vectorOf(doubles, chosen.length, (state) => Number(chosen[state] === side));
+  // A chain that was eliminated is small or slow.
+  const stepped = shares.entrywise ? undefined : steppedWorth(chain, earned, anchor, options);
+  if (stepped)
+    return { ...found, doubt: stepped.doubt, worth: side ? stepped.worth : stepped.worth.map((each) => -each) };
+
+  const passage = passageOf(chain, { to: labelOf(chain.states, anchor) });
   // Worth is the time on the rarer side, less its share of all the time. That share is added to both terms, since a
   // solve with a source in every state is checked for half the work.
-  const [side, share] = value <= rest ? [1, value] : [0, rest];
   const [raised, time] = withSolver(passage.systemWhere(isSure), options, (solver) =>
-    [(state: number) => share + Number(chosen[state] === side), () => 1].map((source) =>
+    [(state: number) => share + earned[state], () => 1].map((source) =>
       solver.right(onTheWay(passage, source), "most"),
     ),
   );
   const worth = side ? difference(1, raised, 2 * share, time) : difference(2 * share, time, 1, raised);
-  return { value, visits: shares.x, ...worth, ...withRounding(shares) };
+  return { ...found, ...worth };
 }
 
 export function ofPassage(chain: Chain, of: "probability" | "time", options: Question): Adjoint {

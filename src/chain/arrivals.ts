@@ -2,10 +2,9 @@ import { ROUNDOFF } from "../core/accuracy.js";
 import type { Arena } from "../kernels/arena.js";
 import type { Doubles } from "../kernels/span.js";
 import { doubles, vectorOf } from "../linalg/arithmetic.js";
-import { rowStart } from "../linalg/matrix.js";
 import { blendInto, multiplyEachInto } from "../linalg/vectors.js";
 import type { Chain } from "./model.js";
-import { rowDefect } from "./pace.js";
+import { rightRounding } from "./pace.js";
 import { loadStep } from "./step.js";
 
 /** Steps are summed in blocks of this many, which evens out the periods from 2 to 6. */
@@ -42,11 +41,7 @@ export function loadArrivals(arena: Arena, chain: Chain, target: Uint8Array, avo
   const inside = arena.copy(vectorOf(doubles, size, (state) => (target[state] || avoid[state] ? 0 : 1)));
   const chances = arena.copy(vectorOf(doubles, size, (state) => (target[state] ? SCALE : 0)));
   const [moved, block, earlier] = [arena.doubles(size), arena.doubles(size), arena.doubles(size)];
-  let longest = 0;
-  for (let state = 0; state < size; state++) {
-    longest = Math.max(longest, rowStart(chain.moves, state + 1) - rowStart(chain.moves, state));
-  }
-  const error = (longest + 8) * ROUNDOFF + rowDefect(chain);
+  const error = rightRounding(chain);
   const slack = BLOCK * (error + 2 * ROUNDOFF);
   let [steps, blockStart, earlierLength] = [0, 0, 0];
   return {

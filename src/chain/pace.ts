@@ -2,7 +2,7 @@ import { type Goal, ROUNDOFF } from "../core/accuracy.js";
 import { cached } from "../core/cache.js";
 import { wholeNumber } from "../core/options.js";
 import type { Scalar } from "../linalg/arithmetic.js";
-import { rowSums } from "../linalg/matrix.js";
+import { rowStart, rowSums } from "../linalg/matrix.js";
 import { requireOwnClock } from "./continuous/time.js";
 import { type Chain, MOST_DENSE_ENTRIES } from "./model.js";
 import { type Precision, powerError, SINGLE, TWOFOLD } from "./precision.js";
@@ -91,3 +91,12 @@ export const rowDefect = cached(({ moves, stay, restart }: Chain): number => {
   }
   return most + (restart ? 6 : 3) * ROUNDOFF;
 });
+
+/** The relative error that a step on the right adds to each entry of a vector with none negative, and to their sums. */
+export function rightRounding(chain: Chain): number {
+  let longest = 0;
+  for (let state = 0; state < chain.states.size; state++) {
+    longest = Math.max(longest, rowStart(chain.moves, state + 1) - rowStart(chain.moves, state));
+  }
+  return (longest + 8) * ROUNDOFF + rowDefect(chain);
+}
