@@ -12,7 +12,12 @@ export function uniforms(seed = Number(process.env.SEED ?? 1)) {
   };
 }
 
-export const range = (length) => Array.from({ length }, (_, at) => at);
+export function range(length) {
+  const list = new Array(Math.max(0, Math.floor(length)));
+  for (let at = 0; at < list.length; at++) list[at] = at;
+  return list;
+}
+
 export const longLabel = (at) => `https://example.org/catalogue/${"département/".repeat(12)}item-${at}`;
 
 /** The sparse chain that moves from each state to those in `next(state, random)`, with uneven chances. */
@@ -20,8 +25,12 @@ export function chainOf(size, next, options) {
   const random = uniforms();
   const [starts, indices] = [new Int32Array(size + 1), []];
   for (let state = 0; state < size; state++) {
-    const targets = next(state, random).filter((to) => to >= 0 && to < size);
-    for (const [at, to] of targets.sort((a, b) => a - b).entries()) if (to !== targets[at - 1]) indices.push(to);
+    const targets = next(state, random);
+    if (targets.some((to, at) => at > 0 && to < targets[at - 1])) targets.sort((a, b) => a - b);
+    for (let at = 0; at < targets.length; at++) {
+      const to = targets[at];
+      if (to >= 0 && to < size && (at === 0 || to !== targets[at - 1])) indices.push(to);
+    }
     starts[state + 1] = indices.length;
   }
   // The weight of a link is the same both ways, so a walk on a graph is reversible and has no deep wells.
@@ -30,7 +39,7 @@ export function chainOf(size, next, options) {
   for (let state = 0; state < size; state++) {
     for (let at = starts[state]; at < starts[state + 1]; at++) values[at] = heights[state] + heights[indices[at]];
   }
-  const matrix = { kind: "sparse", rows: size, columns: size, starts, indices: Int32Array.from(indices), values };
+  const matrix = { kind: "sparse", rows: size, columns: size, starts, indices: new Int32Array(indices), values };
   return chain(matrix, { normalize: true, ...options });
 }
 
@@ -62,7 +71,7 @@ function lattice(size, dimensions) {
 export const sparse = (size, options) =>
   chainOf(size, (at, random) => [(at + 1) % size, ...range(5).map(() => Math.floor(random() * size))], options);
 
-/** A walk that goes up twice as readily as down, and is not reversible. */
+/** A walk that drifts up, and is not reversible. */
 export const drift = (size) => chainOf(size, (at) => [at - 1, at, at + 1, at + 2]);
 
 export function dense(size) {
