@@ -1,4 +1,5 @@
 import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Database } from "./sql.js";
@@ -13,7 +14,8 @@ export class QueryError extends Error {}
 
 /** Lends `work` a DuckDB in this process, which installs nothing and leaves no file behind. */
 export async function withDuckDb<T>(threads: number, work: (database: Database) => Promise<T>): Promise<T> {
-  const { DuckDBInstance } = await import("@duckdb/node-api");
+  // `import()` would read each of its hundred files twice.
+  const { DuckDBInstance }: typeof import("@duckdb/node-api") = createRequire(import.meta.url)("@duckdb/node-api");
   const folder = mkdtempSync(join(tmpdir(), "ergodic-"));
   const discard = () => rmSync(folder, { recursive: true, force: true });
   const interrupted = (signal: NodeJS.Signals) => {
@@ -36,8 +38,9 @@ export async function withDuckDb<T>(threads: number, work: (database: Database) 
         throw new QueryError(error.message);
       });
       for (let at = 0; at < result.chunkCount; at++) {
-        for (const row of result.getChunk(at).getRows())
-          visit(row.map((cell) => (typeof cell === "bigint" ? Number(cell) : cell)));
+        const columns = result.getChunk(at).getColumns();
+        for (let row = 0; row < columns[0].length; row++)
+          visit(columns.map((cells) => (typeof cells[row] === "bigint" ? Number(cells[row]) : cells[row])));
       }
     },
     seconds: (moment) => `epoch_us(${moment}) / 1e6`,
