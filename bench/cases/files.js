@@ -140,7 +140,7 @@ const loader = (name, size, shapes, options, covers) => ({
 export default [
   reader(
     "readChain",
-    100_000,
+    50_000,
     {
       "matrix table": saved(square, "csv"),
       "edge table": saved(links, "csv"),
@@ -152,11 +152,11 @@ export default [
     },
     { normalize: true },
   ),
-  reader("readLinks", 200_000, {
+  reader("readLinks", 100_000, {
     quoted: table("from,to,weight", (_, size) => `"page ${below(size / 8)}","page ${below(size / 8)}",${1 + below(9)}`),
     gzipped: packed(numberedEdges),
   }),
-  reader("readLog", 100_000, {
+  reader("readLog", 50_000, {
     "ISO dates": events(moment),
     "US dates": events((at) => moment(at).replace(/(....)-(..)-(..)T(.{8}).*/, "$2/$3/$1 $4")),
     wide: (size) =>
@@ -182,9 +182,9 @@ export default [
       size: 3e6,
     },
   }),
-  reader("readJourneys", 30_000, { paths }, { conversions: "won", losses: "lost" }),
-  reader("readObservations", 100_000, { symbols: table("word", word) }),
-  reader("readTagged", 60_000, {
+  reader("readJourneys", 15_000, { paths }, { conversions: "won", losses: "lost" }),
+  reader("readObservations", 50_000, { symbols: table("word", word) }),
+  reader("readTagged", 30_000, {
     table: table("sentence,word,tag", (at) => `${at >> 4},${word()},T${below(12)}`),
     "CoNLL-U": table(
       "# text",
@@ -192,22 +192,22 @@ export default [
       "words.conllu",
     ),
   }),
-  reader("readDraws", 20_000, {
+  reader("readDraws", 10_000, {
     wide: table(
       `chain,draw,${range(10).map((at) => `p${at}`)}`,
       (at) => `${at % 4},${at >> 2},${range(10).map(() => random() - 0.5)}`,
     ),
   }),
-  reader("readSteps", 60_000, {
+  reader("readSteps", 30_000, {
     episodes: table(
       "episode,step,state,action,reward",
       (at) => `${at >> 6},${at % 64},s${below(99)},a${below(4)},${below(9)}`,
     ),
   }),
-  reader("readPolicy", 60_000, { states: table("state,action", (at) => `s${at},a${below(4)}`) }),
-  reader("readFeatures", 30_000, { states: table("state,near,cost", (at) => `s${at},${below(2)},${random()}`) }),
-  reader("readObservedDefaults", 10_000, { ratings: table("rating,1,5,10", (at) => `R${at},1.5,${2 + below(9)},20`) }),
-  reader("readSchedule", 30_000, {
+  reader("readPolicy", 30_000, { states: table("state,action", (at) => `s${at},a${below(4)}`) }),
+  reader("readFeatures", 15_000, { states: table("state,near,cost", (at) => `s${at},${below(2)},${random()}`) }),
+  reader("readObservedDefaults", 5_000, { ratings: table("rating,1,5,10", (at) => `R${at},1.5,${2 + below(9)},20`) }),
+  reader("readSchedule", 15_000, {
     table: (size) => source("plan.csv", io.writeSchedule(periods(size + 100), "csv")),
   }),
   reader("readImage", 500_000, { PNG: picture }),
@@ -222,28 +222,28 @@ export default [
     words: async (size) => source("text.json", await io.writeTextModel(train(prose(size).join("")))),
   }),
   {
-    ...reader("readRecords", 200_000, { "decimal commas": table("day;mm", (at) => `${at};${below(99)},${below(9)}`) }),
+    ...reader("readRecords", 100_000, { "decimal commas": table("day;mm", (at) => `${at};${below(99)},${below(9)}`) }),
     async run(input) {
       const records = await io.readRecords(input);
       for (const row of records.rows()) records.number(row, 1);
     },
   },
   {
-    ...reader("readOutcomes", 20_000, { states: table("state,cost,qaly", (at) => `${at},${below(900)},0.5`) }),
+    ...reader("readOutcomes", 10_000, { states: table("state,cost,qaly", (at) => `${at},${below(900)},0.5`) }),
     run: (input, size) => io.readOutcomes(input, { size }),
   },
 
-  { ...writer("writeChain", 200_000, { dense: square, sparse: links, star }, "csv"), variant: "csv" },
-  { ...writer("writeChain", 200_000, { sparse: links }, "json"), variant: "json" },
-  { ...writer("writeChain", 200_000, { sparse: links }, "mtx"), variant: "mtx" },
+  { ...writer("writeChain", 100_000, { dense: square, sparse: links, star }, "csv"), variant: "csv" },
+  { ...writer("writeChain", 100_000, { sparse: links }, "json"), variant: "json" },
+  { ...writer("writeChain", 100_000, { sparse: links }, "mtx"), variant: "mtx" },
   {
-    ...writer("writeMatrix", 200_000, {
+    ...writer("writeMatrix", 100_000, {
       column: (size) => ({ kind: "dense", rows: size, columns: 1, values: new Float64Array(size).map(random) }),
     }),
     run: (matrix, size) => drain(io.writeMatrix(matrix, { size }, { size: 1 })),
   },
   {
-    ...writer("writeRecords", 100_000, {
+    ...writer("writeRecords", 50_000, {
       steps: (size) => range(size).map((at) => [at, `s${below(9)}`, random()]),
       "long labels": (size) => range(size).map((at) => [at, longLabel(at), 1]),
     }),
@@ -252,7 +252,7 @@ export default [
   writer("writePaths", 1_000_000, { long: (steps) => simulateStream(dense(8), { from: 0, steps, seed: 1 }) }),
   writer(
     "writeDraws",
-    40_000,
+    20_000,
     {
       normal: (size) => {
         const chains = () => range(4).map(() => new Float64Array(size / 4).map(random));
@@ -267,23 +267,23 @@ export default [
     },
     { statistics: true },
   ),
-  writer("writeMdp", 160_000, { outcomes: async (size) => (await io.readMdp(outcomes(size))).model }),
-  writer("writePolicy", 100_000, {
+  writer("writeMdp", 80_000, { outcomes: async (size) => (await io.readMdp(outcomes(size))).model }),
+  writer("writePolicy", 50_000, {
     states: (size) => ({
       states: { size },
       policy: range(size).map(() => `a${below(4)}`),
       value: new Float64Array(size).map(random),
     }),
   }),
-  writer("writeSchedule", 100_000, { periods }, "csv"),
+  writer("writeSchedule", 50_000, { periods }, "csv"),
   writer("writeNetwork", 2000, { steps: (steps) => unroll(dense(10), { from: 0, steps }).network }, "uai"),
   writer("writeTextModel", 300_000, { words: (size) => train(prose(size).join("")) }),
   { ...writer("writeLinearModel", 10_000, { square: linear }), power: 1.5 },
 
   loader("loadChain", 2_000_000, { NumPy: onDisk(npy) }, { normalize: true }, ["node.openFile"]),
-  loader("loadLinks", 200_000, { numbers: onDisk(numberedEdges) }),
-  loader("loadMdp", 160_000, { outcomes: onDisk(outcomes) }, {}, ["io.readMdp"]),
-  loader("loadObservations", 100_000, { numbers: onDisk(series) }),
+  loader("loadLinks", 100_000, { numbers: onDisk(numberedEdges) }),
+  loader("loadMdp", 80_000, { outcomes: onDisk(outcomes) }, {}, ["io.readMdp"]),
+  loader("loadObservations", 50_000, { numbers: onDisk(series) }),
   loader("loadHmm", 50_000, { symbols: onDisk((size) => source("hmm.json", io.writeHmm(hidden(size)))) }, undefined, [
     "io.readHmm",
   ]),
@@ -291,7 +291,7 @@ export default [
     JSON: onDisk((size) => source("plan.json", io.writeSchedule(periods(size), "json"))),
   }),
   {
-    ...loader("loadLog", 100_000, { numbers: onDisk(events(Number)) }),
+    ...loader("loadLog", 50_000, { numbers: onDisk(events(Number)) }),
     run: async (path) => fit(await disk.loadLog(path)),
   },
   loader("fitLog", 300_000, { numbers: onDisk(events(Number)), "ISO dates": onDisk(events(moment)) }),

@@ -53,6 +53,7 @@ export function fromStored(stored: unknown): Model {
   const isSound =
     texts.every((text) => typeof text === "string") &&
     Object.hasOwn(EXAMPLES, example) &&
+    typeof settings === "object" &&
     Object.keys(settings).every((key) => Object.hasOwn(SETTINGS, key) || COLUMNS.some((column) => column === key)) &&
     Number.isInteger(order) &&
     order >= 1 &&
