@@ -54,7 +54,7 @@ test("the query counts as the library does, whatever the options", async () => {
       const random = uniforms(seed);
       const pick = (...items) => items[Math.floor(random() * items.length)];
       const rows = Array.from({ length: 90 }, (_, at) => [
-        pick("1", "1", "1", "1", "01", "01", " 01", ""),
+        pick("1", "1", "1", "1", "01", "01\t", " 01", ""),
         at % 29 ? (given.ties ? Math.floor(random() * 80) : (at * 37) % 97) : "",
         pick("a", "a", "a", "b", "b", "b", "B", "c", "c ", ""),
         pick(1, 2, 0.5, 1, 1, 1, 0, 3, 1, 2, ""),

@@ -144,10 +144,11 @@ export function distributionOf(item: unknown, what: string, length?: number): nu
   const values = above(numbersOf(item, what, length), "A probability", 0);
   const total = doubles.sum(values);
   if (Math.abs(total - 1) <= 1e-13) return values;
+  if (Math.abs(total - 1) <= 1e-6) return values.map((value) => value / total);
   const written = Array.from(item as unknown[], (cell) => (typeof cell === "number" ? String(cell) : cell));
   const places = written.reduce((most: number, cell) => Math.max(most, readAmount(cell).places), 0);
   const slack = 0.5 * 10 ** -places * values.filter(Boolean).length;
-  if (Math.abs(total - 1) <= Math.max(1e-6, Math.min(slack, MOST_SLACK))) return values.map((value) => value / total);
+  if (Math.abs(total - 1) <= Math.min(slack, MOST_SLACK)) return values.map((value) => value / total);
   throw new InputError("bad-sum", `${what} sum to ${Number(total.toPrecision(6))}, not 1.`, "Make them sum to 1.");
 }
 

@@ -29,6 +29,7 @@ export async function readSteps(
 export function* stepsIn(table: DecisionTable, rows: Iterable<Row>): Generator<LoggedStep> {
   const { columns } = table;
   const optional = (row: Row, role: Role) => (row.cells[columns[role]] ? table.label(row, role) : undefined);
+  const mayEnd = table.targets !== undefined || Math.max(columns.done, columns.terminated, columns.truncated) >= 0;
   let empty = 0;
   for (const row of rows) {
     const action = optional(row, "action");
@@ -38,7 +39,7 @@ export function* stepsIn(table: DecisionTable, rows: Iterable<Row>): Generator<L
       action,
       reward: earningIn(table, row, () => action !== undefined && empty++),
       next: optional(row, "next"),
-      ...endIn(table, row),
+      ...(mayEnd && endIn(table, row)),
       line: row.line,
     };
   }

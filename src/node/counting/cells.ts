@@ -21,12 +21,12 @@ export interface QueryTable {
 }
 
 /** SQL for a column's cells as text or as numbers, NULL where they are empty or spelt as missing. */
-export function cellsOf({ columns }: QueryTable, options: LogOptions) {
+export function cellsOf({ columns, database }: QueryTable, options: LogOptions) {
   const missing = [...missingSpellings(options)].map(literal);
   const present = (sql: string) => cases([missing.length > 0 && [`${sql} IN (${missing.join(", ")})`, "NULL"]], sql);
   const text = (column: number) => {
     const { sql, kind } = columns[column];
-    if (kind === "text") return `nullif(trim(${sql}), '')`;
+    if (kind === "text") return `nullif(${database.trimmed(sql)}, '')`;
     const plain = `CAST(${sql} AS VARCHAR)`;
     const isWhole = `${sql} = floor(${sql}) AND abs(${sql}) < 1e18`;
     return cases([kind === "float" && [isWhole, `CAST(CAST(${sql} AS BIGINT) AS VARCHAR)`]], plain);

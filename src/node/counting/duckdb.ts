@@ -45,14 +45,17 @@ export async function withDuckDb<T>(threads: number, work: (database: Database) 
     },
     seconds: (moment) => `epoch_us(${moment}) / 1e6`,
     isoSeconds(text, haveOffsets) {
-      const hasOffset = `contains(${text}, '+') OR contains(substr(${text}, 11), '-')`;
-      const isUnlike = haveOffsets
-        ? `NOT (${hasOffset} OR suffix(${text}, 'Z'))`
-        : `${hasOffset} OR contains(substr(${text}, 12), ' ')`;
+      const like = (...patterns: string[]) => patterns.map((pattern) => `${text} LIKE '${pattern}'`).join(" OR ");
+      const isUnlike = haveOffsets ? `NOT (${like("%+%", "%:%-%", "%Z")})` : like("%+%", "%:%-%", "%:% %");
       // The cast that heeds an offset is several times slower.
       const moment = `CAST(${text} AS ${haveOffsets ? "TIMESTAMPTZ" : "TIMESTAMP"})`;
-      return `CASE WHEN ${isUnlike} OR ${text} NOT LIKE '____-%' THEN error('another kind of time') ELSE epoch_us(${moment}) / 1e6 END`;
+      return `CASE WHEN ${isUnlike} OR strpos(${text}, '-') <> 5 THEN error('another kind of time') ELSE epoch_us(${moment}) / 1e6 END`;
     },
+    // Its trim leaves tabs, and takes longer than parsing a date, so plain text is spared it.
+    trimmed: (text) =>
+      `CASE WHEN contains(${text}, chr(9)) THEN trim(trim(${text}, ' ' || chr(9)))
+        WHEN prefix(${text}, ' ') OR suffix(${text}, ' ') OR strlen(${text}) > length(${text}) THEN trim(${text})
+        ELSE ${text} END`,
     normalized: (text) => `nfc_normalize(${text})`,
   };
   try {

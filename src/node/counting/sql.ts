@@ -6,6 +6,8 @@ export interface Database {
   seconds(moment: string): string;
   /** The same of an ISO date, which is in UTC unless it has an offset. It may fail on one that is unlike the first in that. */
   isoSeconds(text: string, haveOffsets: boolean): string;
+  /** Text without the spaces and tabs around it. */
+  trimmed(text: string): string;
   /** Text in Unicode's normal form. */
   normalized(text: string): string;
 }

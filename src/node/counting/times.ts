@@ -31,18 +31,16 @@ export async function timesOf(
   const [cells, missing] = [cellsOf(table, options), missingSpellings(options)];
   const sample = head.sample.map((row) => joined(row, layout.time, " ")).filter((cell) => cell && !missing.has(cell));
   const written = cells.joined(layout.time, " ");
-  const dates = (time: string) => ({ readings: [{ time, dated: true }] });
   if (layout.time.length === 1 && columns[column].kind === "moment")
-    return dates(database.seconds(columns[column].sql));
+    return { readings: [{ time: database.seconds(columns[column].sql), dated: true }] };
   if (layout.time.length === 1 && areNumbers(sample)) return { readings: [{ time: cells.number(column) }] };
   requireZones(sample, { file: head.file });
-  if (table.trustsIso && sample.every((cell) => ISO.test(cell)))
-    return dates(
-      database.isoSeconds(
-        written,
-        sample.some((cell) => /:.*[-+]/.test(cell)),
-      ),
-    );
+  if (table.trustsIso && sample.every((cell) => ISO.test(cell))) {
+    const haveOffsets = sample.some((cell) => /:.*[-+]/.test(cell));
+    // Named, so that it is trimmed once.
+    const from = `(SELECT *, ${written} AS iso_text FROM ${table.from}) AS iso`;
+    return { readings: [{ from, time: database.isoSeconds("iso_text", haveOffsets), dated: true }] };
+  }
 
   // The database lists the different hours, they are read here as a small log's are, and it looks them up.
   const splitOf = (isNumbered: boolean) => withClockSplit(table.from, written, isNumbered && table.position);

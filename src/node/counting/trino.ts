@@ -38,6 +38,7 @@ export async function tallyOnTrino(options: CountingOptions & Partial<TrinoOptio
     query: (sql, visit) => pages(sql, (page) => page.data?.forEach((row) => void visit(row))),
     seconds: (moment) => `to_unixtime(CAST(${moment} AS TIMESTAMP(6) WITH TIME ZONE))`,
     isoSeconds: (text) => database.seconds(`replace(replace(${text}, 'T', ' '), 'Z', '+00:00')`),
+    trimmed: (text) => `trim(${text})`,
     normalized: (text) => `normalize(${text})`,
   };
   let described: NonNullable<Page["columns"]> = [];
