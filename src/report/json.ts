@@ -3,10 +3,12 @@ import { digitsOf, joinedDigits } from "../core/digits.js";
 import { type Labels, labelOf } from "../core/labels.js";
 import { formatFraction, isFraction } from "../exact/fraction.js";
 import type { Scalar } from "../linalg/arithmetic.js";
-import { isMatrix, rowOf } from "../linalg/matrix.js";
+import { type Dense, isMatrix, rowOf } from "../linalg/matrix.js";
 
 /** Items written at a time. A string cannot pass 512 MiB, so long arrays go out in pieces. */
 const RUN = 8192;
+/** A matrix of this many entries may be one item of a run. */
+const SMALL = 100;
 
 /**
  * A result as JSON, in pieces. Labels become a list of strings, a matrix becomes full rows, a fraction becomes
@@ -51,9 +53,13 @@ function* numbers(values: Float64Array): Generator<string> {
 
 function* items(values: Iterable<unknown>): Generator<string> {
   let [text, count] = ["[", 0];
+  let last: { item: Dense; text: string } | undefined;
   for (const item of values) {
     if (count++ > 0) text += ",";
-    if (typeof item === "object" && item !== null) {
+    if (isSmallTable(item)) {
+      if (item !== last?.item) last = { item, text: tableText(item) };
+      text += last.text;
+    } else if (typeof item === "object" && item !== null) {
       yield text;
       yield* renderJson(item);
       text = "";
@@ -63,6 +69,17 @@ function* items(values: Iterable<unknown>): Generator<string> {
     text = "";
   }
   yield `${text}]`;
+}
+
+/** A filter has a covariance for each step, and once it has settled they are one object. */
+function isSmallTable(item: unknown): item is Dense {
+  return isMatrix(item) && item.kind === "dense" && item.values instanceof Float64Array && item.values.length <= SMALL;
+}
+
+function tableText({ rows, columns, values }: Dense): string {
+  const rowText = (_: unknown, row: number) =>
+    `[${joinedDigits(values.subarray(row * columns, (row + 1) * columns), ",", scalar)}]`;
+  return `[${Array.from({ length: rows }, rowText).join()}]`;
 }
 
 function scalar(value: unknown): string {
