@@ -167,3 +167,55 @@ test("the evolution of a PRISM model starts where the model does", () => {
     [0, 1],
   );
 });
+
+test("an export is whole, however short the report's tables are kept", () => {
+  const moves = times(1200, (at) => `${at},s${at % 40}\n${at},t${Math.floor(at / 40)}\n`).join("");
+  const { json, run, rows } = workplace({ "log.csv": `id,state\n${moves}` });
+  run("fit", "log.csv", "--export", "moves.csv");
+  assert.equal(rows("moves.csv").length, 1201);
+  const casino = join(ROOT, "examples/casino.json");
+  run("hmm", "simulate", casino, "--steps", "15000", "--seed", "1", "-o", "drawn.csv", "--export", "a.csv");
+  assert.deepEqual(rows("a.csv"), rows("drawn.csv"));
+  run("hmm", "smooth", casino, "drawn.csv", "-o", "smooth.csv", "--export", "b.csv");
+  assert.deepEqual(rows("b.csv"), rows("smooth.csv"));
+  const { segments } = json("hmm", "decode", casino, "drawn.csv", "--segments", "--export", "c.csv");
+  assert.deepEqual(
+    rows("c.csv").at(-1),
+    ["state", "start", "end", "steps"].map((key) => String(segments.at(-1)[key])),
+  );
+});
+
+test("intervals are numbers in exported facts, and in what evolve writes", () => {
+  const { json, rows } = workplace({ "c.csv": "from,to,count\na,b,50\na,a,90\nb,a,30\nb,b,70\n" });
+  const { slem, intervals } = json("mixing", "c.csv", "--draws", "80", "--export", "a.csv", "--part", "2");
+  const fact = rows("a.csv").find((row) => row[1] === String(slem));
+  assert.deepEqual(fact.slice(2, 4).map(Number), [intervals.slem.lower, intervals.slem.upper]);
+  for (const listing of [[], ["--every", "1"]]) {
+    const found = json("evolve", "c.csv", "--from", "a", "--steps", "2", ...listing, "--draws", "80", "-o", "b.csv");
+    const { lower, upper } = found.intervals.distribution;
+    assert.deepEqual(rows("b.csv")[0], ["step", "a", "b", "a lower", "b lower", "a upper", "b upper"]);
+    assertClose(rows("b.csv").at(-1).map(Number), [2, ...found.distribution, ...lower, ...upper]);
+  }
+});
+
+test("changes are taken once, of the numbers alone, and within each sequence", () => {
+  const levels = "level,tag\n1,a\n2,a\n5,a\n15,b\n29,b\n\n1000,a\n1002,a\n1014,b\n";
+  const { json, run, rows } = workplace({ "levels.csv": levels });
+  run("hmm", "train", "levels.csv", "--emission", "gaussian", "--changes", "difference", "-o", "m.json");
+  const { means } = json("hmm", "train", "levels.csv", "--emission", "gaussian", "--changes", "difference").emission;
+  assertClose(means.flat(), [2, 12]);
+  run("hmm", "simulate", "m.json", "--steps", "20", "--seed", "1", "-o", "drawn.csv");
+  assert.equal(rows("drawn.csv")[0][2], "level (change)");
+  assert.equal(
+    json("hmm", "score", "m.json", "drawn.csv").logLikelihood,
+    json("hmm", "score", "m.json", "drawn.csv", "--column", "3", "--changes", "none").logLikelihood,
+  );
+  run("hmm", "tag", "m.json", "levels.csv", "-o", "tags.csv");
+  run("hmm", "tag", "m.json", "tags.csv", "-o", "again.csv");
+  assert.deepEqual(rows("again.csv"), rows("tags.csv"));
+});
+
+test("attribute lists the columns when nothing marks the conversions", () => {
+  const { stderr } = ergodic(["attribute", join(ROOT, "examples/journeys.csv")]);
+  assert.match(stderr, /Nothing marks.*"path", "conversions", "losses" and "revenue"/);
+});

@@ -47,12 +47,7 @@ export interface EventOptions {
 export function journeysOf(data: Observations, options: EventOptions): Journeys {
   const keys = ["id", "time", "channel", "conversion", "conversions", "loss", "value", "timeout", "ties"];
   checkKeys("journeysOf", options, keys);
-  if ((options.conversion === undefined) === (options.conversions === undefined)) {
-    const mend = "Name the column that counts them with `conversions`, or the event that is one with `conversion`.";
-    const problem =
-      options.conversion === undefined ? "Nothing marks the conversions." : "Conversions are marked twice.";
-    throw new InputError("bad-option", problem, mend);
-  }
+  requireOneMark(options);
   const log = isLog(data) ? data : logOfRows(data as object[], options);
   const { states, values, ends, times, weights } = log;
   const marked = (option: "conversion" | "loss") => select(states, options[option] ?? [], option);
@@ -141,4 +136,15 @@ export function amountsOf(column: Column): Float64Array {
     throw new InputError("bad-number", `${quote(word)} is not a number, nor a yes or a no.`, mend);
   });
   return Float64Array.from(column.codes, (code) => amounts[code] ?? 0);
+}
+
+/** `hint` may say what there is to choose from. */
+export function requireOneMark(
+  { conversion, conversions }: { conversion?: unknown; conversions?: unknown },
+  hint = "",
+) {
+  if ((conversion === undefined) !== (conversions === undefined)) return;
+  const problem = conversion === undefined ? "Nothing marks the conversions." : "Conversions are marked twice.";
+  const mend = "Name the column that counts them with `conversions`, or the event that is one with `conversion`.";
+  throw new InputError("bad-option", problem, `${mend} ${hint}`.trim());
 }

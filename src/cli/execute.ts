@@ -83,8 +83,8 @@ export async function execute(command: Command, words: string[][], given: Given,
   const computed = performance.now();
   if (given.output !== undefined) notes.push(...(command.output?.notes?.(result, given.output) ?? []));
   const remarks = [...new Set([...notes, ...(result.notes ?? []), ...added.notes])].map(withFlags);
-  const describe = (draw?: Pictures) => {
-    const blocks = command.describe(result, inputs, options, draw);
+  const describe = (draw?: Pictures, mostShown = given.top) => {
+    const blocks = command.describe(result, inputs, { ...options, mostShown }, draw);
     return added.mergeInto?.(blocks, draw) ?? blocks;
   };
   const stream = given.json || given.output !== undefined ? undefined : await command.stream?.(result, options);

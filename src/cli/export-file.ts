@@ -32,9 +32,11 @@ export function exporter(file: string, part = 1) {
         : undefined;
     return { ...parts[part - 1], which };
   }
-  return async (describe: (draw?: Pictures) => Blocks): Promise<{ chunks: Chunks; which?: string }> => {
+  return async (
+    describe: (draw?: Pictures, mostShown?: number) => Blocks,
+  ): Promise<{ chunks: Chunks; which?: string }> => {
     if (isTable) {
-      const { content, which } = chosen(sheetsIn(describe()));
+      const { content, which } = chosen(sheetsIn(describe(undefined, Infinity)));
       return { chunks: writeRecords(content.names, content.rows(), separatorFor(file)), which };
     }
     const { content, which } = chosen(picturesIn(describe(await import("../report/pictures.js"))));

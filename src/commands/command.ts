@@ -41,6 +41,11 @@ type Inputs = Record<string, Input<unknown>>;
 type InputValues<I extends Inputs> = { [Name in keyof I]: I[Name] extends Input<infer Value> ? Value : never };
 
 /** A command as a value. The command line derives its flags and its help from it. */
+/** How many rows and columns will be looked at, if that is not the usual few. A table must not be cut shorter. */
+export interface Shown {
+  mostShown?: number;
+}
+
 export interface Command<I extends Inputs = Inputs, O extends Options = Options, Result extends object = object> {
   /** A line for the list of commands. */
   summary: string;
@@ -56,7 +61,7 @@ export interface Command<I extends Inputs = Inputs, O extends Options = Options,
    */
   figures?: readonly string[] | ((result: NoInfer<Result>) => { names: readonly string[]; options?: ValuesOf<O> });
   /** `draw` is given only for an HTML report, so that `draw?.overview(model)` costs nothing otherwise. */
-  describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O>, draw?: Pictures): Blocks;
+  describe(result: Result, inputs: InputValues<I>, options: ValuesOf<O> & Shown, draw?: Pictures): Blocks;
   /** Why the result is no answer, if it is not. It is still shown, for study, and the command exits with 3. */
   shortfall?(result: Awaited<NoInfer<Result>>): string | false;
   /** With this, the command takes `-o FILE`. `brief` is what is then left of the result to print. */

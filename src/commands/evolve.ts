@@ -1,10 +1,12 @@
 import { type Evolution, evolve, type TimedEvolution } from "../chain/evolve.js";
 import type { Start } from "../chain/start.js";
+import { separatorFor } from "../io/source.js";
+import { writeRecords } from "../io/write-csv.js";
 import type { Scalar, Vector } from "../linalg/arithmetic.js";
-import { dense } from "../linalg/matrix.js";
+import { type Dense, dense } from "../linalg/matrix.js";
 import { matrix, section, shares, table } from "../report/blocks.js";
+import { type Sheet, sheetOf } from "../report/parts.js";
 import { exactChainFile } from "./chain-input.js";
-import { matrixOutput } from "./chain-output.js";
 import { command } from "./command.js";
 import { fromOption, list, number, numberList, solveOptions, startFrom } from "./option.js";
 import { withSchedules } from "./schedule/hook.js";
@@ -51,7 +53,14 @@ const plain = command({
       stepAccuracy(result, "in all"),
     ];
   },
-  output: matrixOutput("a row for each listed step or time", tableOf),
+  output: {
+    help: "write a row for each listed step or time, with any intervals, to a .csv or .tsv file",
+    write(result, file) {
+      const { corner: head, ...parts } = tableOf(result);
+      const sheet = sheetOf({ kind: "matrix", head, ...parts, style: "share", ends: endsOf(result) }) as Sheet;
+      return writeRecords(sheet.names, sheet.rows(), separatorFor(file));
+    },
+  },
 });
 
 export default withSchedules(
@@ -59,6 +68,20 @@ export default withSchedules(
   "evolve",
   "evolve examples/seasons.csv --after cycle --from dry --steps 8 --every 1",
 );
+
+type Ends<Value> = { lower: Value; upper: Value };
+type Intervals = { distribution: Ends<Float64Array> } & Partial<
+  Record<"byStep" | "byTime", { probabilities: Ends<Dense> }>
+>;
+
+/** The lower and the upper ends of the matrix of `tableOf`, if there are intervals. */
+function endsOf(result: object): Dense[] | undefined {
+  const { intervals } = result as { intervals?: Intervals };
+  if (!intervals) return undefined;
+  const { distribution: last, byStep, byTime } = intervals;
+  const listed = (byStep ?? byTime)?.probabilities;
+  return (["lower", "upper"] as const).map((end) => listed?.[end] ?? dense(1, last[end].length, last[end]));
+}
 
 function tableOf(result: Partial<Evolution<Scalar>> & Partial<Omit<TimedEvolution, "distribution">>) {
   const { byStep, byTime, steps, time, states, distribution } = result as Required<typeof result>;

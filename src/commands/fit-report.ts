@@ -27,7 +27,7 @@ const MOST_IN_MATRIX = 12;
 const [MOST_LISTED, MOST_BARS] = [1000, 20];
 const MOST_SEGMENTS_SHOWN = 12;
 
-export function fitBlocks(fit: Fit, draw?: Pictures): Blocks {
+export function fitBlocks(fit: Fit, draw?: Pictures, most = MOST_LISTED): Blocks {
   const { order, lag, prior, reversible, history } = fit.estimator;
   const method = [
     prior > 0 ? `posterior mean, with ${prior} added to every count` : "maximum likelihood",
@@ -46,10 +46,10 @@ export function fitBlocks(fit: Fit, draw?: Pictures): Blocks {
     }),
     neverLeft(fit),
     draw?.overview(fit),
-    section("Probabilities", moves(fit, fit.intervals)),
+    section("Probabilities", moves(fit, most, fit.intervals)),
     draw && fit.intervals && commonestFigure(fit, fit.intervals),
     section("Counts", [isSmall(fit) && byNextState(fit, fit.counts, areWhole(fit) ? "count" : "amount")]),
-    ...segmentBlocks(fit),
+    ...segmentBlocks(fit, most),
   ];
 }
 
@@ -68,8 +68,8 @@ function byNextState(fit: Fit, values: Fit["matrix"], style: "share" | "count" |
   return matrix(fit.states, narrow.states, narrow.matrix, style);
 }
 
-function moves(fit: Fit, intervals?: TransitionIntervals): Blocks {
-  const common = isSmall(fit) ? undefined : commonest(fit, MOST_LISTED);
+function moves(fit: Fit, most: number, intervals?: TransitionIntervals): Blocks {
+  const common = isSmall(fit) ? undefined : commonest(fit, Math.min(most, countEntries(fit.counts)));
   const blocks = (values: Fit["matrix"]) => {
     if (!common) return [byNextState(fit, values, "share")];
     const columns = {
@@ -108,7 +108,7 @@ export function commonestFigure(fit: Fit, { lower, upper, level }: TransitionInt
   };
 }
 
-function segmentBlocks({ segments, intervals }: Fit): Blocks {
+function segmentBlocks({ segments, intervals }: Fit, most: number): Blocks {
   if (!segments) return [];
   const fits = [...segments.values()];
   const columns = {
@@ -123,7 +123,7 @@ function segmentBlocks({ segments, intervals }: Fit): Blocks {
     ]),
     ...each.map(([name, fit]) =>
       section(`Segment ${name}`, [
-        ...moves(fit, intervals && transitionIntervals(fit, { level: intervals.level })),
+        ...moves(fit, most, intervals && transitionIntervals(fit, { level: intervals.level })),
         neverLeft(fit),
       ]),
     ),

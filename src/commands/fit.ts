@@ -41,7 +41,7 @@ const fit = command({
     const problem = "`draws` needs every sequence in memory.";
     throw new InputError("not-applicable", problem, "Give it a log alone, without `merge`, `segment` or a query.");
   },
-  describe: (result, _inputs, _options, draw) => fitBlocks(result, draw),
+  describe: (result, _inputs, { mostShown }, draw) => fitBlocks(result, draw, mostShown),
   output: {
     ...chainOutput((result: Fit) => result),
     help: "write the chain to a .json file, which keeps its counts, or to .csv, .tsv, .mtx or .dot",

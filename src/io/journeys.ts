@@ -1,4 +1,4 @@
-import { amountsOf, journeysOf, NO_CHANNEL } from "../attribution/events.js";
+import { amountsOf, journeysOf, NO_CHANNEL, requireOneMark } from "../attribution/events.js";
 import { JourneyBuilder, type Journeys } from "../attribution/journeys.js";
 import { framesOf, unvaluedNotes } from "../attribution/marks.js";
 import { placed } from "../chain/draft.js";
@@ -8,6 +8,7 @@ import { checkKeys } from "../core/options.js";
 import { readLogWith } from "./log/columns.js";
 import type { ColumnName, LogOptions } from "./log/options.js";
 import type { ReadLog } from "./log/read.js";
+import { columnsAre } from "./records.js";
 import type { Source } from "./source.js";
 
 export const JOURNEY_LOG_KEYS = [
@@ -71,8 +72,8 @@ export async function readJourneys(sources: Source | readonly Source[], options:
   const all = [sources].flat();
   try {
     const log = await readLogWith(all, reading, ["conversions"]);
-    if (log.layout !== "long" && conversions !== undefined && conversion === undefined)
-      return countedPaths(log, options);
+    requireOneMark(options, log.header && columnsAre(log.header));
+    if (log.layout !== "long" && conversions !== undefined) return countedPaths(log, options);
     const [counts, worth] = [conversions && "conversions", value && "value"] as (string | undefined)[];
     return journeysOf(withValuesOnce(log), { conversion, conversions: counts, loss, value: worth, ties: rest.ties });
   } catch (error) {

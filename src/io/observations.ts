@@ -1,7 +1,6 @@
 import { mergeTwins } from "../chain/names.js";
 import { InputError } from "../core/errors.js";
 import {
-  CHANGES,
   type Changes,
   type Observed,
   type ObservedAs,
@@ -11,7 +10,7 @@ import {
 } from "../core/observations.js";
 import { checkKeys, oneOf } from "../core/options.js";
 import { counted, listed, quote } from "../core/words.js";
-import { changesIn } from "./changes.js";
+import { headFor, withChanges } from "./changes.js";
 import { isFasta, readFasta } from "./fasta.js";
 import { opened } from "./opening.js";
 import { columnsAre, namedColumn, type Records, readRecords, type TableOptions } from "./records.js";
@@ -61,15 +60,12 @@ export function readObservations<Kind extends Observed["kind"]>(
   checkKeys("readObservations", options, KEYS);
   if (options.as !== undefined) oneOf(options.as, "as", ["numbers", "symbols"]);
   if (options.labels !== undefined) oneOf(options.labels, "labels", ["keep", "merge"]);
-  const changes = oneOf(options.changes ?? options.known?.changes ?? "none", "changes", [...CHANGES, "none"]);
   return opened(source, async (whole) => {
     const notes: string[] = [];
     const seen = isFasta(whole.name, whole.bytes)
       ? lettersOf(await toUtf8(whole.bytes, options.encoding), options, notes)
       : await tableOf(await readRecords(whole, options, headerTest(options)), options, notes);
-    const observations = changes === "none" ? seen : changesIn(seen, changes);
-    if (changes !== "none" && !options.changes)
-      notes.push(`Took \`changes: ${changes}\`, as when the model was fitted.`);
+    const observations = withChanges(seen, options, notes);
     return { observations: { ...observations, file: source.name } as ObservedAs<Kind>, notes };
   });
 }
@@ -122,9 +118,16 @@ async function tableOf(table: Records, given: ObservationOptions, notes: string[
   return seen.kind === "symbols" ? settled(seen, table, options, notes) : seen;
 }
 
+/** Where a model's columns stand, under their own names or those of their changes; -1 where they do not. */
+export function knownColumns(names: string[], known: ObservationOptions["known"]): number[] | undefined {
+  const place = (name: string) => names.findIndex((each) => simplified(each) === simplified(name));
+  const levels = known?.columns?.map(place);
+  return levels?.includes(-1) ? known?.columns?.map((name) => place(headFor(name, known.changes))) : levels;
+}
+
 function namedColumns(table: Records, { column, known }: ObservationOptions): number[] | undefined {
   const asked = column === undefined ? undefined : [column].flat().map((name) => namedColumn(table, name, "column"));
-  const found = known?.columns?.map((name) => table.names.findIndex((each) => simplified(each) === simplified(name)));
+  const found = knownColumns(table.names, known);
   const own = table.headerLine === undefined || found?.includes(-1) ? undefined : found;
   // The model's own columns keep the model's order, in whichever they were named.
   return !asked || (own?.length === asked.length && own.every((at) => asked.includes(at))) ? own : asked;

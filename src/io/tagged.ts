@@ -1,7 +1,8 @@
 import { InputError } from "../core/errors.js";
 import { asObserved, type Observed, type SeenSymbols } from "../core/observations.js";
 import { counted, quote } from "../core/words.js";
-import { type ObservationOptions, readObservations } from "./observations.js";
+import { withChanges } from "./changes.js";
+import { knownColumns, type ObservationOptions, readObservations } from "./observations.js";
 import { opened } from "./opening.js";
 import { columnsAre, columnsLike, namedColumn, type Records, readRecords } from "./records.js";
 import { endingOf, type Source } from "./source.js";
@@ -72,7 +73,8 @@ async function tableOf(source: Source, { tag: asked, ...options }: TaggedOptions
     options.id ??
     names.find((name) => name === options.known?.id) ??
     columnsLike(names, /^(sentence|sent|sequence|seq)(id|#|no|num|number|idx)?$/).map((at) => names[at])[0];
-  const known = options.known?.columns?.every((name) => names.includes(name)) ? options.known.columns : undefined;
+  const places = knownColumns(names, options.known);
+  const known = places?.includes(-1) ? undefined : places?.map((at) => names[at]);
   const taken = [id, options.index].flatMap((name) => (name === undefined ? [] : namedColumn(table, name, "id")));
   const rest = names.filter((_, at) => at !== tag && !taken.includes(at));
   const words = columnsLike(rest, WORD).map((at) => rest[at]);
@@ -81,15 +83,16 @@ async function tableOf(source: Source, { tag: asked, ...options }: TaggedOptions
     const mend = `Name it with \`column\`, and the hidden states with \`tag\`. ${columnsAre(names)}`;
     throw new InputError("ambiguous", "It is not clear which column was observed.", mend);
   }
-  const reading = { ...options, id, column, labels: options.labels ?? "keep" } as const;
-  const { observations, notes } = await readObservations(source, reading);
+  const reading = { ...options, id, column, labels: options.labels ?? "keep", changes: "none" } as const;
+  const { observations: levels, notes } = await readObservations(source, reading);
   if (options.id === undefined && id !== undefined)
     notes.push(`Took the column ${quote(String(id))} to tell sequences apart.`);
-  const ends = id === undefined ? endsAtGaps(observations) : observations.ends;
+  const ends = id === undefined ? endsAtGaps(levels) : levels.ends;
   if (id === undefined && options.column === undefined && ends.length === 1) refuseForgottenId(rest);
-  if (tag === undefined) return { observations: { ...observations, ends }, notes };
+  const observations = withChanges({ ...levels, ends }, options, notes);
+  if (tag === undefined) return { observations, notes };
   const tags = await readObservations(source, { ...reading, column: names[tag], as: "symbols", known: undefined });
-  return { observations: { ...observations, ends }, tags: { ...tags.observations, ends }, notes };
+  return { observations, tags: { ...tags.observations, ends }, notes };
 }
 
 /** Without a header, the first word would be lost as one. */

@@ -17,8 +17,8 @@ export interface Column {
   ends?: [lower: Column["values"], upper: Column["values"]];
 }
 
-/** A sentence with numbers in it. The renderer rounds them. */
-export type Phrase = readonly (string | { style: Style; value: Scalar })[];
+/** A sentence with numbers in it. The renderer rounds them. A number with `ends` is followed by their text. */
+export type Phrase = readonly (string | { style: Style; value: Scalar; ends?: Cell[] })[];
 
 /** What a report is made of. Blocks point at a result's arrays; a renderer rounds them and cuts them to size. */
 export type Block =

@@ -96,8 +96,9 @@ function mergedPhrase(phrase: Phrase, others: Phrase[]): Phrase {
   let figure = 0;
   return phrase.flatMap((piece): Phrase => {
     if (typeof piece === "string") return [piece];
-    const text = spelt(lows[figure]?.value ?? null, highs[figure++]?.value ?? null, piece.style);
-    return text ? [piece, ` (${text})`] : [piece];
+    const ends = [lows[figure]?.value ?? null, highs[figure++]?.value ?? null];
+    const text = spelt(ends[0], ends[1], piece.style);
+    return text ? [{ ...piece, ends }, ` (${text})`] : [piece];
   });
 }
 

@@ -4,7 +4,7 @@ import { listed } from "../core/words.js";
 import { formatFraction } from "../exact/fraction.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
 import { type Matrix, rowOf } from "../linalg/matrix.js";
-import { type Block, type Blocks, type Cell, type Phrase, present } from "./blocks.js";
+import { type Block, type Blocks, type Cell, present } from "./blocks.js";
 import { type Figure, isFigure } from "./figure.js";
 import { formatPhrase } from "./numbers.js";
 
@@ -18,6 +18,8 @@ export interface Sheet {
   names: string[];
   rows(): Iterable<(string | number | null)[]>;
 }
+
+const SIDES = ["lower", "upper"];
 
 export function picturesIn(blocks: Blocks): Part<Figure>[] {
   return leavesOf(blocks).flatMap(({ content }) => (isFigure(content) ? { title: content.words.title, content } : []));
@@ -40,12 +42,8 @@ function leavesOf(blocks: Blocks, title = ""): Part<Block>[] {
   );
 }
 
-function sheetOf(block: Block): Sheet | undefined {
-  if (block.kind === "facts") {
-    const value = (phrase: Phrase) =>
-      phrase.length === 1 && typeof phrase[0] !== "string" ? plain(phrase[0].value) : formatPhrase(phrase);
-    return { names: ["name", "value"], rows: () => block.facts.map(([name, phrase]) => [name, value(phrase)]) };
-  }
+export function sheetOf(block: Block): Sheet | undefined {
+  if (block.kind === "facts") return sheetOfFacts(block.facts);
   if (block.kind !== "table" && block.kind !== "matrix") return undefined;
   const sheet = (names: string[], cells: (row: number) => Cell[]): Sheet => ({
     names: [block.head ?? "", ...names],
@@ -64,13 +62,34 @@ function sheetOf(block: Block): Sheet | undefined {
   const columns = block.columns.flatMap(([name, { values, ends }], at) => {
     const figure = block.columns[at - 1]?.[0] ?? name;
     return ends
-      ? ends.map((end, side) => [`${figure} ${side ? "upper" : "lower"}`, end] as const)
-      : [[name, values] as const];
+      ? SIDES.map(
+          (side, end) => [`${figure} ${side}`, (row: number) => inOrder(ends[0][row], ends[1][row])[end]] as const,
+        )
+      : [[name, (row: number) => values[row]] as const];
   });
   return sheet(
     columns.map(([name]) => name),
-    (row) => columns.map(([, values]) => values[row]),
+    (row) => columns.map(([, cell]) => cell(row)),
   );
+}
+
+/** A fact that starts with a number has that as its value, and its further words as a remark. */
+function sheetOfFacts(facts: Extract<Block, { kind: "facts" }>["facts"]): Sheet {
+  const rows = facts.map(([name, phrase]) => {
+    const [first] = phrase;
+    if (typeof first === "string") return [name, formatPhrase(phrase)];
+    const [lower = null, upper = null] = first.ends ?? [];
+    const remark = formatPhrase(phrase.slice(first.ends ? 2 : 1)).replace(/^[,\s]+/, "");
+    return [name, ...[first.value, ...inOrder(lower, upper)].map(plain), remark || null];
+  });
+  const names = ["name", "value", ...SIDES, "remark"];
+  const used = (_: unknown, at: number) => rows.some((row) => (row[at] ?? null) !== null);
+  return { names: names.filter(used), rows: () => rows.map((row) => names.map((_, at) => row[at]).filter(used)) };
+}
+
+/** A falling function of a figure swaps the ends of its interval. */
+function inOrder(one: Cell, other: Cell): Cell[] {
+  return typeof one === "number" && typeof other === "number" && one > other ? [other, one] : [one, other];
 }
 
 function plain(cell: Cell): string | number | null {

@@ -24,11 +24,11 @@ export default command({
     const path = segments ? undefined : pathLabels(decoding);
     return { ...decoding, ids: observations.ids, path, segments, [WHOLE]: decoding };
   },
-  describe: ({ logProbability, [WHOLE]: decoding }, { model, observations }, _, draw) => [
+  describe: ({ logProbability, [WHOLE]: decoding }, { model, observations }, { mostShown }, draw) => [
     facts({ "Log-probability": [amount(logProbability), `, of the path and its ${sizeOf(observations)}`] }),
     draw && regimesOf(draw, model, observations, decoding),
     draw && fitsTrellis(model, observations) && draw.trellisFigure(observations, trellis(model, observations)),
-    segmentTable(decoding, observations),
+    segmentTable(decoding, observations, { mostShown }),
   ],
   output: {
     help: "write each step's state to a .csv or .tsv file",

@@ -139,10 +139,14 @@ export function accuracyFacts({ tagged, accuracy, baseline, unseen, unseenAccura
 export const SEGMENT_WORDS = { state: "state", id: "id", start: "start", end: "end", steps: "steps" };
 
 /** With `only`, the table has no more rows than that, and does not say that it was cut. */
-export function segmentTable(decoding: Path, seen: Observed, words = SEGMENT_WORDS, only?: number): Block {
+export function segmentTable(
+  decoding: Path,
+  seen: Observed,
+  { words = SEGMENT_WORDS, only = Infinity, mostShown = MOST_LISTED } = {},
+): Block {
   const rows = [];
   let size = 0;
-  for (const segment of namedSegments(decoding, seen)) if (size++ < MOST_LISTED) rows.push(segment);
+  for (const segment of namedSegments(decoding, seen)) if (size++ < mostShown) rows.push(segment);
   const ends = seen.index ? texts : counts;
   const columns = {
     [words.id]: seen.ends.length > 1 && texts(rows.map(({ id }) => id as string)),
@@ -150,7 +154,7 @@ export function segmentTable(decoding: Path, seen: Observed, words = SEGMENT_WOR
     [words.end]: ends(rows.map(({ end }) => end)),
     [words.steps]: counts(rows.map(({ steps }) => steps)),
   };
-  return table({ size: Math.min(size, only ?? size), names: rows.map(({ state }) => state) }, columns, {
+  return table({ size: Math.min(size, only), names: rows.map(({ state }) => state) }, columns, {
     head: words.state,
   });
 }

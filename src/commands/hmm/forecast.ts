@@ -17,10 +17,11 @@ export default command({
   inputs: { model: hmmFile, observations: seenFile },
   options: { steps: number("how many steps ahead (default: 1)", "N") },
   run: ({ model, observations }, { steps }) => ({ ...forecast(model, observations, { steps }), ids: observations.ids }),
-  describe(result, { model, observations }, _, draw) {
-    const { rows, head } = stepLabels(ahead(result, observations));
+  describe(result, { model, observations }, { mostShown }, draw) {
+    const { rows, head } = stepLabels(ahead(result, observations), mostShown);
     const [hidden, shown] = columnsOf(result, model).map(
-      (columns) => columns.length > 0 && table(rows, columns.slice(0, MOST_COLUMNS), { head }),
+      (columns) =>
+        columns.length > 0 && table(rows, columns.slice(0, Math.max(mostShown ?? 0, MOST_COLUMNS)), { head }),
     );
     const steps = Array.from({ length: result.steps }, (_, at) => at + 1);
     const words = { title: "The hidden state ahead", x: "steps ahead", y: "probability" };
@@ -66,7 +67,7 @@ function columnsOf({ states, distributions, symbols, probabilities, means, sd }:
     split(distributions, (at) => labels[at], shares),
     [
       ...split(probabilities, (at) => symbols?.names?.[at] as string, shares),
-      ...split(means, named("mean"), amounts),
+      ...split(means, named(model.changes ? "mean change" : "mean"), amounts),
       ...split(sd, named("sd"), amounts),
     ],
   ];

@@ -18,8 +18,8 @@ export function posteriorCommand(name: string, summary: string, infer: typeof sm
     inputs: { model: hmmFile, observations: seenFile },
     options: {},
     run: ({ model, observations }) => ({ ...infer(model, observations), ids: observations.ids }),
-    describe(result, { observations }, _, draw) {
-      const { rows, head } = stepLabels(observations);
+    describe(result, { observations }, { mostShown }, draw) {
+      const { rows, head } = stepLabels(observations, mostShown);
       return [
         facts({ "Log-likelihood": [amount(result.logLikelihood), `, of ${sizeOf(observations)}`] }),
         draw?.regimesFigure(observations, result),

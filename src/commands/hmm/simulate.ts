@@ -23,9 +23,9 @@ export default command({
     const drawn = simulate(model, { steps: steps as number, paths, seed });
     return { ...drawn, path: pathLabels(drawn), [WHOLE]: drawn };
   },
-  describe({ [WHOLE]: drawn }, { model }, _, draw) {
-    const { rows, head } = stepLabels(drawn);
-    const path = drawn.path.subarray(0, MOST_LISTED);
+  describe({ [WHOLE]: drawn }, { model }, { mostShown = MOST_LISTED }, draw) {
+    const { rows, head } = stepLabels(drawn, mostShown);
+    const path = drawn.path.subarray(0, mostShown);
     const cells = Array.from(path, (_, step) => cellsAt(drawn, step));
     const style = typeof cells[0][0] === "string" ? texts : amounts;
     const columns = namesOf(model, drawn).map((name, at) => [name, style(cells.map((row) => row[at]))] as const);
@@ -55,6 +55,6 @@ function cellsAt({ sequences }: Simulation, step: number): (string | number)[] {
   return typeof item === "object" ? Array.from(item) : [item];
 }
 
-function namesOf({ columns }: Hmm, drawn: Simulation): readonly string[] {
-  return columns ?? valueNames(cellsAt(drawn, 0).length);
+function namesOf(model: Hmm, drawn: Simulation): readonly string[] {
+  return valueNames(model, cellsAt(drawn, 0).length);
 }

@@ -2,6 +2,7 @@ import type { Labels } from "../../core/labels.js";
 import type { Observed } from "../../core/observations.js";
 import { sequenceStart } from "../../core/sequences.js";
 import { eachSegment, type Path } from "../../hmm/segments.js";
+import { headFor } from "../../io/changes.js";
 import { separatorFor } from "../../io/source.js";
 import { writeRecords } from "../../io/write-csv.js";
 
@@ -10,8 +11,8 @@ type Cell = string | number | null;
 /** Under this key, a result keeps what its report needs and its JSON does not. */
 export const WHOLE = Symbol("whole");
 
-/** Tables in a report show no more rows than this, unless `--top` asks. */
-export const MOST_LISTED = 100_000;
+/** A report shows no more rows than this, unless it says so. */
+export const MOST_LISTED = 1000;
 
 const idOf = ({ ids }: Pick<Observed, "ids">, sequence: number) => ids?.[sequence] ?? String(sequence);
 
@@ -32,10 +33,13 @@ function stepColumns(seen: Pick<Observed, "ends" | "ids" | "index">, idName = "i
 }
 
 /** The steps as the heads of a report's rows. */
-export function stepLabels(seen: Pick<Observed, "ends" | "ids" | "index">): { rows: Labels; head: string } {
+export function stepLabels(
+  seen: Pick<Observed, "ends" | "ids" | "index">,
+  most = MOST_LISTED,
+): { rows: Labels; head: string } {
   const { names: heads, cells } = stepColumns(seen);
   const names: string[] = [];
-  for (const row of cells()) if (names.push(row.join(" ")) === MOST_LISTED) break;
+  for (const row of cells()) if (names.push(row.join(" ")) === most) break;
   return { rows: { size: seen.ends[seen.ends.length - 1], names }, head: heads.join(" ") };
 }
 
@@ -55,9 +59,11 @@ export function writeSteps(
   return writeRecords([...columns.names, ...names], rows(), separatorFor(file));
 }
 
-/** The names of observed columns that have none. */
-export const valueNames = (length: number) =>
-  Array.from({ length }, (_, at) => (length > 1 ? `value${at + 1}` : "value"));
+/** The heads of observed columns, which may have no names. */
+export function valueNames({ columns, changes }: Pick<Observed, "columns" | "changes">, length: number): string[] {
+  const name = (at: number) => columns?.[at] ?? (length > 1 ? `value${at + 1}` : "value");
+  return Array.from({ length }, (_, at) => headFor(name(at), changes));
+}
 
 /** Lazily, so that a long path is not held as text. */
 export function pathLabels({ states, path }: { states: Labels; path: Iterable<number> }): Iterable<string> {

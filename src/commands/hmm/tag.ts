@@ -36,10 +36,10 @@ export default command({
       : [];
     return { ...tagging, path: pathLabels(tagging), notes, [WHOLE]: tagging };
   },
-  describe({ [WHOLE]: tagging }, { text: { observations } }) {
+  describe({ [WHOLE]: tagging }, { text: { observations } }, { mostShown }) {
     const { states, path, ends } = tagging;
     const accuracy = tagging.accuracy !== undefined && accuracyFacts(tagging as Accuracy);
-    if (observations.kind === "numbers") return [accuracy, segmentTable(tagging, observations)];
+    if (observations.kind === "numbers") return [accuracy, segmentTable(tagging, observations, { mostShown })];
     const items = Array.from(ends.subarray(0, SHOWN_SENTENCES), (end, sentence) => {
       const first = sequenceStart(ends, sentence);
       const word = (_: unknown, at: number) =>
@@ -59,7 +59,7 @@ export default command({
   output: {
     help: "write each word and its tag to a .csv or .tsv file",
     write({ states, [WHOLE]: { path } }, file, { text: { observations: seen } }) {
-      const names = seen.columns ?? (seen.kind === "symbols" ? ["word"] : valueNames(seen.width));
+      const names = seen.kind === "symbols" ? (seen.columns ?? ["word"]) : valueNames(seen, seen.width);
       const shown = (step: number) =>
         seen.kind === "symbols"
           ? [shownAt(seen, step)]

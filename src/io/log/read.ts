@@ -18,6 +18,8 @@ import { ambiguousDates, eitherWay, firstDoubt, readingsOf, requireZones, unread
 /** A log, with the further columns that were asked for: a value for each event, NaN or -1 where a cell is empty. */
 export interface ReadLog extends Log {
   layout: "long" | "wide" | "paths" | "fasta";
+  /** The names of all the columns, if the table has any. */
+  header?: string[];
   numbers: Record<string, Float64Array>;
   texts: Record<string, Coded>;
   notes: string[];
@@ -62,6 +64,7 @@ export async function readLog(sources: Source | readonly Source[], options: LogO
     return {
       ...log,
       layout: tables[0].layout.kind,
+      ...(tables[0].head.isHeaded && { header: tables[0].head.names }),
       numbers: byEvent(collected.numbers, (column) => gathered(column, rows)),
       texts: byEvent(collected.texts, ({ labels, codes }) => ({ labels, codes: gathered(codes, rows) })),
       notes: [...tableNotes(tables), ...(log.notes ?? [])],

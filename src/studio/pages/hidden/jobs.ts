@@ -67,7 +67,7 @@ export async function pictures(input: {
     trellis: fitsTrellis(model, opening) ? trellisFigure(opening, trellis(model, opening)) : undefined,
     states: await renderHtml([stateTable(model, input.heads)]),
     transitions: await renderHtml([matrix(model.states, model.states, model.transition)]),
-    segments: await renderHtml([segmentTable(decoding, seen, input.heads, SHOWN_SEGMENTS)]),
+    segments: await renderHtml([segmentTable(decoding, seen, { words: input.heads, only: SHOWN_SEGMENTS })]),
     segmentCount: [...namedSegments(decoding, seen)].length,
   };
 }
