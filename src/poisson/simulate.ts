@@ -54,7 +54,7 @@ const [MOST_PATHS, MOST_HELD, MOST_EVENTS, CHUNK] = [1e7, 5e7, 1e10, 8192];
 const LEVELS = [0.05, 0.5, 0.95, 0.99];
 
 /**
- * Random paths of a Poisson process. A path depends on the seed and its own number alone, and its times not on `size`.
+ * Random paths of a Poisson process. A path does not depend on how many follow it, nor its times on `size`.
  *
  * @example
  * const { paths, total } = simulate({ rate: 3, time: 10, size: { values: [2] }, seed: 1 });
@@ -124,11 +124,11 @@ function processOf(options: StreamOptions) {
     throw new InputError("bad-number", `The rate at time ${time} is ${here}.`, "Keep it from 0 to `maxRate`.");
   };
   function* chunks() {
+    const [clock, marks] = [generator(seed), generator(seed, 0, 1)];
     for (let path = 0; path < paths; path++) {
-      const [clock, marks] = [generator(seed, path), generator(seed, path, 1)];
       let expected = clock.exponential();
       do {
-        progress(options, "simulating", path, paths);
+        if (path % 256 === 0 || intensity.mean > 16) progress(options, "simulating", path, paths);
         const times: number[] = [];
         for (let drawn = 0; drawn < CHUNK && expected < intensity.mean; drawn++, expected += clock.exponential()) {
           const time = intensity.timeOf(expected);
