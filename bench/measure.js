@@ -5,7 +5,7 @@ import { InputError } from "ergodic";
 import { saveFile } from "ergodic/node";
 import { isCommand, rowsOf } from "./cases.js";
 
-/** How long a small call is repeated. The first half warms it up. */
+/** For how much CPU time a small call is repeated. The first half warms it up. */
 const SMALL_SECONDS = 0.3;
 
 const [family, index, scale, folder] = process.argv.slice(2);
@@ -34,7 +34,7 @@ async function prepare() {
 /** The median of warm calls. Each has a new input, since what is known of a model is kept with it. */
 async function repeat() {
   const times = [];
-  for (const begun = performance.now(); performance.now() - begun < 1000 * SMALL_SECONDS || times.length < 4; ) {
+  for (const begun = process.cpuUsage(); process.cpuUsage(begun).user < 1e6 * SMALL_SECONDS || times.length < 8; ) {
     const input = await row.make(size);
     const start = performance.now();
     const result = row.run(input, size);

@@ -16,8 +16,10 @@ export const MOST_WORK = 600 * SECOND;
 /** Spent on a chain that is too large for anything else, to see whether it settles. */
 const TRIAL_WORK = 4 * SECOND;
 const TRIAL_STEPS = 240;
-/** Spent on turning an estimate into a proof, or an acceptable bound into a good one. */
+/** Spent on turning an estimate into a proof. */
 export const PROOF_WORK = 10 * SECOND;
+/** Spent on turning an acceptable bound into a good one. */
+export const AIM_WORK = 1.5 * SECOND;
 /** Not worth a trial of anything else. */
 export const SLIGHT_WORK = SECOND / 10;
 
@@ -59,7 +61,7 @@ export function precisionFor(size: number, steps: number, goal: Goal, mustProve 
   const error = powerError(SINGLE, size, steps);
   if (error <= goal.aim) return SINGLE;
   const twofold = powerWork(TWOFOLD, size, steps);
-  if (twofold <= PROOF_WORK) return TWOFOLD;
+  if (twofold <= (error <= goal.limit ? AIM_WORK : PROOF_WORK)) return TWOFOLD;
   if (error <= goal.limit || !mustProve) return SINGLE;
   return twofold <= MOST_WORK ? TWOFOLD : undefined;
 }

@@ -5,7 +5,7 @@ import { type Dense, forEachInRow } from "../../linalg/matrix.js";
 import type { Table } from "../../linalg/product.js";
 import type { Moved } from "../forward.js";
 import { type Chain, MOST_DENSE_ENTRIES } from "../model.js";
-import { MOST_WORK, PROOF_WORK } from "../pace.js";
+import { AIM_WORK, MOST_WORK, PROOF_WORK } from "../pace.js";
 import { type Precision, powerError, raiseTable, SINGLE, TWOFOLD } from "../precision.js";
 import { fastestOf } from "./time.js";
 import { FULL_DEPTH, mostTicks } from "./weights.js";
@@ -42,7 +42,7 @@ export function squaringFor(
   if (chain.states.size ** 2 > MOST_DENSE_ENTRIES || single.work > MOST_WORK) return undefined;
   if (single.isProved && single.error <= goal.aim) return single;
   if (mayEstimate) return planIn(SINGLE, chain, time, { ...goal, limit: goal.aim }, rows);
-  return twofold.work <= PROOF_WORK ? twofold : single;
+  return twofold.work <= (single.isProved ? AIM_WORK : PROOF_WORK) ? twofold : single;
 }
 
 function planIn(precision: Precision, chain: Chain, time: number, goal: Goal, rows = 0): Squaring {
