@@ -4,13 +4,14 @@ import { type Dense, dense } from "./matrix.js";
 
 /** Up to 8 numbers lie in the array's own object. For more, a buffer of their own costs more than the work on them. */
 const [MOST_INLINE, MOST_SHARED, SLAB] = [8, 512, 8192];
-let [slab, taken] = [new ArrayBuffer(0), SLAB];
+let [slab, taken] = [new ArrayBuffer(0), 0];
 
 /** Small matrices share buffers, as Node's own do. */
 export function zeros(rows: number, columns: number): Dense {
   const length = rows * columns;
   if (length <= MOST_INLINE || length > MOST_SHARED) return dense(rows, columns, new Float64Array(length));
-  if (taken + length > SLAB) [slab, taken] = [new ArrayBuffer(8 * SLAB), 0];
+  // A buffer that a user has transferred to a worker has no length left.
+  if (8 * (taken + length) > slab.byteLength) [slab, taken] = [new ArrayBuffer(8 * SLAB), 0];
   taken += length;
   return dense(rows, columns, new Float64Array(slab, 8 * (taken - length), length));
 }

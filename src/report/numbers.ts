@@ -11,7 +11,7 @@ export function formatCell(value: Cell, style: Column["style"]): string {
   if (value === null || Number.isNaN(value)) return "-";
   if (typeof value === "string") return value;
   if (typeof value !== "number") return value.d === 0n ? formatCell(Number(value.n) / 0, style) : formatFraction(value);
-  if (!Number.isFinite(value)) return value > 0 ? "infinite" : "-infinite";
+  if (!Number.isFinite(value)) return value > 0 ? "infinite" : "minus infinity";
   if (value === 0) return "0";
   if (style === "count") return grouped(value);
   if (style === "bound") return roundedUp(value);
