@@ -219,3 +219,20 @@ test("attribute lists the columns when nothing marks the conversions", () => {
   const { stderr } = ergodic(["attribute", join(ROOT, "examples/journeys.csv")]);
   assert.match(stderr, /Nothing marks.*"path", "conversions", "losses" and "revenue"/);
 });
+
+test("an export holds what a report rounds or cuts", () => {
+  const ring = times(20, (at) => `s${at},s${(at + 1) % 20},1\n`).join("");
+  const { json, rows, text } = workplace({ "ring.csv": `from,to,probability\n${ring}s,s0,1\n` });
+  const example = (name) => join(ROOT, "examples", name);
+  const { mean } = json("diagnose", example("draws.csv"), "--export", "a.csv");
+  assert.equal(Number(rows("a.csv")[1][1]), mean[0]);
+  const { means } = json("kalman", "smooth", example("cart.json"), example("cart.csv"), "--export", "b.csv");
+  const [names, ...steps] = rows("b.csv");
+  assert.deepEqual(names, ["step", "position", "position ±", "speed", "speed ±"]);
+  assert.deepEqual(
+    steps.map((row) => [Number(row[1]), Number(row[3])]),
+    means,
+  );
+  json("classify", "ring.csv", "--export", "c.csv");
+  assert.equal(text("c.csv").match(/s\d+/g).length, 20);
+});

@@ -1,10 +1,10 @@
 import { type Check, check } from "../estimate/check/check.js";
 import { assumptionName } from "../estimate/check/verdict.js";
-import { amounts, type Blocks, count, counts, facts, note, section, shares, table, texts } from "../report/blocks.js";
+import { type Blocks, count, counts, facts, note, section, table, texts } from "../report/blocks.js";
 import { command, type Pictures } from "./command.js";
 import { logInput } from "./log-input.js";
 import { number } from "./option.js";
-import { pValues, rough } from "./test-report.js";
+import { pValues, roughly } from "./test-report.js";
 
 export default command({
   summary: "whether a Markov chain describes a log: its order, and changes over time or between segments",
@@ -29,11 +29,21 @@ export default command({
 function testBlocks({ tests, significance }: Check): Blocks {
   if (tests.length === 0) return [];
   const columns = {
-    "G²": amounts(tests.map(({ statistic }) => rough(statistic, 4))),
-    "by chance": amounts(tests.map(({ expected }) => rough(expected, 3))),
+    "G²": roughly(
+      tests.map(({ statistic }) => statistic),
+      4,
+    ),
+    "by chance": roughly(
+      tests.map(({ expected }) => expected),
+      3,
+    ),
     p: pValues(tests.map(({ pValue }) => pValue)),
     "adjusted p": pValues(tests.map(({ adjustedPValue }) => adjustedPValue)),
-    effect: shares(tests.map(({ effect, rejected }) => (rejected ? rough(effect, 2) : null))),
+    effect: roughly(
+      tests.map(({ effect, rejected }) => (rejected ? effect : null)),
+      2,
+      "share",
+    ),
     "": texts(tests.map(({ rejected }) => (rejected ? "rejected" : ""))),
   };
   return [
@@ -48,12 +58,24 @@ function testBlocks({ tests, significance }: Check): Blocks {
 
 function orderBlocks({ orders, order }: Check, draw?: Pictures): Blocks {
   const columns = {
-    "G²": amounts(orders.map(({ statistic }) => (statistic === undefined ? null : rough(statistic, 4)))),
+    "G²": roughly(
+      orders.map(({ statistic }) => statistic ?? null),
+      4,
+    ),
     degrees: counts(orders.map(({ degrees }) => degrees ?? null)),
     p: pValues(orders.map(({ pValue }) => pValue ?? null)),
-    AIC: amounts(orders.map(({ aic }) => rough(aic, 4))),
-    BIC: amounts(orders.map(({ bic }) => rough(bic, 4))),
-    "held-out bits": amounts(orders.map(({ heldOut }) => rough(heldOut, 5))),
+    AIC: roughly(
+      orders.map(({ aic }) => aic),
+      4,
+    ),
+    BIC: roughly(
+      orders.map(({ bic }) => bic),
+      4,
+    ),
+    "held-out bits": roughly(
+      orders.map(({ heldOut }) => heldOut),
+      5,
+    ),
   };
   const names = orders.map((each) => `order ${each.order}`);
   const saved = orders.map(({ heldOut }) => orders[0].heldOut - heldOut);

@@ -1,11 +1,11 @@
 import { counted } from "../core/words.js";
 import { type Change, type Comparison, compare } from "../estimate/compare.js";
-import { amount, amounts, type Block, note, shares, table, texts } from "../report/blocks.js";
+import { amount, type Block, note, shares, table, texts } from "../report/blocks.js";
 import { intervalColumn, intervalHead } from "../report/intervals.js";
 import { chainFile } from "./chain-input.js";
 import { command } from "./command.js";
 import { intervalOptions, number } from "./option.js";
-import { pValues, pValueText, rough } from "./test-report.js";
+import { pValues, pValueText, rough, roughly } from "./test-report.js";
 
 /** Rows of the table and bars of the picture. */
 const MOST_SHOWN = 12;
@@ -29,7 +29,7 @@ export default command({
     const columns = {
       first: shares(column("first")),
       second: shares(column("second")),
-      difference: amounts(column("difference").map((difference) => rough(difference, 3))),
+      difference: roughly(column("difference"), 3),
       [intervalHead(level)]: test && intervalColumn(column("lower"), column("upper"), "amount"),
       "adjusted p": test && pValues(column("adjustedPValue")),
       "": test && texts(column("differs").map((differs) => (differs ? "differs" : ""))),

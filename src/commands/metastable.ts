@@ -9,6 +9,7 @@ import {
   bound,
   counts,
   facts,
+  lists,
   matrix,
   note,
   section,
@@ -69,7 +70,10 @@ function setBlocks(result: Metastable, time: Chain["time"], draw?: Pictures): Bl
     "chance of staying": time === "discrete" && shares(sets.map(({ stay }) => stay)),
     "mean visit": amounts(sets.map(({ meanVisit }) => meanVisit)),
     size: counts(sets.map(({ states }) => states.length)),
-    "states, likeliest first": texts(sets.map(({ states }) => listed(states, 5))),
+    "states, likeliest first": lists(
+      sets.map(({ states }) => states),
+      5,
+    ),
   };
   return [
     section("Nearly closed groups", [

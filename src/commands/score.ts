@@ -11,7 +11,7 @@ import { amount, amounts, type Blocks, count, counts, facts, note, section, tabl
 import { command, type Input, optionFile, type Pictures } from "./command.js";
 import { logFile, openAll } from "./log-input.js";
 import { flag, number } from "./option.js";
-import { rough } from "./test-report.js";
+import { roughly } from "./test-report.js";
 
 const [MOST_SHOWN, MOST_POINTS] = [10, 400];
 
@@ -92,7 +92,7 @@ function oddBlocks(result: Scores, noun: string, draw?: Pictures): Blocks {
   const columns = {
     moves: counts(result.transitions),
     "log-likelihood": amounts(result.logLikelihood),
-    oddness: amounts(oddness.map((each) => rough(each, 3))),
+    oddness: roughly(oddness, 3),
     unseen: unseen.some(Boolean) && counts(unseen),
     "least likely move": texts(result.rarest),
   };
@@ -118,7 +118,10 @@ function oddsBlocks(
   const columns = {
     moves: counts(transitions),
     "log odds": amounts(logOdds),
-    "bits a move": amounts(logOdds.map((odds, row) => rough(odds / Math.LN2 / transitions[row], 3))),
+    "bits a move": roughly(
+      logOdds.map((odds, row) => odds / Math.LN2 / transitions[row]),
+      3,
+    ),
     likelier: texts(Array.from(logOdds, (odds) => (odds > 0 ? "first" : odds < 0 ? "second" : "neither"))),
   };
   const parts = {

@@ -55,7 +55,7 @@ const plain = command({
   run: ({ model }, options) => runSimulation(model, options, { simulate, simulateStream }),
   describe: (result, { model }, options, draw) => [
     // Paths that are streamed may be too many to hold.
-    ...(!options.csv && result.paths ? pathBlocks(result.paths, result.times) : []),
+    ...(!options.csv && result.paths ? pathBlocks(result.paths, result.times, options.mostShown) : []),
     ...occupancyBlocks(result, draw),
     setSection(result.sets),
     result.arrival && arrivalSection(result.arrival, options),
@@ -71,8 +71,8 @@ const plain = command({
 
 export default withSchedules(plain, "simulate", "simulate examples/ageing.csv --from well --paths 3");
 
-function pathBlocks(paths: string[][], times?: number[][]): (Block | false)[] {
-  const most = (paths.length === 1 ? 10 : times ? 1 / 2 : 1) * SHOWN_STATES;
+function pathBlocks(paths: string[][], times?: number[][], mostShown?: number): (Block | false)[] {
+  const most = mostShown === Infinity ? mostShown : (paths.length === 1 ? 10 : times ? 1 / 2 : 1) * SHOWN_STATES;
   const line = (path: string[], index = 0) => {
     const event = (state: string, at: number) =>
       times && at > 0 ? `${state} at ${formatCell(times[index][at], "amount")}` : state;

@@ -3,7 +3,7 @@ import type { Imbalance } from "../chain/recurrence.js";
 import type { Language } from "../core/language.js";
 import { listed } from "../core/words.js";
 import type { Scalar } from "../linalg/arithmetic.js";
-import { amount, type Blocks, counts, note, table, texts } from "../report/blocks.js";
+import { amount, type Blocks, counts, lists, note, table, texts } from "../report/blocks.js";
 import { VERDICT_WORDS } from "./verdict-words.js";
 
 /** What kind of chain it is, and what that means for its long run, in plain words. */
@@ -36,7 +36,7 @@ export function classBlocks({ classes, time }: Classification): Blocks {
     kind: texts(classes.map(kindOf)),
     size: counts(classes.map(({ states }) => states.length)),
     period: time === "discrete" && counts(classes.map(({ period }) => period)),
-    states: texts(classes.map(({ states }) => listed(states))),
+    states: lists(classes.map(({ states }) => states)),
   };
   const cycles = classes
     .flatMap(({ cyclicClasses }, at) => (cyclicClasses ? [{ cyclicClasses, at }] : []))

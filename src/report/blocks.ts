@@ -1,5 +1,6 @@
 import type { Step } from "../chain/explain.js";
 import type { Labels } from "../core/labels.js";
+import { listed } from "../core/words.js";
 import type { Entries, Scalar } from "../linalg/arithmetic.js";
 import type { Matrix } from "../linalg/matrix.js";
 import type { Figure } from "./figure.js";
@@ -13,6 +14,8 @@ export type Cell = Scalar | string | null;
 export interface Column {
   style: Style | "text";
   values: Entries<Cell> | readonly Cell[];
+  /** What a rounded or cut cell stands for, which is what an export holds. */
+  whole?(row: number): Cell;
   /** The numbers behind a column of intervals. */
   ends?: [lower: Column["values"], upper: Column["values"]];
 }
@@ -89,6 +92,21 @@ export const shares = (values: Column["values"]): Column => ({ style: "share", v
 export const amounts = (values: Column["values"]): Column => ({ style: "amount", values });
 export const counts = (values: Column["values"]): Column => ({ style: "count", values });
 export const texts = (values: Column["values"]): Column => ({ style: "text", values });
+
+/** A column of numbers that a report shows as `shown` makes them, and an export as they are. */
+export function abridged(
+  values: ArrayLike<number | null>,
+  shown: (value: number, row: number) => Cell,
+  style: Style = "amount",
+): Column {
+  const cells = Array.from(values, (value, row) => (value === null ? null : shown(value, row)));
+  return { style, values: cells, whole: (row) => values[row] };
+}
+
+/** A column of lists of labels, of which a report shows the first few. */
+export function lists(items: readonly (readonly string[])[], most?: number): Column {
+  return { ...texts(items.map((each) => listed(each, most))), whole: (row) => items[row].join(", ") };
+}
 
 export const share = (value: Scalar) => ({ style: "share", value }) as const;
 export const amount = (value: Scalar) => ({ style: "amount", value }) as const;

@@ -59,13 +59,13 @@ export function sheetOf(block: Block): Sheet | undefined {
   }
   // The intervals of a matrix are on its own sheet.
   if (block.columns.every(([, { ends }]) => ends)) return undefined;
-  const columns = block.columns.flatMap(([name, { values, ends }], at) => {
+  const columns = block.columns.flatMap(([name, { values, whole, ends }], at) => {
     const figure = block.columns[at - 1]?.[0] ?? name;
     return ends
       ? SIDES.map(
           (side, end) => [`${figure} ${side}`, (row: number) => inOrder(ends[0][row], ends[1][row])[end]] as const,
         )
-      : [[name, (row: number) => values[row]] as const];
+      : [[name === "±" ? `${figure} ±` : name, whole ?? ((row: number) => values[row])] as const];
   });
   return sheet(
     columns.map(([name]) => name),

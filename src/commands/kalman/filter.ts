@@ -8,6 +8,6 @@ export default command({
   inputs: { model: linearFile, observations: seriesFile },
   options: {},
   run: ({ model, observations }, options) => filter(model, observations, options),
-  describe: (result, inputs, _options, draw) => describeEstimates(result, inputs, draw),
+  describe: describeEstimates,
   output: estimatesOutput,
 });

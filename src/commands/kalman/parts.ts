@@ -9,7 +9,8 @@ import { type FullModel, systemOf } from "../../kalman/model.js";
 
 import { gram, rootOf, times } from "../../linalg/roots.js";
 import { amount, amounts, type Block, type Blocks, facts, table } from "../../report/blocks.js";
-import type { Input, Pictures } from "../command.js";
+import type { Input, Pictures, Shown } from "../command.js";
+import { stepLabels } from "../hmm/steps.js";
 import { numberSeriesFile, observationFile } from "../observation-input.js";
 
 export const linearFile: Input<FullModel> = {
@@ -29,7 +30,7 @@ const deviationAt = ({ covariances }: Laws, step: number, part: number) =>
   Math.sqrt(covariances[step].values[part * (covariances[step].rows + 1)]);
 
 /** The mean and the standard deviation of each part at the steps from `first` on. */
-export function lawTable(parts: Labels, laws: Laws, steps: string[], head: string, first = 0): Block {
+export function lawTable(parts: Labels, laws: Laws, steps: readonly string[], head: string, first = 0): Block {
   const columns = labelsOf(parts).flatMap((name, part) => [
     [name, amounts(steps.map((_, at) => laws.means.values[(first + at) * parts.size + part]))] as const,
     ["±", amounts(steps.map((_, at) => deviationAt(laws, first + at, part)))] as const,
@@ -64,15 +65,23 @@ type Inputs = { model: FullModel; observations: SeenNumbers };
 
 const LAST_STEPS = 10;
 
-export function describeEstimates(result: Estimates, { model, observations }: Inputs, draw?: Pictures): Blocks {
+export function describeEstimates(
+  result: Estimates,
+  { model, observations }: Inputs,
+  { mostShown = LAST_STEPS }: Shown,
+  draw?: Pictures,
+): Blocks {
   const { ends, index } = observations;
   const [start, end] = [sequenceStart(ends, ends.length - 1), result.means.rows];
-  const first = Math.max(start, end - LAST_STEPS);
-  const steps = Array.from({ length: end - first }, (_, at) => index?.values[first + at] ?? String(first + at - start));
+  const whole = end <= mostShown ? stepLabels(observations, end) : undefined;
+  const first = whole ? 0 : Math.max(start, end - mostShown);
+  const steps =
+    whole?.rows.names ??
+    Array.from({ length: end - first }, (_, at) => index?.values[first + at] ?? String(first + at - start));
   const shown = first > 0 && `the last ${steps.length} of ${end.toLocaleString("en")}; -o FILE.csv writes all`;
   return [
     facts({ "log-likelihood": amount(result.logLikelihood), "steps shown": shown }),
-    lawTable(result.states, result, steps, index?.name ?? "step", first),
+    lawTable(result.states, result, steps, whole?.head ?? index?.name ?? "step", first),
     ...(draw ? signalFigures(result, { model, observations }, draw) : []),
   ];
 }

@@ -3,12 +3,11 @@ import { counted, grouped } from "../../core/words.js";
 import type { Diagnosis } from "../../mcmc/diagnostics/diagnose.js";
 import { remedyFor } from "../../mcmc/diagnostics/verdict.js";
 import {
-  amounts,
+  abridged,
   type Block,
   type Blocks,
   type Cell,
   type Column,
-  counts,
   note,
   section,
   table,
@@ -87,10 +86,9 @@ function summaryTable({
   essTail,
   mixed,
 }: Diagnosis): Block {
-  const rounded = (values: Float64Array) =>
-    amounts(Array.from(values, (value, at) => toError(value, standardError[at])));
+  const rounded = (values: Float64Array) => abridged(values, (value, at) => toError(value, standardError[at]));
   const sizes = (values: Float64Array) =>
-    counts(Array.from(values, (size, at) => (sd[at] > 0 ? Math.round(size) : null)));
+    abridged(values, (size, at) => (sd[at] > 0 ? Math.round(size) : null), "count");
   const columns: [string, Column][] = [
     ["mean", rounded(mean)],
     ["error", rounded(standardError)],
@@ -99,7 +97,7 @@ function summaryTable({
       `${+(100 * probability).toPrecision(10)}%`,
       rounded(value),
     ]),
-    ["R-hat", amounts(Array.from(rHat, (value) => (Number.isFinite(value) ? value.toFixed(3) : value)))],
+    ["R-hat", abridged(rHat, (value) => (Number.isFinite(value) ? value.toFixed(3) : value))],
     ["bulk ESS", sizes(essBulk)],
     ["tail ESS", sizes(essTail)],
   ];
@@ -112,7 +110,10 @@ function summaryTable({
 function meansTable({ parameters, chainMeans, sd, chains }: Diagnosis, places: number[]): Block {
   const columns = Array.from({ length: Math.min(chains, MOST_CHAINS_SHOWN) }, (_, chain): [string, Column] => [
     `chain ${chain + 1}`,
-    amounts(places.map((at) => toError(chainMeans[at][chain], sd[at] / 20))),
+    abridged(
+      places.map((at) => chainMeans[at][chain]),
+      (mean, row) => toError(mean, sd[places[row]] / 20),
+    ),
   ]);
   return table({ size: places.length, names: places.map((at) => parameters[at]) }, columns, { head: "parameter" });
 }

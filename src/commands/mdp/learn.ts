@@ -1,10 +1,10 @@
 import { findState } from "../../core/labels.js";
-import { counted, grouped, listed } from "../../core/words.js";
+import { counted, grouped } from "../../core/words.js";
 import { writePolicy } from "../../io/mdp/write.js";
 import { separatorFor } from "../../io/source.js";
 import { type Learned, learn } from "../../mdp/learning/learn.js";
 import { LEARNING_METHODS } from "../../mdp/learning/learner.js";
-import { amount, amounts, type Block, counts, facts, note, section, table, texts } from "../../report/blocks.js";
+import { amount, amounts, type Block, counts, facts, lists, note, section, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { choice, flag, fromOption, number, startFrom } from "../option.js";
 import { processFile } from "./input.js";
@@ -86,9 +86,7 @@ export default command({
 
 function untriedSection({ untried }: Learned): Block | undefined {
   const rows = { size: untried.size, names: [...untried.keys()] };
-  return section("Never tried", [
-    untried.size > 0 && table(rows, { actions: texts([...untried.values()].map((actions) => listed(actions))) }),
-  ]);
+  return section("Never tried", [untried.size > 0 && table(rows, { actions: lists([...untried.values()]) })]);
 }
 
 function curveSection({ curve }: Learned): Block | undefined {

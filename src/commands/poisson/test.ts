@@ -1,6 +1,6 @@
 import { counted } from "../../core/words.js";
 import { type Check, test } from "../../poisson/test.js";
-import { amounts, note, share, shares, table, texts } from "../../report/blocks.js";
+import { abridged, note, share, table, texts } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number } from "../option.js";
 import { duration } from "../time-units.js";
@@ -27,8 +27,15 @@ export default command({
     const fails = ({ adjustedPValue }: Check) => adjustedPValue <= 1 - result.level;
     const isRegular = checks.some(({ name, statistic }) => name === "dispersion" && statistic < 1);
     const columns = {
-      statistic: amounts(checks.map(({ statistic }) => Number(statistic.toPrecision(3)))),
-      "adjusted p": shares(checks.map(({ adjustedPValue }) => Number(adjustedPValue.toPrecision(2)))),
+      statistic: abridged(
+        checks.map(({ statistic }) => statistic),
+        (value) => Number(value.toPrecision(3)),
+      ),
+      "adjusted p": abridged(
+        checks.map(({ adjustedPValue }) => adjustedPValue),
+        (p) => Number(p.toPrecision(2)),
+        "share",
+      ),
       finding: texts(checks.map((check) => (fails(check) ? faultOf(check) : "passes"))),
     };
     return [

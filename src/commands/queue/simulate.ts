@@ -1,7 +1,7 @@
 import { counted } from "../../core/words.js";
 import { Clock } from "../../io/units.js";
 import { type Estimates, type SimulateOptions, simulate } from "../../queue/simulate.js";
-import { amounts, note, section, table } from "../../report/blocks.js";
+import { abridged, amounts, note, section, table } from "../../report/blocks.js";
 import { command } from "../command.js";
 import { number } from "../option.js";
 import { duration, inOneUnit, readableUnit, titled } from "../time-units.js";
@@ -36,12 +36,12 @@ export default command({
       size: keys.length,
       names: keys.map((key) => titled(NAMES[key], key === "meanWait" ? name : undefined)),
     };
-    const apart = exact?.map((value, at) => Number(((found[at] - value) / errors[at]).toFixed(1)));
+    const apart = exact?.map((value, at) => (found[at] - value) / errors[at]);
     const columns = {
       simulated: amounts(found),
-      "standard error": amounts(errors.map((error) => Number(error.toPrecision(2)))),
+      "standard error": abridged(errors, (error) => Number(error.toPrecision(2))),
       formula: exact && amounts(exact),
-      "errors apart": apart && amounts(apart),
+      "errors apart": apart && abridged(apart, (gap) => Number(gap.toFixed(1))),
     };
     return [
       section(`${result.model}, simulated`, [table(rows, columns, { head: "measure" })]),

@@ -9,8 +9,8 @@ import { toNumber } from "../../linalg/arithmetic.js";
 import type { Measures } from "../../queue/measures.js";
 import { type Roster, type StaffingNearby, type StaffOptions, staff, staffPeriods } from "../../queue/staff.js";
 import {
+  abridged,
   amount,
-  amounts,
   type Blocks,
   count,
   counts,
@@ -146,7 +146,10 @@ function rosterBlocks(result: Roster & Common, draw?: Pictures): Blocks {
   const { periods, rosteredPeriods, serviceLevel, unit } = result;
   const rows = { size: periods.length, names: periods.map(({ period }) => period) };
   const columns = {
-    erlangs: amounts(periods.map(({ offeredLoad }) => Number(offeredLoad.toPrecision(4)))),
+    erlangs: abridged(
+      periods.map(({ offeredLoad }) => offeredLoad),
+      (load) => Number(load.toPrecision(4)),
+    ),
     servers: counts(periods.map(({ servers }) => servers)),
     "to roster": rosteredPeriods !== undefined && counts(periods.map(({ rostered = 0 }) => rostered)),
     ...measureColumns(periods, unit),
@@ -171,7 +174,11 @@ function measureColumns(rows: Measures[], unit: Unit | undefined) {
   return {
     "service level": column("serviceLevel"),
     [titled("mean wait", name)]:
-      waits.some(Boolean) && amounts(waits.map((wait) => Number((wait * factor).toPrecision(4)))),
+      waits.some(Boolean) &&
+      abridged(
+        waits.map((wait) => wait * factor),
+        (wait) => Number(wait.toPrecision(4)),
+      ),
     "turned away": column("blockingProbability"),
     "give up": column("abandonProbability"),
     utilization: column("utilization"),
