@@ -153,3 +153,11 @@ test("a time may have a unit where the model names that of its rates", () => {
   const { status, stderr } = ergodic(["evolve", "plain.csv", "--from", "up", "--time", "2y"], { cwd });
   assert.deepEqual([status, /does not say what its rates are per/.test(stderr)], [2, true]);
 });
+
+test("a chain made from another keeps the unit of its rates", () => {
+  const cwd = folderWith({ "ring.csv": "from,to,rate per hour\na,b,1\nb,c,1\nc,a,1\n" });
+  for (const words of [["reverse"], ["watch", "--on", "a", "--on", "b"], ["lump", "--apart", "a"]]) {
+    ergodicJson([words[0], "ring.csv", ...words.slice(1), "-o", "made.json"], { cwd });
+    assert.ok(ergodicJson(["stationary", "made.json"], { cwd }).notes.includes("Times are in hours."), words[0]);
+  }
+});

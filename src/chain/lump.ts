@@ -152,7 +152,7 @@ function merged<N extends Scalar>(
     { size, names, ...(wholeSets.length > 0 && { sets: new Map(wholeSets) }) },
     chain.time,
   );
-  if (!restart) return lumped;
+  if (!restart) return { ...lumped, ...(chain.per && { per: chain.per }) };
   const total = (vector: Vector<N>, members: Int32Array) =>
     field.sum(vectorOf(field, members.length, (at) => vector[members[at]]));
   const chance = vectorOf(field, size, (group) => restart.chance[firsts[group]]);

@@ -54,11 +54,11 @@ export function reversalOf<N extends Scalar>(chain: Chain<N>, options: SolveOpti
 function reversedBy<N extends Scalar>(chain: Chain<N>, shares: Vector<N>): Chain<N> {
   const field = fieldOf(chain);
   const { multiply, divide } = field;
-  const { moves, restart, states, time, stay } = chain;
+  const { moves, restart, states, time, stay, per } = chain;
   const backward = collect(moves.values, states.size, states.size, (put) =>
     forEachEntry(moves, (from, to, weight) => put(to, from, multiply(divide(shares[from], shares[to]), weight))),
   );
-  if (!restart) return { time, states, moves: compact(backward), ...(stay && { stay }) };
+  if (!restart) return { time, states, moves: compact(backward), ...(stay && { stay }), ...(per && { per }) };
   const restarts = dot(shares, restart.chance);
   const chance = vectorOf(field, states.size, (state) => divide(multiply(restart.to[state], restarts), shares[state]));
   const to = vectorOf(field, states.size, (state) => divide(multiply(shares[state], restart.chance[state]), restarts));

@@ -62,5 +62,5 @@ export function watch<N extends Scalar = number>(model: Model<N>, options: Watch
     }),
   );
   const seen = chainOfMatrix(dense(kept.length, kept.length, values), subset(chain.states, kept), chain.time);
-  return { chain: seen, ...jointProof(proofs, true) };
+  return { chain: { ...seen, ...(chain.per && { per: chain.per }) }, ...jointProof(proofs, true) };
 }

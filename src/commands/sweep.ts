@@ -24,7 +24,7 @@ export default command({
   options: { range, epsilon: number("how near counts as mixed (default: 0.25)", "E"), ...solveOptions },
   run: ({ model }, options) => sweep(model, options),
   figures: ["distributions", "slem", "spectralGap", "mixingTime"],
-  describe(result, _inputs, _options, draw) {
+  describe(result, _inputs, { mostShown = MOST_STATES }, draw) {
     const curves = draw?.sweepFigures(result);
     const { states, damping, distributions } = result;
     const rows = { size: damping.length, names: damping.map(String) };
@@ -34,7 +34,7 @@ export default command({
       Math.max(...columnOf(state).map((share) => share || 0)),
     );
     const shown =
-      states.size > MOST_STATES ? largest(states.size, MOST_STATES, (state) => peaks[state]) : [...peaks.keys()];
+      states.size > mostShown ? largest(states.size, mostShown, (state) => peaks[state]) : [...peaks.keys()];
     return [
       note(
         "With the damping factor L, the chain follows its own moves with probability L, and otherwise jumps to any state alike.",
@@ -47,7 +47,7 @@ export default command({
           layout,
         ),
         shown.length < states.size &&
-          note(`The ${MOST_STATES} of ${counted(states.size, "state")} that reach the highest probabilities.`),
+          note(`The ${mostShown} of ${counted(states.size, "state")} that reach the highest probabilities.`),
         accuracy(result, "in all"),
       ]),
       section("Speed", [

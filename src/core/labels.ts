@@ -46,7 +46,9 @@ export function subset(states: Labels, indices: ArrayLike<number>): Labels {
  * byState(states, distribution).get("off"); // => 0.25
  */
 export function byState<T>(states: Labels, vector: ArrayLike<T>): Map<string, T> {
-  return new Map(labelsOf(states).map((label, index) => [label, vector[index]]));
+  const values = new Map<string, T>();
+  for (let state = 0; state < states.size; state++) values.set(labelOf(states, state), vector[state]);
+  return values;
 }
 
 /** The index of the state called `state`, or -1. */

@@ -17,15 +17,16 @@ export function undirectedWithin(graph: Graph, groupOf: Int32Array): Graph {
       starts: arena.copy(graph.starts),
       indices: arena.copy(graph.indices),
       groupOf: arena.copy(groupOf),
+      searched: arena.copy(graph.starts),
       oneWay: arena.bytes(graph.indices.length),
     });
-    const [searched, starts] = [arena.copy(graph.starts), arena.integers(size + 2)];
-    inRuns((first, last) => kernels().countUndirected(record, first, last, searched, starts.part(2)));
+    const starts = arena.integers(size + 2);
+    inRuns((first, last) => kernels().addUndirected(record, first, last, starts.part(2), starts, 0));
     const view = starts.view();
     for (let vertex = 0; vertex < size; vertex++) view[vertex + 2] += view[vertex + 1];
     const indices = arena.integers(view[size + 1]);
     // Each vertex's start serves as its next free place, one slot late, and so comes to rest as the next one's start.
-    inRuns((first, last) => kernels().listUndirected(record, first, last, starts.part(1), indices));
+    inRuns((first, last) => kernels().addUndirected(record, first, last, starts.part(1), indices, 1));
     return { starts: starts.part(0, size + 1).copy(), indices: indices.copy() };
   });
 }

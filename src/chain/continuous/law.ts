@@ -69,6 +69,7 @@ export function lawInTime(trip: Trip, options: LawOptions): PassageLaw {
     return highest;
   });
   const missing = quantiles.filter(({ time }) => time === null).map(({ level }) => String(level));
+  const estimated = levels.filter((level) => far.has(level)).map(String);
   return {
     times,
     probability: cumulative.map((chance, at) => chance - (cumulative[at - 1] ?? 0)),
@@ -78,10 +79,10 @@ export function lawInTime(trip: Trip, options: LawOptions): PassageLaw {
     never: Math.max(0, 1 - ever),
     quantiles,
     ...accuracyOf(moved),
-    notes:
-      missing.length > 0
-        ? [`No quantile is given for ${listed(missing)}: it is lost in the error of the distribution.`]
-        : [],
+    notes: [
+      estimated.length > 0 && `The quantiles for ${listed(estimated)} are estimates, to a part in a million.`,
+      missing.length > 0 && `No quantile is given for ${listed(missing)}: it is lost in the error of the distribution.`,
+    ].filter((note) => note !== false),
   };
 }
 

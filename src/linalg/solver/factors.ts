@@ -38,32 +38,35 @@ export function factorize(
   arena.require(8 * width * plan.length, "Eliminating this model");
   expectWork(plan.work / 8);
   const factors = arena.doubles(width * plan.factorLength);
-  const updates = arena.unfilled(width * (plan.length - plan.factorLength));
-  const fronts = arena.record("Fronts", {
+  const kept = {
     moves: moves.record,
     blockOf,
     order: arena.copy(plan.pivots.members),
-    position: arena.copy(plan.position),
     pivotStarts: arena.copy(plan.pivots.starts),
     borders: arena.copy(plan.borders.members),
     borderStarts: arena.copy(plan.borders.starts),
-    neighbours: arena.copy(plan.neighbours.indices),
-    neighbourStarts: arena.copy(plan.neighbours.starts),
     firstChild: arena.copy(plan.firstChild),
     nextSibling: arena.copy(plan.nextSibling),
     shared: arena.copy(plan.shared),
     slotsAbove: arena.integers(plan.borders.members.length),
     factors,
     factorStarts: arena.copy(plan.factorStarts),
-    updates,
-    updateStarts: arena.copy(plan.updateStarts),
     stackStart: plan.stackStart,
     stackLength: plan.stackLength,
     crossings: arena.integers(2 * moves.size),
     wide: Number(wide),
-  });
+  };
 
   withArena((scratch) => {
+    const updates = scratch.unfilled(width * (plan.length - plan.factorLength));
+    const fronts = scratch.record("Fronts", {
+      ...kept,
+      position: scratch.copy(plan.position),
+      neighbours: scratch.copy(plan.neighbours.indices),
+      neighbourStarts: scratch.copy(plan.neighbours.starts),
+      updates,
+      updateStarts: scratch.copy(plan.updateStarts),
+    });
     const slots = scratch.integers(threadCount() * moves.size);
     const packedLength = Math.min(kernels().panelHeight(), plan.widest) * plan.widest;
     const packed = scratch.unfilled(threadCount() * packedLength);
@@ -98,6 +101,16 @@ export function factorize(
   // A move between two blocks is rounded once or twice in a solve, which is less than an entry of a factor is.
   const entries = plan.entries + (groupCount(plan.pivots) > 0 ? moves.values.length / 8 : 0);
   const relativeError = underflowed ? Infinity : eliminationError(entries, plan.pivots.members.length);
+  // Solves need none of what only assembly reads, so that memory is free again.
+  const [none, updates] = [arena.integers(0), arena.doubles(0)];
+  const fronts = arena.record("Fronts", {
+    ...kept,
+    position: none,
+    neighbours: none,
+    neighbourStarts: none,
+    updates,
+    updateStarts: none,
+  });
   return { plan, fronts, wide, safeValue, relativeError };
 }
 
