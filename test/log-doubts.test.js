@@ -80,7 +80,7 @@ test("a model gives its own log the likelihood that fit found, however the log w
   const { logLikelihood } = ergodicJson(["fit", "log.csv", ...cut, "-o", "model.json"], { cwd });
   const { total } = ergodicJson(["score", "model.json", "log.csv"], { cwd });
   assert.ok(Math.abs(total.logLikelihood - logLikelihood) < 1e-12);
-  assert.deepEqual(ergodicJson(["score", "model.json", "paths.txt"], { cwd }).moves, [3]);
+  assert.deepEqual(ergodicJson(["score", "model.json", "paths.txt"], { cwd }).transitions, [3]);
 });
 
 test("DuckDB does not take a row of totals for an event", () => {
