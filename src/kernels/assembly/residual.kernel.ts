@@ -23,6 +23,9 @@ export class Residual {
   low!: Doubles;
   /** False while `low` is all zeros, which halves the scattered reads. */
   refined!: bool;
+  /** On the left of a dense matrix, while not `refined`: products are rounded, and a roundoff of each joins the slack. */
+  rough!: bool;
+
   residual!: Doubles;
   slack!: Doubles;
 }
@@ -120,6 +123,8 @@ export function sumDownColumns(
   tallies: Doubles,
 ): void {
   const own = tallies.from(band * 2 * (size + 1));
+  const rough = job.rough;
+
   for (let row = first; row < last; row++) {
     const values = matrix.from(row * size);
     const value = f64x2.splat(job.x[row]);
@@ -130,8 +135,9 @@ export function sumDownColumns(
       const sum = own.lanes(2 * column);
       const term = f64x2.mul(weight, value);
       const next = f64x2.add(sum, term);
-      const lost = f64x2.add(Lost.inSum(sum, term, next), Lost.inProduct(weight, value, term));
-      own.setLanes(2 * column + 2, f64x2.add(f64x2.add(own.lanes(2 * column + 2), lost), f64x2.mul(weight, low)));
+      let lost = Lost.inSum(sum, term, next);
+      if (!rough) lost = f64x2.add(f64x2.add(lost, Lost.inProduct(weight, value, term)), f64x2.mul(weight, low));
+      own.setLanes(2 * column + 2, f64x2.add(own.lanes(2 * column + 2), lost));
       own.setLanes(2 * column, next);
     }
   }
@@ -154,6 +160,7 @@ export function residualByColumns(
       sum = addToTwofold(f64x2.add(sum, Lanes.of(0, own[2])), own[0]);
     }
     settle(job, column, sum, Lanes.first(sum), size + bands);
+    if (job.rough) job.slack[column] += ROUNDOFF * Lanes.total(sum);
   }
 }
 

@@ -130,7 +130,9 @@ function attempt(
   const x = withArena((arena) => {
     const vector = arena.copy(flowFrom(system.moves, pins));
     const exponents = method.direct?.solveInto(vector, "left");
-    if (!method.direct && !method.improveInto(vector, "left", DEEPEST_REDUCTION)) return undefined;
+    // The bound is about the error that is left times the time to reach the pin, which is some steps a state.
+    const reduction = Math.max(DEEPEST_REDUCTION, goal.aim / Math.max(vector.length, LARGEST_PLAIN));
+    if (!method.direct && !method.improveInto(vector, "left", reduction)) return undefined;
     const view = vector.view();
     for (const pin of pins) view[pin] = 1;
     if (exponents) narrowInto(vector, belowOne(view, exponents, classes, pins));
@@ -157,7 +159,10 @@ function checked(
   goal: Goal,
 ): Solution {
   return onBench(operator, method, states, (bench) => {
-    const solution = twofold(bench.arena, x instanceof Float64Array ? bench.arena.copy(x) : x);
+    const solution = {
+      ...twofold(bench.arena, x instanceof Float64Array ? bench.arena.copy(x) : x),
+      rough: !method.direct,
+    };
     const errorBound = certifyBalance(solution, bench, classes, pins, goal.aim);
     return { x: normalized(solution.x.copy(), classes), errorBound, ...creditOf(method) };
   });

@@ -34,6 +34,8 @@ export interface Twofold {
   low: Doubles;
   /** False while `low` is all zeros. */
   refined: boolean;
+  /** Until it is refined, it is right to fewer digits than doubles have, so a cheaper residual serves as well. */
+  rough?: boolean;
 }
 
 /** What is left of each equation, and a proved bound on the error of that figure. */
@@ -80,6 +82,7 @@ export function residualInto(out: Residual, products: Products, side: Side, sour
       x: at.x,
       low,
       refined: Number(at.refined),
+      rough: Number(at.rough === true && !at.refined),
       residual: out.residual,
       slack: out.slack,
     });
