@@ -129,7 +129,10 @@ test("a large chain shows a heat map and its top states, and stale work is dropp
     await page.getByRole("slider", { name: "Steps" }).scrollIntoViewIfNeeded();
     await page.getByRole("slider", { name: "Steps" }).fill("63");
     await page.locator("#power[aria-busy=true]").waitFor();
-    await Promise.all([page.waitForEvent("worker"), press(page, "Weather")]);
+    // By now the worker that drew the earlier power has been replaced, if it was going to be.
+    await page.waitForTimeout(1000);
+    const ended = Promise.any(page.workers().map((worker) => worker.waitForEvent("close")));
+    await Promise.all([ended, press(page, "Weather")]);
     assert.deepEqual(await longRun(page), WEATHER);
   });
 });
