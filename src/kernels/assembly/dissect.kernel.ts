@@ -22,7 +22,7 @@ const TAKEN: i32 = i32.MAX_VALUE;
 /** A piece this small is cheaper as one dense front. */
 const LEAF: i32 = 16;
 /** A piece this small is split by the levels of the search that found it, which began at an end of its separator. */
-const SMALL: i32 = 30000;
+const SMALL: i32 = 4000;
 
 /** Splits the pieces in `[first, last)` until none is above `size`, or until a front is above `largestFront`. */
 export function splitPieces(_band: i32, first: i32, last: i32, graph: Dissection, size: i32, largestFront: i32): void {
