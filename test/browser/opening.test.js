@@ -126,13 +126,23 @@ test("a large chain shows a heat map and its top states, and stale work is dropp
     await press(page, "Copy link");
     await page.locator(".notice", { hasText: "too large for a link" }).waitFor();
 
+    // Watched from within the page, as the driver's events for a busy worker come late or never.
+    await page.evaluate(() => {
+      const { postMessage, terminate } = Worker.prototype;
+      Worker.prototype.postMessage = function (request) {
+        if (request.input?.steps === 63) globalThis.slow = this;
+        postMessage.call(this, request);
+      };
+      Worker.prototype.terminate = function () {
+        this.isEnded = true;
+        terminate.call(this);
+      };
+    });
     await page.getByRole("slider", { name: "Steps" }).scrollIntoViewIfNeeded();
     await page.getByRole("slider", { name: "Steps" }).fill("63");
-    await page.locator("#power[aria-busy=true]").waitFor();
-    // By now the worker that drew the earlier power has been replaced, if it was going to be.
-    await page.waitForTimeout(1000);
-    const ended = Promise.any(page.workers().map((worker) => worker.waitForEvent("close")));
-    await Promise.all([ended, press(page, "Weather")]);
+    await page.waitForFunction(() => globalThis.slow && !globalThis.slow.isEnded);
+    await press(page, "Weather");
+    await page.waitForFunction(() => globalThis.slow.isEnded);
     assert.deepEqual(await longRun(page), WEATHER);
   });
 });
