@@ -3,37 +3,47 @@ import { ROUNDOFF, TINY } from "./twofold";
 
 // The sums in the bounds of `solver/certify.ts`. Each band writes its `FIGURES` results in `found`.
 
-const FIGURES: i32 = 3;
+const FIGURES: i32 = 5;
 
-/** Over `states[first, last)`: the sum of `x`, the largest `x · total`, and the first state that has it. */
-export function findBusiest(
+/**
+ * Over `states[first, last)`, or unless `listed` the states of those numbers: the sum of `x`; and of the flows `x · total`
+ * the sum, the least, the largest, and the first state that has that.
+ */
+export function weighFlows(
   band: i32,
   first: i32,
   last: i32,
   found: Doubles,
+  listed: bool,
   states: Integers,
   x: Doubles,
   total: Doubles,
 ): void {
   let mass: f64 = 0;
+  let sum: f64 = 0;
+  let least = Infinity;
   let most: f64 = -1;
-  let busiest = states[first];
+  let busiest = listed ? states[first] : first;
   for (let at = first; at < last; at++) {
-    const state = states[at];
+    const state = listed ? states[at] : at;
+    const flow = x[state] * total[state];
     mass += x[state];
-    if (!(x[state] * total[state] > most)) continue;
-    most = x[state] * total[state];
+    sum += flow;
+    if (!(flow >= least)) least = min(least, flow);
+    if (!(flow > most)) continue;
+    most = flow;
     busiest = state;
   }
-  write(found, band, mass, most, busiest);
+  write(found, band, mass, sum, least, most, busiest);
 }
 
-/** Over `states[first, last)`: the most that residuals above 0, and those below, add up to when weighed by `test - base`; and the sum of `x`. */
+/** Over the same: the most that residuals above 0, and those below, add up to when weighed by `test - base`; and the sum of `x`. */
 export function weighResiduals(
   band: i32,
   first: i32,
   last: i32,
   found: Doubles,
+  listed: bool,
   states: Integers,
   residual: Doubles,
   slack: Doubles,
@@ -45,7 +55,7 @@ export function weighResiduals(
   let below: f64 = 0;
   let mass: f64 = 0;
   for (let at = first; at < last; at++) {
-    const state = states[at];
+    const state = listed ? states[at] : at;
     const time = test[state] - base + 2 * ROUNDOFF * (abs(test[state]) + abs(base));
     const size = abs(residual[state]);
     above += ((size + residual[state]) / 2 + slack[state]) * time;
@@ -76,11 +86,14 @@ export function findShortfall(
     const share = 1 - (total[state] * test[state] - ahead[state] - slack) / wanted[state];
     if (!(share <= shortfall)) shortfall = max(shortfall, share);
   }
-  write(found, band, shortfall, 0, 0);
+  write(found, band, shortfall);
 }
 
-function write(found: Doubles, band: i32, first: f64, second: f64, third: f64): void {
-  found[FIGURES * band] = first;
-  found[FIGURES * band + 1] = second;
-  found[FIGURES * band + 2] = third;
+function write(found: Doubles, band: i32, a: f64, b: f64 = 0, c: f64 = 0, d: f64 = 0, e: f64 = 0): void {
+  const own = found.from(FIGURES * band);
+  own[0] = a;
+  own[1] = b;
+  own[2] = c;
+  own[3] = d;
+  own[4] = e;
 }

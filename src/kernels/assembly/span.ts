@@ -48,6 +48,15 @@ export function readThrough(start: usize, bytes: usize): void {
   for (let at = start, end = start + bytes; at < end; at += 64) load<u8>(at);
 }
 
+/** The same for three stretches, which the processor then fetches side by side. */
+export function readAbreast(first: usize, second: usize, third: usize, bytes: usize): void {
+  for (let at: usize = 0; at < bytes; at += 64) {
+    load<u8>(first + at);
+    load<u8>(second + at);
+    load<u8>(third + at);
+  }
+}
+
 /** `memory.copy` on shared memory is far slower. */
 export function copyInto<T>(into: Span<T>, from: Span<T>, count: i32): void {
   let at = 0;

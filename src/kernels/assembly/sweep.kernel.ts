@@ -1,42 +1,11 @@
 import { compensatedSum } from "./real";
 import { Rows } from "./rows";
-import { copyInto, Doubles, Integers, readThrough } from "./span";
+import { copyInto, Doubles, readThrough } from "./span";
+import { addNewTile, bandAt, Sweep, writeTally } from "./sweep";
 import { Thread } from "./thread";
-import { addSquareTile, addTileProduct, fetchEntries, Tile, Tiles } from "./tiles";
-import { awaitTurn, endTurn, takeTurn } from "./turns";
+import { addSquareTile, addTileProduct, fetchEntries, Tile } from "./tiles";
+import { endTurn, takeTurn } from "./turns";
 import { Lanes } from "./twofold";
-
-/**
- * A Gauss-Seidel sweep: `x[i] = (scale · source[i] + Σ w x) · inverse[i]`. Each sum has an old part, from the source
- * and the states ahead, and a new part, from those behind. The new part of one sweep is the old part of a sweep in the
- * other direction, which then needs only half the matrix (Conrad and Wallach 1977).
- */
-@unmanaged
-export class Sweep {
-  tiles!: Tiles;
-  left!: bool;
-  backward!: bool;
-  /** Where the order of the bands starts. It goes round from there. */
-  firstBand!: i32;
-  /** One over each diagonal entry; 0 holds a state at 0. */
-  inverse!: Doubles;
-  scale!: f64;
-  /** Each value moves this many times as far as the plain sweep would take it; then none may be negative. */
-  stretch!: f64;
-  source!: Doubles;
-  x!: Doubles;
-  /** Where the new values go. If that is not `x`, bands read only each other's old values, and never wait. */
-  fresh!: Doubles;
-  /** Whether `kept` is to be left with the old parts for the way back, and whether it holds those for this sweep. */
-  keeps!: bool;
-  resumes!: bool;
-  kept!: Doubles;
-  turns!: Integers;
-  /** A band's worth for each thread. */
-  sums!: Doubles;
-  /** For each band: by how much its equations missed before their updates, in all, and the most that one fell short. */
-  tallies!: Doubles;
-}
 
 /** Sweeps one band. It takes the tiles of old values first, and the newest last, so it seldom has to wait for them. */
 export function sweepBand(part: i32, _first: i32, _last: i32, job: Sweep): void {
@@ -48,21 +17,17 @@ export function sweepBand(part: i32, _first: i32, _last: i32, job: Sweep): void 
   const olds = job.keeps ? job.kept.from(band << tiles.shift) : sums;
   if (!job.resumes) startSums(olds, job, band);
   for (let step = 0, steps = !isInTurn ? tiles.bands : job.resumes ? 1 : tiles.bands - turn; step < steps; step++)
-    addSquareTile(olds, tiles, band, bandAt(job, (turn + step) % tiles.bands), job.left, job.x);
+    addSquareTile<f64>(olds, tiles, band, bandAt(job, (turn + step) % tiles.bands), job.left, job.x);
   if (job.keeps) copyInto<f64>(sums, olds, Tile.width(tiles, band));
 
   const earlier = isInTurn ? turn : 0;
-  for (let other = 0; other < earlier - 1; other++) addNewTile(sums, job, band, other);
+  for (let other = 0; other < earlier - 1; other++) addNewTile<f64>(sums, job, band, other, job.x);
   fetchBand(job, band);
-  if (earlier > 0) addNewTile(sums, job, band, earlier - 1);
+  if (earlier > 0) addNewTile<f64>(sums, job, band, earlier - 1, job.x);
   substituteTriangle(sums, job, band);
   updateBand(sums, job, band);
   if (isInTurn) endTurn(job.turns, turn);
   if (job.keeps) keepNewParts(olds, sums, job, band);
-}
-
-function bandAt(job: Sweep, turn: i32): i32 {
-  return (job.firstBand + (job.backward ? job.tiles.bands - 1 - turn : turn)) % job.tiles.bands;
 }
 
 function startSums(olds: Doubles, job: Sweep, band: i32): void {
@@ -73,7 +38,7 @@ function startSums(olds: Doubles, job: Sweep, band: i32): void {
   for (let at = 0, width = Tile.width(tiles, band); at < width; at += 2) olds.setLanes(at, scaled(source, at, scale));
   const ahead = Tile.triangle(tiles, band, job.left, job.backward);
   fetchEntries(tiles, ahead);
-  addTileProduct(olds, tiles, ahead, job.left, job.x.from(start));
+  addTileProduct<f64>(olds, tiles, ahead, job.left, job.x.from(start));
 }
 
 function keepNewParts(olds: Doubles, sums: Doubles, job: Sweep, band: i32): void {
@@ -85,11 +50,6 @@ function keepNewParts(olds: Doubles, sums: Doubles, job: Sweep, band: i32): void
 
 function scaled(source: Doubles, at: i32, scale: f64): v128 {
   return scale === 0 ? f64x2.splat(0) : f64x2.mul(f64x2.splat(scale), source.lanes(at));
-}
-
-function addNewTile(sums: Doubles, job: Sweep, band: i32, turn: i32): void {
-  awaitTurn(job.turns, turn);
-  addSquareTile(sums, job.tiles, band, bandAt(job, turn), job.left, job.x);
 }
 
 /** Fetches what the end of a turn needs, before the next turn has to wait for it. */
@@ -142,8 +102,7 @@ function updateBand(sums: Doubles, job: Sweep, band: i32): void {
     missed = f64x2.add(missed, f64x2.abs(miss));
     short = f64x2.pmax(short, miss);
   }
-  job.tallies[2 * band] = Lanes.total(missed);
-  job.tallies[2 * band + 1] = Lanes.largest(short);
+  writeTally(job, band, missed, short);
 }
 
 /**

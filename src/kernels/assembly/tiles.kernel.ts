@@ -51,9 +51,9 @@ export function multiplyTiles(
   for (let band = first; band < last; band++) {
     const start = band << tiles.shift;
     for (let at = start, end = start + Tile.width(tiles, band); at < end; at++) y[at] = diagonal[at] * x[at];
-    for (let other = 0; other < tiles.bands; other++) addSquareTile(y.from(start), tiles, band, other, left, x);
-    addTileProduct(y.from(start), tiles, Tile.triangle(tiles, band, left, true), left, x.from(start));
-    addTileProduct(y.from(start), tiles, Tile.triangle(tiles, band, left, false), left, x.from(start));
+    for (let other = 0; other < tiles.bands; other++) addSquareTile<f64>(y.from(start), tiles, band, other, left, x);
+    addTileProduct<f64>(y.from(start), tiles, Tile.triangle(tiles, band, left, true), left, x.from(start));
+    addTileProduct<f64>(y.from(start), tiles, Tile.triangle(tiles, band, left, false), left, x.from(start));
   }
 }
 

@@ -1,4 +1,4 @@
-import { Doubles, Integers, readThrough, Shorts } from "./span";
+import { Doubles, Integers, readAbreast, readThrough, Shorts, Span } from "./span";
 import { Lanes } from "./twofold";
 
 /**
@@ -52,8 +52,22 @@ export class Tile {
   }
 }
 
+/** A vector of `u16` holds the leading 16 bits of doubles. */
+class Source {
+  @inline
+  static at<T>(x: Span<T>, at: i32): f64 {
+    return isFloat<T>() ? <f64>x[at] : reinterpret<f64>((<u64>x[at]) << 48);
+  }
+
+  @inline
+  static pair<T>(x: Span<T>, first: i32, second: i32): v128 {
+    if (isFloat<T>()) return Lanes.of(<f64>x[first], <f64>x[second]);
+    return v128.load16_lane(x.address(second), v128.load16_lane(x.address(first), i64x2.splat(0), 3), 7);
+  }
+}
+
 /** `sums += tile · x`, where both vectors start at their bands. */
-export function addTileProduct(sums: Doubles, tiles: Tiles, tile: Integers, left: bool, x: Doubles): void {
+export function addTileProduct<T>(sums: Doubles, tiles: Tiles, tile: Integers, left: bool, x: Span<T>): void {
   const targets = Tile.targets(tiles, left);
   const sources = Tile.sources(tiles, left);
   const values = tiles.values;
@@ -64,8 +78,8 @@ export function addTileProduct(sums: Doubles, tiles: Tiles, tile: Integers, left
   for (; at + 4 <= end; at += 4) {
     const from = sources.address(2 * at);
     const to = targets.address(2 * at);
-    let former = Lanes.of(x[load<u16>(from)], x[load<u16>(from, 4)]);
-    let latter = Lanes.of(x[load<u16>(from, 8)], x[load<u16>(from, 12)]);
+    let former = Source.pair<T>(x, load<u16>(from), load<u16>(from, 4));
+    let latter = Source.pair<T>(x, load<u16>(from, 8), load<u16>(from, 12));
     if (valued) {
       former = f64x2.mul(former, values.lanes(at));
       latter = f64x2.mul(latter, v128.load(values.address(at), 16));
@@ -75,7 +89,7 @@ export function addTileProduct(sums: Doubles, tiles: Tiles, tile: Integers, left
     addTo(sums, load<u16>(to, 8), Lanes.first(latter));
     addTo(sums, load<u16>(to, 12), Lanes.second(latter));
   }
-  for (; at < end; at++) addTo(sums, targets[2 * at], valued ? values[at] * x[sources[2 * at]] : x[sources[2 * at]]);
+  for (; at < end; at++) addTo(sums, targets[2 * at], (valued ? values[at] : 1) * Source.at<T>(x, sources[2 * at]));
 }
 
 function addTo(sums: Doubles, at: i32, term: f64): void {
@@ -84,14 +98,14 @@ function addTo(sums: Doubles, at: i32, term: f64): void {
 }
 
 /** Adds to the sums of `band` what a square tile brings from the band `other` of `x`. */
-export function addSquareTile(sums: Doubles, tiles: Tiles, band: i32, other: i32, left: bool, x: Doubles): void {
+export function addSquareTile<T>(sums: Doubles, tiles: Tiles, band: i32, other: i32, left: bool, x: Span<T>): void {
   const tile = Tile.between(tiles, band, other, left);
   const sources = x.from(other << tiles.shift);
   const width = Tile.width(tiles, other);
   // On the right a tile reads its sources in no order.
-  if (!left && tile[1] - tile[0] > width >> 5) readThrough(sources.address(0), 8 * width);
+  if (!left && tile[1] - tile[0] > width >> 5) readThrough(sources.address(0), sizeof<T>() * width);
   fetchEntries(tiles, tile);
-  addTileProduct(sums, tiles, tile, left, sources);
+  addTileProduct<T>(sums, tiles, tile, left, sources);
 }
 
 /** So many entries leave room for the vectors in a second-level cache. */
@@ -100,6 +114,8 @@ const MOST_FETCHED: i32 = 2 ** 15;
 /** Amid scattered reads and writes the processor does not see that the entries come in order, and fetches them late. */
 export function fetchEntries(tiles: Tiles, tile: Integers): void {
   const count = min(tile[1] - tile[0], MOST_FETCHED);
-  readThrough(tiles.places.address(2 * tile[0]), 4 * count);
-  if (tiles.valued) readThrough(tiles.values.address(tile[0]), 8 * count);
+  const places = tiles.places.address(2 * tile[0]);
+  const values = tiles.values.address(tile[0]);
+  if (tiles.valued) readAbreast(places, values, values + 4 * count, 4 * count);
+  else readThrough(places, 4 * count);
 }

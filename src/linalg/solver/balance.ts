@@ -120,8 +120,9 @@ function bySweeps(operator: Operator, classes: Partition, goal: Goal, options: S
   if (!maySweep(operator.matrix, options)) return undefined;
   operator.products();
   return withArena((arena) => {
-    const { x, method } = settle(arena, operator, classes.members, goal.aim, options);
-    const found = method && checked(operator, method, x, classes, classes.members, Int32Array.of(-1), goal);
+    const settled = settle(arena, operator, classes, goal.aim, options);
+    const found =
+      settled && checked(operator, settled.method, settled.x, classes, classes.members, Int32Array.of(-1), goal);
     return found && found.errorBound <= goal.aim ? found : undefined;
   });
 }

@@ -1,11 +1,12 @@
 import { ROUNDOFF, SMALLEST_BOUNDED } from "../../core/accuracy.js";
 import type { Partition } from "../../graph/graph.js";
-import { evenBands, runBands } from "../../kernels/bands.js";
+import { runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import { markInto, multiplyEachInto } from "../vectors.js";
+import { figuresOf, flowsOf, rollOf, sumOf } from "./figures.js";
 import { residualInto, type Twofold } from "./operator.js";
-import { type Bench, correctInto, DEEPEST_REDUCTION, figuresOf, refineInto, testVector } from "./refine.js";
+import { type Bench, correctInto, DEEPEST_REDUCTION, refineInto, testVector } from "./refine.js";
 import type { Side } from "./system.js";
 
 // Error bounds that trust no method: each rests on `A⁻¹ ≥ 0` and a residual whose own error is bounded.
@@ -133,19 +134,15 @@ export function certifyBalance(
   aim: number,
 ): number {
   const { arena, products, residual, slack } = bench;
-  const [source, members] = [arena.doubles(solution.x.length), arena.copy(classes.members)];
+  const source = arena.doubles(solution.x.length);
   markInto(source, classes.members);
-  const bandsOf = (group: number) => evenBands(classes.starts[group], classes.starts[group + 1], 4);
-  const sumOf = (figures: number[][], which: number) => figures.reduce((sum, each) => sum + each[which], 0);
+  const roll = rollOf(arena, classes, source.length);
   const anchors = pins.map((pin, group) => {
-    const figures = figuresOf(bandsOf(group), (bands, found) =>
-      runBands("findBusiest", bands, found, members, solution.x, products.total),
-    );
-    const [, most, busiest] = figures.reduce((best, each) => (each[1] > best[1] ? each : best));
+    const { mass, most, busiest } = flowsOf(solution.x, products.total, roll, group);
     const x = solution.x.view();
     const anchor = pin >= 0 && x[pin] * products.total.view()[pin] >= LIGHTEST_ANCHOR * most ? pin : busiest;
     // This makes the source average to 0, so the singular system has a solution whichever state is pinned.
-    source.view()[anchor] = Math.min(0, 1 - sumOf(figures, 0) / x[anchor]);
+    source.view()[anchor] = Math.min(0, 1 - mass / x[anchor]);
     return anchor;
   });
   const { v, share } = testVector(bench, "right", source);
@@ -153,8 +150,8 @@ export function certifyBalance(
 
   const measure = () =>
     anchors.reduce((worst, anchor, group) => {
-      const figures = figuresOf(bandsOf(group), (bands, found) =>
-        runBands("weighResiduals", bands, found, members, residual, slack, v.x, v.x.view()[anchor], solution.x),
+      const figures = figuresOf(roll.bandsOf(group), (bands, found) =>
+        runBands("weighResiduals", bands, found, ...roll.list, residual, slack, v.x, v.x.view()[anchor], solution.x),
       );
       const missed = Math.max(sumOf(figures, 0), sumOf(figures, 1));
       return Math.max(worst, ((2 * missed) / (share * sumOf(figures, 2))) * MARGIN + 5 * ROUNDOFF);

@@ -10,9 +10,9 @@ export interface Method {
   /**
    * Replaces a right-hand side of any sign, which is 0 outside, by a solution with about `reduction` times its
    * error. What it leaves outside means nothing. `sizes` tells how large each entry is, where all of them matter.
-   * False if it gave up.
+   * It may write over the `idle` vectors. False if it gave up.
    */
-  improveInto(x: Doubles, side: Side, reduction: number, sizes?: Doubles): boolean;
+  improveInto(x: Doubles, side: Side, reduction: number, sizes?: Doubles, idle?: Doubles[]): boolean;
   /** Elimination can also solve outright, for a given vector without negative entries; see `Substitution`. */
   direct?: {
     relativeError: number;

@@ -1,7 +1,8 @@
-import { type Arena, withArena } from "../../kernels/arena.js";
-import { type Bands, runBands } from "../../kernels/bands.js";
+import type { Arena } from "../../kernels/arena.js";
+import { runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import { bandsOver, multiplyEachInto, rangeOf } from "../vectors.js";
+import { figuresOf } from "./figures.js";
 import type { Method } from "./method.js";
 import { multiplyMovesInto, type Products, type Residual, residualInto, type Twofold } from "./operator.js";
 import type { Side } from "./system.js";
@@ -81,7 +82,8 @@ export function twofold(arena: Arena, x: Doubles): Twofold {
 export function testVector(bench: Bench, side: Side, source: Doubles, sizes?: Doubles): { v: Twofold; share: number } {
   const v = twofold(bench.arena, bench.arena.doubles(source.length));
   multiplyEachInto(v.x, source, bench.inside);
-  if (!bench.method.improveInto(v.x, side, TEST_REDUCTION, sizes)) return { v, share: 0 };
+  if (!bench.method.improveInto(v.x, side, TEST_REDUCTION, sizes, [bench.residual, bench.slack]))
+    return { v, share: 0 };
   multiplyEachInto(v.x, v.x, bench.inside);
   const rough = side === "right" ? roughShortfall(bench, source, v.x) : Infinity;
   if (rough <= 1 / 2) return { v, share: 1 - rough };
@@ -106,18 +108,4 @@ function roughShortfall({ products, residual }: Bench, source: Doubles, v: Doubl
     runBands("findShortfall", bands, found, source, v, residual, products.total, products.moveStarts, size),
   );
   return Math.max(...figures.map(([shortfall]) => shortfall));
-}
-
-/** The three figures that a kernel of `assembly/bound.kernel.ts` finds for each band. */
-export function figuresOf(bands: Bands, run: (bands: Bands, found: Doubles) => void): number[][] {
-  return withArena((arena) => {
-    const found = arena.unfilled(3 * (bands.edges.length - 1));
-    run(bands, found);
-    const view = found.view();
-    return Array.from({ length: view.length / 3 }, (_, band) => [
-      view[3 * band],
-      view[3 * band + 1],
-      view[3 * band + 2],
-    ]);
-  });
 }

@@ -1,12 +1,14 @@
 import { ROUNDOFF } from "../../core/accuracy.js";
 import type { Watched } from "../../core/progress.js";
-import type { Arena } from "../../kernels/arena.js";
+import type { Partition } from "../../graph/graph.js";
+import { type Arena, withArena } from "../../kernels/arena.js";
 import type { Doubles } from "../../kernels/span.js";
 import type { Tiled } from "../tiles.js";
-import { blendInto, innerProducts, markInto, multiplyEachInto, rangeOf } from "../vectors.js";
+import { blendInto, markInto, multiplyEachInto } from "../vectors.js";
+import { flowsOf, rollOf } from "./figures.js";
 import type { Method } from "./method.js";
 import type { Operator } from "./operator.js";
-import { maskedInverse, sweeper, sweepUntilDone, toAndFro } from "./sweeps.js";
+import { maskedInverse, spreading, spreadsFaster, sweeper, sweepUntilDone, type Tally, toAndFro } from "./sweeps.js";
 
 /** Sweeps that would need more than this many to finish are left for GMRES or elimination. */
 const MOST_SWEEPS = 240;
@@ -14,59 +16,92 @@ const MOST_SWEEPS = 240;
 const SHARE = 0.7;
 /** The forecast of a largest miss may be only this much of it. */
 const OPTIMISM = 0.7;
+/** Of the average flow. Spreading leaves such a state some ten right digits. */
+const RAREST_SPREAD = 1e-6;
 
 /**
  * Gauss-Seidel sweeps on a whole closed class, with no state pinned. They then converge as fast as the chain mixes,
  * where a pinned system would leak at a rate of one over the number of states. Returns the stationary vector,
- * up to a factor, and the method that corrects it; or, if the sweeps are slow, only how far they got.
+ * up to a factor, and the method that corrects it; or `undefined` if the sweeps are slow.
  */
 export function settle(
   arena: Arena,
   operator: Operator,
-  states: Int32Array,
+  closed: Partition,
   aim: number,
   options: Watched,
-): { x: Doubles; method?: Method } {
+): { x: Doubles; method: Method } | undefined {
   const { tiles, total, zeros } = operator.products();
   const size = total.length;
   const x = arena.doubles(size);
-  markInto(x, states);
-  const sweep = sweeper(arena, tiles as Tiled, maskedInverse(arena, total, x));
-
-  const [spare, kept] = [arena.doubles(size), arena.doubles(size)];
-  let [count, most, enough, excess] = [0, 0, 0, 0];
-  const [next, leftOf] = [toAndFro(sweep, x, "left", undefined, { kept }), forecaster()];
-  const towardBalance = () => {
-    const { missed } = next();
-    if (Math.log2(++count) % 2 === 0) {
+  markInto(x, closed.members);
+  const inverse = maskedInverse(arena, total, x);
+  const [sweep, roll] = [sweeper(arena, tiles as Tiled, inverse), rollOf(arena, closed, size)];
+  const weigh = () => flowsOf(x, total, roll, 0);
+  let [flows, excess] = [{ flow: 0, least: 0, most: 0, busiest: 0 }, 0];
+  /** Whether the class comes to rest, or else to where `isUnfit`. */
+  const settles = (next: () => Tally, isUnfit = () => false) => {
+    let count = 0;
+    const leftOf = forecaster();
+    const towardBalance = () => {
+      const { missed } = next();
+      if (Math.log2(++count) % 2 === 0) flows = weigh();
       // The bound will be about the residual times the time to reach the busiest state, which is one over its flow.
-      multiplyEachInto(spare, x, total);
-      const rounding = ROUNDOFF * innerProducts(x, { values: total, length: size }, 1)[0];
-      most = rangeOf(spare).largest;
-      enough = Math.max(aim * most * SHARE, rounding);
-    }
-    excess = (missed * leftOf(missed)) / enough;
-    return excess;
-  };
-  if (!sweepUntilDone(towardBalance, MOST_SWEEPS, options)) return { x };
-
-  // A test vector spreads from the busiest state, so bands that were swept before that one would learn nothing.
-  const busiest = Math.max(0, spare.view().indexOf(most));
-  const shortfall = OPTIMISM * Math.min(1 / 2, 1 - SHARE * excess);
-  const improveInto: Method["improveInto"] = (y, side, reduction) => {
-    blendInto(spare, 1, y);
-    blendInto(y, 0, zeros);
-    blendInto(kept, 1, spare);
-    let first = 0;
-    const [next, leftOf] = [toAndFro(sweep, y, side, spare, { kept, resumes: true, first: busiest }), forecaster()];
-    const towardSolution = () => {
-      const { missed, short } = next();
-      first ||= missed;
-      // The only right solve is for a test vector, whose source is 1.
-      return side === "right" ? (short * leftOf(missed)) / shortfall : missed && missed / (reduction * first);
+      excess = (missed * leftOf(missed)) / Math.max(aim * flows.most * SHARE, ROUNDOFF * flows.flow);
+      return count >= 4 && isUnfit() ? 0 : excess;
     };
-    return sweepUntilDone(towardSolution, MOST_SWEEPS, options);
+    return sweepUntilDone(towardBalance, MOST_SWEEPS, options);
   };
+
+  // Spreading would leave the rarest states no right digits, and might leave them below 0.
+  const hasRare = () => !(flows.least > (RAREST_SPREAD * flows.flow) / size);
+  let spreads = closed.members.length === size && spreadsFaster(tiles as Tiled);
+  if (spreads) {
+    const isDone = withArena((scratch) => {
+      // A flow into every state starts them off, and is then taken back.
+      blendInto(x, 1, inverse);
+      const next = spreading(scratch, sweep, x, "left");
+      next();
+      next();
+      blendInto(x, -1, inverse, 1);
+      return settles(next, hasRare);
+    });
+    if (!isDone) return undefined;
+    flows = weigh();
+    spreads = excess <= 1 && !hasRare();
+    if (!spreads) markInto(x, closed.members);
+  }
+  if (
+    !spreads &&
+    !withArena((scratch) => settles(toAndFro(sweep, x, "left", undefined, { kept: scratch.doubles(size) })))
+  )
+    return undefined;
+
+  const shortfall = OPTIMISM * Math.min(1 / 2, 1 - SHARE * excess);
+  const improveInto: Method["improveInto"] = (y, side, reduction, _, idle) =>
+    withArena((scratch) => {
+      // A test vector spreads from the busiest state, so bands that were swept before that one would learn nothing.
+      const first = flows.busiest;
+      const [spare, kept] = idle ?? [scratch.doubles(size), scratch.doubles(size)];
+      let next: () => Tally;
+      if (spreads) {
+        multiplyEachInto(y, y, inverse);
+        next = spreading(scratch, sweep, y, side, { first, told: [spare, kept] });
+      } else {
+        for (const copy of [spare, kept]) blendInto(copy, 1, y);
+        blendInto(y, 0, zeros);
+        next = toAndFro(sweep, y, side, spare, { kept, resumes: true, first });
+      }
+      let start = 0;
+      const leftOf = forecaster();
+      const towardSolution = () => {
+        const { missed, short } = next();
+        start ||= missed;
+        // The only right solve is for a test vector, whose source is 1.
+        return side === "right" ? (short * leftOf(missed)) / shortfall : missed && missed / (reduction * start);
+      };
+      return sweepUntilDone(towardSolution, MOST_SWEEPS, options);
+    });
   return { x, method: { name: "Gauss-Seidel sweeps", improveInto } };
 }
 

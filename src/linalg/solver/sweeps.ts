@@ -1,7 +1,7 @@
 import { progress, type Watched } from "../../core/progress.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
 import { runBands, threadCount } from "../../kernels/bands.js";
-import type { Doubles } from "../../kernels/span.js";
+import type { Doubles, Shorts } from "../../kernels/span.js";
 import { shareWithinBands, type Tiled } from "../tiles.js";
 import { blendInto, divideEachInto } from "../vectors.js";
 import type { Side } from "./system.js";
@@ -25,6 +25,8 @@ interface Manner {
   kept?: Doubles;
   /** Whether `kept` holds that already. Where `x` is 0, it is just the source. */
   resumes?: boolean;
+  /** Room for the news of `spreading`. */
+  news?: Shorts;
 }
 
 /** With more than this share of the moves within their bands, waiting for other bands' new values costs more than it saves. */
@@ -38,7 +40,7 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, alwaysInTu
     arena.doubles(2 * (tiles.bands.edges.length - 1)),
   ];
   const apart = atOnce ? arena.doubles(tiles.size) : undefined;
-  return (x, side, source, { backward = false, first = 0, scale = 1, stretch = 1, kept, resumes = false } = {}) =>
+  return (x, side, source, { backward = false, first = 0, scale = 1, stretch = 1, kept, resumes = false, news } = {}) =>
     withArena((scratch) => {
       const order = {
         backward: Number(backward),
@@ -54,7 +56,8 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, alwaysInTu
       };
       const vectors = { source: source ?? x, inverse, x, fresh: apart ?? x, kept: kept ?? x, sums, tallies };
       const job = scratch.record("Sweep", { tiles: tiles.record, ...order, ...how, ...vectors });
-      runBands("sweepBand", tiles.bands, job);
+      if (news) runBands("spreadBand", tiles.bands, job, news);
+      else runBands("sweepBand", tiles.bands, job);
       if (apart) blendInto(x, 1, apart);
       const tally = { missed: 0, short: 0 };
       for (let at = 0, view = tallies.view(); at < view.length; at += 2) {
@@ -75,6 +78,28 @@ export function toAndFro(
 ): () => Tally {
   let count = 0;
   return () => sweep(x, side, source, { ...how, resumes: count > 0 || how.resumes, backward: count++ % 2 === 1 });
+}
+
+/** With more than this share of the moves within their bands, where news is no shorter to read, it does not pay. */
+const FEW = 0.2;
+
+export const spreadsFaster = (tiles: Tiled): boolean => shareWithinBands(tiles) < FEW;
+
+/**
+ * Like `toAndFro`, from an `x` that holds the source over the diagonal; see `assembly/spread.kernel.ts`. A value is the
+ * sum of its changes, so it is right only to a roundoff of the largest that it has been.
+ */
+export function spreading(
+  arena: Arena,
+  sweep: Sweeper,
+  x: Doubles,
+  side: Side,
+  { first = 0, told = [arena.unfilled(x.length), arena.unfilled(x.length)] } = {},
+): () => Tally {
+  const news = arena.array(Uint16Array, x.length);
+  let count = 0;
+  return () =>
+    sweep(x, side, undefined, { first, news, kept: told[count % 2], resumes: count > 1, backward: count++ % 2 === 1 });
 }
 
 /** One over `total` where `mask` is 1, else 0. */
