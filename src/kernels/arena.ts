@@ -131,7 +131,8 @@ export class Arena {
     );
   }
 
-  private reserve<T extends Elements>(type: ElementsOf<T>, length: number): Span<T> {
+  /** An array that holds anything. */
+  reserve<T extends Elements>(type: ElementsOf<T>, length: number): Span<T> {
     assert(this === innermost, "only the innermost arena grows");
     const bytes = Math.ceil((length * type.BYTES_PER_ELEMENT) / ALIGNMENT) * ALIGNMENT;
     this.require(bytes, "This job");

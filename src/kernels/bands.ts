@@ -13,6 +13,8 @@ export interface Bands {
   edges: ArrayLike<number>;
   /** The work in all, in inner-loop steps of about a nanosecond. */
   work: number;
+  /** What the caller does while other threads begin. Bands may wait for it, so it must not fail. */
+  meanwhile?(): void;
 }
 
 type Banded = {
@@ -82,7 +84,7 @@ export function expectWork(work: number): void {
 /** Calls `kernel(band, first, last, ...parameters)` for every band, on all threads if that pays. */
 export function runBands<Name extends keyof Kernels>(kernel: Name, bands: Bands, ...parameters: Banded[Name]): void {
   const { pool, kernels } = engine();
-  const { edges, work } = bands;
+  const { edges, work, meanwhile } = bands;
   assert(edges.length - 1 <= MOST_BANDS, "a job's bands fit the board");
   const numbers = (parameters as (number | Span)[]).map(numberOf);
   const call = kernels[kernel] as (...parameters: number[]) => void;
@@ -90,8 +92,9 @@ export function runBands<Name extends keyof Kernels>(kernel: Name, bands: Bands,
   if (edges.length > 2 && threadCount() > 1) {
     workSeen += work;
     expectWork(workSeen);
-    pool.run({ kernel, edges, parameters: numbers }, threadCount(), runBand);
+    pool.run({ kernel, edges, parameters: numbers, meanwhile }, threadCount(), runBand);
   } else {
+    meanwhile?.();
     for (let band = 0; band < edges.length - 1; band++) runBand(band);
   }
 }

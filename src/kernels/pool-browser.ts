@@ -8,7 +8,8 @@ export function createPool(): Pool {
     memory: new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES }),
     cores: 1,
     start() {},
-    run({ edges }, _threads, runBand) {
+    run({ edges, meanwhile }, _threads, runBand) {
+      meanwhile?.();
       for (let band = 0; band < edges.length - 1; band++) runBand(band);
     },
   };

@@ -36,7 +36,7 @@ export function createPool(): Pool {
     start(threads) {
       for (; started < threads; started++) spawn({ module, memory, board, thread: started });
     },
-    run({ kernel, edges, parameters }, threads, runBand) {
+    run({ kernel, edges, parameters, meanwhile }, threads, runBand) {
       const bands = edges.length - 1;
       board.edges.set(edges);
       board.parameters.set(parameters);
@@ -47,6 +47,7 @@ export function createPool(): Pool {
       Atomics.store(flags, UNCLAIMED, bands);
       Atomics.notify(flags, UNCLAIMED);
       try {
+        meanwhile?.();
         for (let band = claim(flags, 0); band >= 0; band = claim(flags, 0)) {
           try {
             runBand(band);

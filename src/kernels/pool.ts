@@ -20,6 +20,8 @@ export interface Job {
   /** Band `b` is `[edges[b], edges[b + 1])`. */
   edges: ArrayLike<number>;
   parameters: readonly number[];
+  /** What the caller does before it takes a share. Bands may wait for it. */
+  meanwhile?(): void;
 }
 
 export function instantiate(module: WebAssembly.Module, memory: WebAssembly.Memory): Kernels {

@@ -17,8 +17,7 @@ export interface Resident {
   bands: Bands;
 }
 
-/** Without `valued`, only the pattern of a sparse matrix is copied. */
-export function loadMatrix(arena: Arena, matrix: Matrix, valued = true): Resident {
+export function loadMatrix(arena: Arena, matrix: Matrix): Resident {
   const size = matrix.rows;
   expectWork(20 * matrix.values.length);
   const { starts, indices } =
@@ -33,7 +32,7 @@ export function loadMatrix(arena: Arena, matrix: Matrix, valued = true): Residen
     matrix.kind === "dense",
     arena.copy(starts),
     arena.copy(indices),
-    matrix.kind === "dense" ? arena.borrow(matrix.values) : valued ? arena.copy(matrix.values) : arena.doubles(0),
+    matrix.kind === "dense" ? arena.borrow(matrix.values) : arena.copy(matrix.values),
   );
 }
 

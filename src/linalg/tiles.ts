@@ -1,9 +1,10 @@
 import { assert } from "../core/errors.js";
 import { type Arena, withArena } from "../kernels/arena.js";
-import { type Bands, runBands, threadCount } from "../kernels/bands.js";
+import { type Bands, expectWork, runBands, threadCount } from "../kernels/bands.js";
+import { kernels } from "../kernels/engine.js";
 import { type Doubles, type Integers, type Pointer, Span } from "../kernels/span.js";
-import type { Matrix } from "./matrix.js";
-import { loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "./resident.js";
+import type { Matrix, Sparse } from "./matrix.js";
+import { loadMatrix, multiplyDenseLeftInto, multiplyInto } from "./resident.js";
 
 /** A sparse matrix laid out for products from either side; see `assembly/tiles.ts`. */
 export interface Tiled {
@@ -11,6 +12,8 @@ export interface Tiled {
   /** The same with every entry taken as 1. */
   pattern: Pointer<"Tiles">;
   starts: Integers;
+  /** Where each row started, before it was cut. */
+  rowStarts: Integers;
   size: number;
   /** States in a band. */
   side: number;
@@ -25,37 +28,52 @@ const HUGE = 2 ** 21;
 const MOST_BANDS = 32;
 const LEAST_BAND_ENTRIES = 100_000;
 
-/** Rearranges a sparse matrix in place. Of its rows, only `starts` keeps its meaning. */
-export function intoTiles(arena: Arena, matrix: Resident): Tiled {
-  assert(!matrix.dense, "a dense matrix needs no tiles");
-  const { size, indices, values } = matrix;
+interface Loading {
+  /** Without this, only the pattern is loaded. */
+  valued?: boolean;
+  /** Are given the sum of each row, and what its rounding dropped. */
+  sums?: { total: Doubles; totalLow: Doubles };
+}
+
+/** Only the caller can copy the rows in, so other threads cut each band as it arrives. */
+export function loadTiles(arena: Arena, matrix: Sparse, { valued = true, sums }: Loading = {}): Tiled {
+  const { rows: size, indices } = matrix;
+  expectWork(20 * indices.length);
   const wanted = Math.max(1, Math.min(MOST_BANDS, indices.length / LEAST_BAND_ENTRIES));
   const shift = Math.max(3, Math.min(MOST_SHIFT + Number(size > HUGE), Math.ceil(Math.log2(size / wanted))));
   const side = 2 ** shift;
   const count = Math.ceil(size / side);
-  const places = new Span(indices.memory, Uint16Array, indices.address, 2 * indices.length);
-  const starts = arena.integers(count * (count + 3));
-  const [record, pattern] = [Math.sign(values.length), 0].map((valued) =>
+  const [values, columns] = [arena.unfilled(valued ? indices.length : 0), arena.reserve(Int32Array, indices.length)];
+  const places = new Span(columns.memory, Uint16Array, columns.address, 2 * columns.length);
+  const [starts, rowStarts] = [arena.integers(count * (count + 3)), arena.copy(matrix.starts)];
+  const [record, pattern] = [Number(valued), 0].map((valued) =>
     arena.record("Tiles", { size, shift, bands: count, valued, starts, places, values }),
   );
   const bands = { edges: Array.from({ length: count + 1 }, (_, band) => band), work: indices.length + size };
+  const firsts = bands.edges.map((band) => matrix.starts[Math.min(band * side, size)]);
   withArena((scratch) => {
-    const rows = matrix.starts.view();
-    const room = Math.max(
-      ...bands.edges.slice(1).map((end) => rows[Math.min(end * side, size)] - rows[(end - 1) * side]),
-    );
-    const spare = threadCount() * room;
-    runBands(
-      "cutTiles",
-      bands,
-      record,
-      matrix.starts,
+    const room = Math.max(...firsts.slice(1).map((end, band) => end - firsts[band]));
+    const job = scratch.record("Cut", {
+      tiles: record,
+      rows: scratch.record("Rows", { size, dense: 0, starts: rowStarts, indices: columns, values }),
+      arrivals: scratch.integers(32),
+      sums: Number(sums !== undefined),
+      ...(sums ?? { total: values, totalLow: values }),
       room,
-      scratch.integers(spare),
-      scratch.unfilled(values.length > 0 ? spare : 0),
-    );
+      sparePlaces: scratch.reserve(Int32Array, threadCount() * room),
+      spareValues: scratch.unfilled(valued ? threadCount() * room : 0),
+    });
+    const meanwhile = () => {
+      for (let band = 0; band < count; band++) {
+        const [first, end] = [firsts[band], firsts[band + 1]];
+        columns.view().set(indices.subarray(first, end), first);
+        if (valued) values.view().set(matrix.values.subarray(first, end), first);
+        kernels().announceRows(job, band);
+      }
+    };
+    runBands("cutTiles", { ...bands, meanwhile }, job);
   });
-  return { record, pattern, starts, size, side, bands };
+  return { record, pattern, starts, rowStarts, size, side, bands };
 }
 
 /** The share of the entries that join two states of one band. */
@@ -81,10 +99,10 @@ export function loadProduct(
   matrix: Matrix,
   left: boolean,
 ): (y: Doubles, diagonal: Doubles, x: Doubles) => void {
-  const rows = loadMatrix(arena, matrix);
-  if (rows.dense || (!left && rows.size <= LARGEST_BY_ROWS)) {
+  if (matrix.kind === "dense" || (!left && matrix.rows <= LARGEST_BY_ROWS)) {
+    const rows = loadMatrix(arena, matrix);
     return (y, diagonal, x) => (left ? multiplyDenseLeftInto : multiplyInto)(y, rows, diagonal, x);
   }
-  const tiles = intoTiles(arena, rows);
+  const tiles = loadTiles(arena, matrix);
   return (y, diagonal, x) => multiplyTiledInto(y, tiles, left, diagonal, x);
 }

@@ -3,7 +3,6 @@ import { addNewTile, bandAt, Sweep, writeTally } from "./sweep";
 import { Thread } from "./thread";
 import { fetchEntries, Tile } from "./tiles";
 import { endTurn, takeTurn } from "./turns";
-import { Lanes } from "./twofold";
 
 /**
  * Half a sweep that passes on only `news`: the leading 16 bits of each value's change. Tiles then read a quarter of the

@@ -1,6 +1,4 @@
-import { compensatedSum } from "./real";
-import { Rows } from "./rows";
-import { copyInto, Doubles, readThrough } from "./span";
+import { copyInto, Doubles, Integers, readThrough } from "./span";
 import { addNewTile, bandAt, Sweep, writeTally } from "./sweep";
 import { Thread } from "./thread";
 import { addSquareTile, addTileProduct, fetchEntries, Tile } from "./tiles";
@@ -107,21 +105,22 @@ function updateBand(sums: Doubles, job: Sweep, band: i32): void {
 
 /**
  * For PageRank: the share of each state's score that a unit of its weight carries, and how much jumps for each unit
- * that is carried. Unless `valued`, every weight is 1. A share that is not above 0 is made infinite, which the caller sees.
+ * that is carried. If `valued`, `shares` holds the sums of the weights; else every weight is 1.
+ * A share that is not above 0 is made infinite, which the caller sees.
  */
 export function weighLinks(
   _band: i32,
   first: i32,
   last: i32,
-  links: Rows,
+  starts: Integers,
   valued: bool,
   damping: f64,
   shares: Doubles,
   jumping: Doubles,
 ): void {
   for (let state = first; state < last; state++) {
-    const count = links.starts[state + 1] - links.starts[state];
-    const share = damping / (valued ? compensatedSum<f64>(links.values.from(links.starts[state]), count) : <f64>count);
+    const count = starts[state + 1] - starts[state];
+    const share = damping / (valued ? shares[state] : <f64>count);
     shares[state] = count === 0 ? 1 : share > 0 ? share : Infinity;
     jumping[state] = count === 0 ? 1 : (1 - damping) / share;
   }

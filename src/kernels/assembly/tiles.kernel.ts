@@ -1,40 +1,59 @@
+import { sumRows } from "./residual.kernel";
+import { Rows } from "./rows";
 import { copyInto, Doubles, Integers } from "./span";
 import { Thread } from "./thread";
 import { addSquareTile, addTileProduct, Tile, Tiles } from "./tiles";
+import { awaitTurn, endTurn, takeTurn } from "./turns";
 
 /** Rows in one call of an inner function, which is optimised only between calls. */
 const RUN: i32 = 1024;
 
-/** Rearranges bands of compressed rows into tiles, in place: `places` holds the columns until then. Each thread has `room` spare entries. */
-export function cutTiles(
-  _band: i32,
-  first: i32,
-  last: i32,
-  tiles: Tiles,
-  rowStarts: Integers,
-  room: i32,
-  sparePlaces: Integers,
-  spareValues: Doubles,
-): void {
-  for (let band = first; band < last; band++) {
-    const start = band << tiles.shift;
-    const end = start + Tile.width(tiles, band);
-    const spare = Thread.index * room - rowStarts[start];
-    const columns = sparePlaces.from(spare);
-    const values = spareValues.from(spare);
-    // Each tile's end first holds its count, then its next free place.
-    const ends = tiles.starts.from(band * (tiles.bands + 3) + 1);
-    for (let row = start; row < end; row += RUN)
-      setAside(tiles, rowStarts, row, min(row + RUN, end), ends, columns, values);
-    ends[-1] = rowStarts[start];
-    for (let tile = 0, place = ends[-1]; tile < tiles.bands + 2; tile++) {
-      const count = ends[tile];
-      ends[tile] = place;
-      place += count;
-    }
-    for (let row = start; row < end; row += RUN)
-      putBack(tiles, rowStarts, row, min(row + RUN, end), ends, columns, values);
+/** Compressed rows that are to become tiles in place: `places` holds the columns until then. */
+@unmanaged
+export class Cut {
+  tiles!: Tiles;
+  rows!: Rows;
+  /** A band's turn is over once its rows have arrived. */
+  arrivals!: Integers;
+  /** Whether `total` and `totalLow` are wanted; see `sumRows`. */
+  sums!: bool;
+  total!: Doubles;
+  totalLow!: Doubles;
+  /** Each thread has this many spare entries. */
+  room!: i32;
+  sparePlaces!: Integers;
+  spareValues!: Doubles;
+}
+
+export function announceRows(job: Cut, band: i32): void {
+  endTurn(job.arrivals, band);
+}
+
+/** Cuts the first band that no thread has taken. */
+export function cutTiles(_part: i32, _first: i32, _last: i32, job: Cut): void {
+  const band = takeTurn(job.arrivals);
+  awaitTurn(job.arrivals, band);
+  const tiles = job.tiles;
+  const rowStarts = job.rows.starts;
+  const start = band << tiles.shift;
+  const end = start + Tile.width(tiles, band);
+  const spare = Thread.index * job.room - rowStarts[start];
+  const columns = job.sparePlaces.from(spare);
+  const values = job.spareValues.from(spare);
+  // Each tile's end first holds its count, then its next free place.
+  const ends = tiles.starts.from(band * (tiles.bands + 3) + 1);
+  for (let row = start; row < end; row += RUN) {
+    setAside(tiles, rowStarts, row, min(row + RUN, end), ends, columns, values);
+    if (job.sums) sumRows(band, row, min(row + RUN, end), job.rows, job.total, job.totalLow);
   }
+  ends[-1] = rowStarts[start];
+  for (let tile = 0, place = ends[-1]; tile < tiles.bands + 2; tile++) {
+    const count = ends[tile];
+    ends[tile] = place;
+    place += count;
+  }
+  for (let row = start; row < end; row += RUN)
+    putBack(tiles, rowStarts, row, min(row + RUN, end), ends, columns, values);
 }
 
 /** `y = W x + diagonal · x`, or on the left `x W + diagonal · x`. */

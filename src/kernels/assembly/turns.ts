@@ -10,7 +10,7 @@ const PATIENCE_SECONDS: i32 = 120;
 
 export function takeTurn(turns: Integers): i32 {
   if (ASC_FEATURE_THREADS) return atomic.add<i32>(turns.address(0), 1);
-  else return turns[OVER];
+  else return turns[0]++;
 }
 
 /** Waits until the turns up to `turn` are over. On one thread they always are. */

@@ -5,8 +5,7 @@ import { expectWork, runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import type { Sparse } from "../matrix.js";
-import { loadMatrix } from "../resident.js";
-import { intoTiles, multiplyTiledInto } from "../tiles.js";
+import { loadTiles, multiplyTiledInto } from "../tiles.js";
 import { bandsOver, blendInto, divideEachInto, innerProducts, multiplyEachInto, rangeOf } from "../vectors.js";
 import { sweeper, sweepUntilDone } from "./sweeps.js";
 import type { Solution } from "./system.js";
@@ -37,13 +36,13 @@ export function dampedBalance(
   expectWork(20 * links.values.length);
   return withArena((arena) => {
     const valued = !hasEvenRows(links);
-    const rows = loadMatrix(arena, links, valued);
     const [shares, jumping, y] = [arena.doubles(size), arena.doubles(size), arena.doubles(size)];
-    runBands("weighLinks", rows.bands, rows.record, Number(valued), damping, shares, jumping);
+    const tiles = loadTiles(arena, links, valued ? { sums: { total: shares, totalLow: jumping } } : { valued });
+    runBands("weighLinks", bandsOver(shares, 4), tiles.rowStarts, Number(valued), damping, shares, jumping);
     // With weights so extreme, a product could leave the range of doubles.
     const { smallest, largest } = rangeOf(shares);
     if (!(largest < WIDEST_SHARE && smallest > 1 / WIDEST_SHARE)) return undefined;
-    const [tiles, source] = [intoTiles(arena, rows), arena.copy(jump)];
+    const source = arena.copy(jump);
 
     multiplyEachInto(y, source, shares);
     const sweep = sweeper(arena, tiles, shares);

@@ -4,7 +4,7 @@ import { evenBands, expectWork, runBands, threadCount } from "../../kernels/band
 import type { Doubles, Integers } from "../../kernels/span.js";
 import type { Matrix, Sparse } from "../matrix.js";
 import { columnBands, loadMatrix, multiplyDenseLeftInto, multiplyInto, type Resident } from "../resident.js";
-import { intoTiles, multiplyTiledInto, type Tiled } from "../tiles.js";
+import { loadTiles, multiplyTiledInto, type Tiled } from "../tiles.js";
 import type { Side } from "./system.js";
 import { strongMoves } from "./thin.js";
 
@@ -49,16 +49,13 @@ export function loadOperator(arena: Arena, matrix: Matrix): Operator {
   expectWork(20 * matrix.values.length);
   const rows = lazy(() => loadMatrix(arena, matrix));
   const products = lazy((): Products => {
-    const moves = matrix.kind === "dense" ? rows() : loadMatrix(arena, matrix);
-    const [total, totalLow, zeros] = [arena.doubles(moves.size), arena.doubles(moves.size), arena.doubles(moves.size)];
-    runBands("sumRows", moves.bands, moves.record, total, totalLow);
-    return {
-      ...(moves.dense ? { rows: moves } : { tiles: intoTiles(arena, moves) }),
-      moveStarts: moves.starts,
-      total,
-      totalLow,
-      zeros,
-    };
+    const [total, totalLow, zeros] = Array.from({ length: 3 }, () => arena.doubles(matrix.rows));
+    if (matrix.kind === "sparse") {
+      const tiles = loadTiles(arena, matrix, { sums: { total, totalLow } });
+      return { tiles, moveStarts: tiles.rowStarts, total, totalLow, zeros };
+    }
+    runBands("sumRows", rows().bands, rows().record, total, totalLow);
+    return { rows: rows(), moveStarts: rows().starts, total, totalLow, zeros };
   });
   return { matrix, rows, products, strong: lazy(() => strongMoves(rows())) };
 }
