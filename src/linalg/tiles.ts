@@ -52,7 +52,7 @@ export function loadTiles(arena: Arena, matrix: Sparse, { valued = true, sums }:
   const bands = { edges: Array.from({ length: count + 1 }, (_, band) => band), work: indices.length + size };
   const firsts = bands.edges.map((band) => matrix.starts[Math.min(band * side, size)]);
   withArena((scratch) => {
-    const room = Math.max(...firsts.slice(1).map((end, band) => end - firsts[band]));
+    const room = Math.max(...firsts.slice(1).map((end, band) => end - firsts[band])) + 3;
     const job = scratch.record("Cut", {
       tiles: record,
       rows: scratch.record("Rows", { size, dense: 0, starts: rowStarts, indices: columns, values }),
@@ -60,6 +60,7 @@ export function loadTiles(arena: Arena, matrix: Sparse, { valued = true, sums }:
       sums: Number(sums !== undefined),
       ...(sums ?? { total: values, totalLow: values }),
       room,
+      spareOwners: scratch.reserve(Uint16Array, threadCount() * room),
       sparePlaces: scratch.reserve(Int32Array, threadCount() * room),
       spareValues: scratch.unfilled(valued ? threadCount() * room : 0),
     });

@@ -1,6 +1,6 @@
 import { sumRows } from "./residual.kernel";
 import { Rows } from "./rows";
-import { copyInto, Doubles, Integers } from "./span";
+import { copyInto, Doubles, Integers, Shorts } from "./span";
 import { Thread } from "./thread";
 import { addSquareTile, addTileProduct, Tile, Tiles } from "./tiles";
 import { awaitTurn, endTurn, takeTurn } from "./turns";
@@ -21,6 +21,7 @@ export class Cut {
   totalLow!: Doubles;
   /** Each thread has this many spare entries. */
   room!: i32;
+  spareOwners!: Shorts;
   sparePlaces!: Integers;
   spareValues!: Doubles;
 }
@@ -38,13 +39,18 @@ export function cutTiles(_part: i32, _first: i32, _last: i32, job: Cut): void {
   const start = band << tiles.shift;
   const end = start + Tile.width(tiles, band);
   const spare = Thread.index * job.room - rowStarts[start];
-  const columns = job.sparePlaces.from(spare);
+  const owners = job.spareOwners.from(spare);
+  const places = job.sparePlaces.from(spare);
   const values = job.spareValues.from(spare);
   // Each tile's end first holds its count, then its next free place.
   const ends = tiles.starts.from(band * (tiles.bands + 3) + 1);
   for (let row = start; row < end; row += RUN) {
-    setAside(tiles, rowStarts, row, min(row + RUN, end), ends, columns, values);
-    if (job.sums) sumRows(band, row, min(row + RUN, end), job.rows, job.total, job.totalLow);
+    const last = min(row + RUN, end);
+    const entry = rowStarts[row];
+    locate(tiles, rowStarts, row, last, owners, places);
+    countOwners(owners, entry, rowStarts[last], ends);
+    if (tiles.valued) copyInto<f64>(values.from(entry), tiles.values.from(entry), rowStarts[last] - entry);
+    if (job.sums) sumRows(band, row, last, job.rows, job.total, job.totalLow);
   }
   ends[-1] = rowStarts[start];
   for (let tile = 0, place = ends[-1]; tile < tiles.bands + 2; tile++) {
@@ -52,8 +58,7 @@ export function cutTiles(_part: i32, _first: i32, _last: i32, job: Cut): void {
     ends[tile] = place;
     place += count;
   }
-  for (let row = start; row < end; row += RUN)
-    putBack(tiles, rowStarts, row, min(row + RUN, end), ends, columns, values);
+  putBack(tiles, rowStarts[start], rowStarts[end], ends, owners, places, values);
 }
 
 /** `y = W x + diagonal · x`, or on the left `x W + diagonal · x`. */
@@ -76,55 +81,48 @@ export function multiplyTiles(
   }
 }
 
-/** Copies the entries of some rows, and counts those of each tile. */
-function setAside(
-  tiles: Tiles,
-  starts: Integers,
-  first: i32,
-  last: i32,
-  counts: Integers,
-  columns: Integers,
-  values: Doubles,
-): void {
-  const count = starts[last] - starts[first];
-  copyInto<i32>(columns.from(starts[first]), changetype<Integers>(tiles.places).from(starts[first]), count);
-  if (tiles.valued) copyInto<f64>(values.from(starts[first]), tiles.values.from(starts[first]), count);
+/** Works out the tile and the place of each entry of some rows, four at a time. That may write three too many. */
+function locate(tiles: Tiles, starts: Integers, first: i32, last: i32, owners: Shorts, places: Integers): void {
+  const columns = changetype<Integers>(tiles.places);
   const shift = tiles.shift;
-  const bands = tiles.bands;
-  for (let row = first; row < last; row++) {
-    for (let at = starts[row], end = starts[row + 1]; at < end; at++)
-      counts[tileOf(row, columns[at], shift, bands)] += 1;
-  }
-}
-
-function putBack(
-  tiles: Tiles,
-  starts: Integers,
-  first: i32,
-  last: i32,
-  ends: Integers,
-  columns: Integers,
-  given: Doubles,
-): void {
-  const places = changetype<Integers>(tiles.places);
-  const values = tiles.values;
-  const valued = tiles.valued;
-  const shift = tiles.shift;
-  const bands = tiles.bands;
-  const mask = (1 << shift) - 1;
-  for (let row = first; row < last; row++) {
-    for (let at = starts[row], end = starts[row + 1]; at < end; at++) {
-      const column = columns[at];
-      const tile = tileOf(row, column, shift, bands);
-      const place = ends[tile];
-      ends[tile] = place + 1;
-      places[place] = (row & mask) | ((column & mask) << 16);
-      if (valued) values[place] = given[at];
+  const mask = i32x4.splat((1 << shift) - 1);
+  const lower = i32x4.splat(tiles.bands);
+  const band = i32x4.splat(first >> shift);
+  for (let state = first; state < last; state++) {
+    const row = i32x4.splat(state);
+    const within = v128.and(row, mask);
+    for (let at = starts[state], end = starts[state + 1]; at < end; at += 4) {
+      const column = columns.lanes(at);
+      const square = i32x4.shr_u(column, shift);
+      const isInTriangle = v128.andnot(i32x4.eq(square, band), i32x4.eq(column, row));
+      const tile = v128.bitselect(i32x4.sub(lower, i32x4.gt_s(column, row)), square, isInTriangle);
+      v128.store64_lane(owners.address(at), i16x8.narrow_i32x4_u(tile, tile), 0);
+      places.setLanes(at, v128.or(within, i32x4.shl(v128.and(column, mask), 16)));
     }
   }
 }
 
-function tileOf(row: i32, column: i32, shift: i32, bands: i32): i32 {
-  const isInTriangle = <u32>((column ^ row) - 1) < <u32>((1 << shift) - 1);
-  return select<i32>(bands + <i32>(column > row), column >> shift, isInTriangle);
+function countOwners(owners: Shorts, first: i32, last: i32, counts: Integers): void {
+  for (let at = first; at < last; at++) counts[owners[at]] += 1;
+}
+
+function putBack(
+  tiles: Tiles,
+  first: i32,
+  last: i32,
+  ends: Integers,
+  owners: Shorts,
+  givenPlaces: Integers,
+  givenValues: Doubles,
+): void {
+  const places = changetype<Integers>(tiles.places);
+  const values = tiles.values;
+  const valued = tiles.valued;
+  for (let at = first; at < last; at++) {
+    const end = ends.from(owners[at]);
+    const place = end[0];
+    end[0] = place + 1;
+    places[place] = givenPlaces[at];
+    if (valued) values[place] = givenValues[at];
+  }
 }

@@ -66,9 +66,10 @@ export class Lanes {
 
 /** Adds a term to a twofold number: a leading part, and in the second lane what that lacks. */
 export function addToTwofold(twofold: v128, term: f64): v128 {
-  const before = f64x2.splat(Lanes.first(twofold));
-  const sum = f64x2.add(before, f64x2.splat(term));
-  return Lanes.of(Lanes.first(sum), Lanes.second(twofold) + Lanes.first(Lost.inSum(before, f64x2.splat(term), sum)));
+  const before = Lanes.first(twofold);
+  const sum = before + term;
+  const taken = sum - before;
+  return Lanes.of(sum, Lanes.second(twofold) + (before - (sum - taken) + (term - taken)));
 }
 
 /** Two lanes of running sums and of their losses, as one twofold number. */

@@ -62,7 +62,6 @@ export function settle(
       blendInto(x, 1, inverse);
       const next = spreading(scratch, sweep, x, "left");
       next();
-      next();
       blendInto(x, -1, inverse, 1);
       return settles(next, hasRare);
     });
