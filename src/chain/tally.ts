@@ -74,7 +74,8 @@ export function sharesOf(visits: Float64Array, groups: number, size: number): Oc
   const [total, used] = [doubles.sum(lengths), lengths.filter((length) => length > 0).length];
   const [occupancy, standardError] = [new Float64Array(size), new Float64Array(size)];
   for (let state = 0; state < size; state++) {
-    let [count, scatter] = [0, 0];
+    let count = 0;
+    let scatter = 0;
     for (let group = 0; group < groups; group++) count += visits[group * size + state];
     const share = count / total;
     for (let group = 0; group < groups; group++)

@@ -86,11 +86,16 @@ function fillNode(
   let total = 0;
   for (let at = first; at < last; at++) total += weights[at];
   // The slots that lack something are stacked from the bottom, and those with some to spare from the top.
-  let [lacking, sparing] = [0, width];
+  let lacking = 0;
+  let sparing = width;
   for (let slot = 0; slot < width; slot++) {
     const chance = first + slot < last ? (weights[first + slot] / total) * width : 0;
     chances[base + slot] = chance;
-    stacks[chance < 1 ? lacking++ : --sparing] = slot;
+    // Written to both stacks and kept on one, as a branch would be guessed wrong half the time.
+    const lacks = +(chance < 1);
+    stacks[lacking] = stacks[sparing - 1] = slot;
+    lacking += lacks;
+    sparing -= 1 - lacks;
   }
   while (lacking > 0 || sparing < width) {
     const slot = stacks[lacking > 0 ? --lacking : sparing++];
@@ -101,8 +106,12 @@ function fillNode(
     slots[2 * (base + slot)] = (chance > 0 ? nexts[first + slot] : alias) | (alias << NODE_BITS);
     slots[2 * (base + slot) + 1] = (alias >>> (32 - NODE_BITS)) | (Math.min(255, Math.floor(chance * 256)) << 24);
     if (giver === slot) continue;
-    chances[base + giver] = chances[base + giver] - 1 + chance;
-    if (chances[base + giver] < 1) stacks[lacking++] = stacks[sparing++];
+    const left = chances[base + giver] - 1 + chance;
+    const lacks = +(left < 1);
+    chances[base + giver] = left;
+    stacks[lacking] = giver;
+    lacking += lacks;
+    sparing += lacks;
   }
   return total;
 }

@@ -1,6 +1,6 @@
 import { Doubles, Integers } from "./span";
 import { Paths } from "./walk.kernel";
-import { AT_HUB, AT_TARGET, Walker, walkAlone, walkTogether } from "./walker";
+import { AT_HUB, AT_TARGET, enlist, Walker, walkAlone, walkTogether } from "./walker";
 
 /**
  * One long path on a chain too large for the cache. The stretch from each departure from a hub to the next hub has a
@@ -70,8 +70,8 @@ function orderStretch(relay: Relay, path: i32, hub: i32): void {
   relay.departures[hub] += 1;
   walker.start(<u64>relay.paths.walk.seed, path, hub, <u64>relay.departures[hub]);
   walker.node = hub * relay.paths.walk.hubSpacing;
-  walker.length = 0;
   walker.hasEnded = 0;
+  enlist(relay.paths.walk, walker, hub * relay.room);
   relay.cursor[LIST + relay.cursor[DRAWING]] = hub;
   relay.cursor[DRAWING] += 1;
 }

@@ -34,6 +34,7 @@ export class Stream {
   }
 
   /** True with exactly this chance, however small: random digits are drawn until they differ from its own. */
+  @inline
   isBelow(chance: f64): bool {
     while (chance > 0) {
       chance *= 4294967296.0;

@@ -1,5 +1,5 @@
 import { Bytes, Integers, Span } from "./span";
-import { AT_TARGET, stateAfter, Walk, Walker, walkAlone, walkTogether } from "./walker";
+import { AT_TARGET, enlist, stateAfter, Walk, Walker, walkAlone, walkTogether } from "./walker";
 
 /** Some paths, side by side. Each has a walker, and a row in `states`. */
 @unmanaged
@@ -42,7 +42,10 @@ export function extendPaths(_band: i32, first: i32, last: i32, paths: Paths, roo
     if (walker.hasEnded) continue;
     if (paths.guided) walkGuided(walk, walker, out, room, stops);
     else if (last - first === 1) walkAlone(walk, walker, out, room, halt);
-    else list[count++] = index;
+    else {
+      enlist(walk, walker, index * room);
+      list[count++] = index;
+    }
   }
   walkTogether(walk, paths.walkers, paths.states, list, count, room, halt, -1);
   for (let index = first; index < last; index++) {

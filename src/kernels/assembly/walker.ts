@@ -32,6 +32,7 @@ export class Walker extends Stream {
   node!: i32;
   length!: i32;
   hasEnded!: i32;
+  row!: i32;
   /** A draw that waits for its slot to come from memory; with a guide table, the bits left of the last one. */
   draw!: u64;
   slot!: u64;
@@ -44,8 +45,10 @@ export class Walker extends Stream {
   /** All but the top 8 bits of a draw, as a fraction of the width, pick the slot. */
   @inline
   static slotOf(walk: Walk, node: i32, draw: u64): i32 {
+    const width = walk.width;
+    if (width <= 256) return node * width + <i32>((((draw << 8) >> 8) * <u64>(<u32>width)) >> 56);
     const bits = <u64>walk.widthBits;
-    return node * walk.width + <i32>((((draw << 8) >> bits) * <u64>walk.width) >> (64 - bits));
+    return node * width + <i32>((((draw << 8) >> bits) * <u64>width) >> (64 - bits));
   }
 
   /** The top 8 bits of a draw pick one of the slot's nodes, without a branch; on a tie, more bits do. */
@@ -88,10 +91,18 @@ export function stateAfter(walk: Walk, walker: Walker, node: i32): i32 {
   return node;
 }
 
+/** Readies a walker for `walkTogether`, with its states to go from `row` on. */
+export function enlist(walk: Walk, walker: Walker, row: i32): void {
+  walker.row = row;
+  walker.length = 0;
+  walker.draw = walker.next();
+  walker.slot = Walker.slotOf(walk, walker.node, walker.draw);
+}
+
 /**
- * Does what `walkAlone` would for the first `count` walkers in `list`, each with its row of `out`, in turns. One walker
- * must wait for memory at every step of a large chain; the waits of many overlap. It goes on until all have ended, or
- * the walker `awaited` has, and returns how many are left in the list.
+ * Does what `walkAlone` would for the first `count` walkers in `list`, in turns. One walker must wait for memory at
+ * every step of a large chain; the waits of many overlap. It goes on until all have ended, or the walker `awaited` has,
+ * and returns how many are left in the list.
  */
 export function walkTogether(
   walk: Walk,
@@ -104,27 +115,30 @@ export function walkTogether(
   awaited: i32,
 ): i32 {
   const slots = changetype<Span<u64>>(walk.slots);
+  const size = walk.size;
   while (count > 0 && (awaited < 0 || !Walker.at(walkers, awaited).hasEnded)) {
     const lanes = min(count, MOST_LANES);
-    for (let lane = 0; lane < lanes; lane++) {
-      const walker = Walker.at(walkers, list[lane]);
-      walker.draw = walker.next();
-      walker.slot = Walker.slotOf(walk, walker.node, walker.draw);
-    }
     for (let lane = 0; lane < lanes; lane++) {
       const walker = Walker.at(walkers, list[lane]);
       walker.slot = slots[<i32>walker.slot];
     }
     for (let lane = lanes - 1; lane >= 0; lane--) {
-      const index = list[lane];
-      const walker = Walker.at(walkers, index);
+      const walker = Walker.at(walkers, list[lane]);
       const node = walker.choose(walk, walker.node, walker.draw, walker.slot);
       walker.node = node;
-      if (node >= walk.size) continue;
-      out[index * room + walker.length++] = node;
-      if (walker.length < room && !Walker.halts(walk, node, halt)) continue;
-      walker.hasEnded = 1;
-      list[lane] = list[--count];
+      if (node < size) {
+        const length = walker.length + 1;
+        walker.length = length;
+        out[walker.row + length - 1] = node;
+        if (length === room || Walker.halts(walk, node, halt)) {
+          walker.hasEnded = 1;
+          list[lane] = list[--count];
+          continue;
+        }
+      }
+      const draw = walker.next();
+      walker.draw = draw;
+      walker.slot = Walker.slotOf(walk, node, draw);
     }
   }
   return count;
