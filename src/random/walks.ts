@@ -1,6 +1,6 @@
 import { progress, type Watched } from "../core/progress.js";
 import { type Arena, withArena } from "../kernels/arena.js";
-import { evenBands, runBands } from "../kernels/bands.js";
+import { evenBands, expectWork, runBands, threadCount } from "../kernels/bands.js";
 import { kernels } from "../kernels/engine.js";
 import type { Integers, Span } from "../kernels/span.js";
 import type { AliasTables } from "./alias.js";
@@ -52,7 +52,9 @@ const CACHED_SLOTS = 2 ** 17;
 /** As in the kernels. */
 const WALKER_WORDS = 16;
 /** All but one stretch in 400 reach a hub within this many times the hubs' spacing. */
-const STRETCH = 6;
+const STRETCH = 12;
+
+const [FEWEST_LANES, RELAY_WORK] = [4, 6];
 
 /** Shows `take` every kept state, on all threads, in no useful order. No row is longer than `longest`. */
 export function forEachBatch(walks: Walks, longest: number, take: (batch: Batch) => void): void {
@@ -142,10 +144,20 @@ function* batches(walks: Walks, space: () => Space, sideBySide: number, longest:
     for (const [index, length] of space().lengths.part(0, count).copy().entries()) {
       if (length <= 0) continue;
       kernels().startRelay(space().relay, path + index);
-      yield* cover(path + index, 1, handover, end, (room, stops) =>
-        kernels().extendRelay(space().relay, index, path + index, room, stops),
-      );
+      yield* cover(path + index, 1, handover, end, (room, stops) => relayOn(space(), index, path + index, room, stops));
     }
+  }
+}
+
+function relayOn({ relay, drawing }: Space, index: number, path: number, room: number, stops: number): void {
+  for (let resumes = 0; ; resumes = 1) {
+    const turns = kernels().extendRelay(relay, index, path, room, stops, resumes);
+    if (turns === 0) return;
+    // No stretch depends on which thread draws it.
+    const count = drawing.view()[0];
+    const hands = Math.min(threadCount(), Math.ceil(count / FEWEST_LANES));
+    const edges = new Array<number>(hands + 1).fill(0);
+    runBands("drawStretches", { edges, work: count * turns * RELAY_WORK }, relay, hands, turns);
   }
 }
 
@@ -158,6 +170,7 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
   // More hubs let more stretches be drawn at once, and fewer spread the cost of starting each.
   const hubSpacing = 2 ** Math.min(6, Math.max(2, Math.round(Math.log2(size) / 2) - 2));
   const [hubs, room] = [isRelayed(walks) ? Math.ceil(size / hubSpacing) : 0, STRETCH * hubSpacing];
+  if (hubs > 0) expectWork(walks.paths * (walks.skip + walks.keep) * RELAY_WORK);
   const [slots, chances] = [arena.copy(tables.slots), arena.copy(tables.chances)];
   const [guide, targets] = [walks.guide, walks.targets].map((bytes) => arena.copy(bytes ?? new Uint8Array()));
   const [width, widthBits] = [tables.width, Math.max(8, Math.ceil(Math.log2(tables.width)))];
@@ -177,8 +190,8 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
     departures: arena.doubles(hubs),
     cursor: arena.integers(3 + hubs),
   };
-  const relay = arena.record("Relay", { paths, hubs, room, ...ahead });
+  const relay = arena.record("Relay", { paths, hubs, room, lanes: arena.integers(hubs + threadCount()), ...ahead });
   const changing: Span[] = [...Object.values(own), ...Object.values(ahead)];
   for (const [at, values] of saved?.entries() ?? []) changing[at].view().set(values);
-  return { paths, relay, states, lengths: own.lengths, changing };
+  return { paths, relay, states, lengths: own.lengths, drawing: ahead.cursor.part(2), changing };
 }

@@ -1,4 +1,4 @@
-import { Doubles, Integers } from "./span";
+import { copyInto, Doubles, Integers } from "./span";
 import { Paths } from "./walk.kernel";
 import { AT_HUB, AT_TARGET, enlist, Walker, walkAlone, walkTogether } from "./walker";
 
@@ -19,6 +19,8 @@ export class Relay {
   departures!: Doubles;
   /** The hub whose stretch is being copied, or -1; how much of it has been; how many are being drawn; their hubs. */
   cursor!: Integers;
+  /** Scratch: a place for each hub, and one more for each thread. */
+  lanes!: Integers;
 }
 
 const HUB = 0;
@@ -35,26 +37,21 @@ export function startRelay(relay: Relay, path: i32): void {
   }
 }
 
-/** Like `extendPaths` for the one walker `index`, whose states go to the first row. */
-export function extendRelay(relay: Relay, index: i32, path: i32, room: i32, stops: bool): void {
+/**
+ * Like `extendPaths` for the one walker `index`, whose states go to the first row. Where it must wait for a stretch, it
+ * returns how many turns of `drawStretches` should finish that, and is then called again with `resumes`. Else 0.
+ */
+export function extendRelay(relay: Relay, index: i32, path: i32, room: i32, stops: bool, resumes: bool): i32 {
   const walk = relay.paths.walk;
   const cursor = relay.cursor;
   const walker = Walker.at(relay.paths.walkers, index);
-  walker.length = 0;
+  if (resumes) dropDrawn(relay);
+  else walker.length = 0;
   while (walker.length < room && !walker.hasEnded) {
     if (cursor[HUB] < 0 && Walker.halts(walk, walker.node, AT_HUB)) {
       const hub = walker.node / walk.hubSpacing;
-      const list = cursor.from(LIST);
-      cursor[DRAWING] = walkTogether(
-        walk,
-        relay.walkers,
-        relay.stretches,
-        list,
-        cursor[DRAWING],
-        relay.room,
-        AT_HUB,
-        hub,
-      );
+      const ahead = Walker.at(relay.walkers, hub);
+      if (!ahead.hasEnded) return max(ahead.least - ahead.length, 0) + (3 * walk.hubSpacing) / 2;
       cursor[HUB] = hub;
       cursor[COPIED] = 0;
     }
@@ -63,6 +60,25 @@ export function extendRelay(relay: Relay, index: i32, path: i32, room: i32, stop
     walker.hasEnded = stops ? walk.targets[walker.node] : 0;
   }
   relay.paths.lengths[0] = walker.hasEnded ? -walker.length : walker.length;
+  return 0;
+}
+
+/** The stretches are dealt to the `hands` in turn, since the older ones have less left to draw. */
+export function drawStretches(hand: i32, _first: i32, _last: i32, relay: Relay, hands: i32, turns: i32): void {
+  const lanes = relay.lanes.from(hand * (relay.hubs / hands + 1));
+  let count = 0;
+  for (let at = hand; at < relay.cursor[DRAWING]; at += hands) lanes[count++] = relay.cursor[LIST + at];
+  walkTogether(relay.paths.walk, relay.walkers, relay.stretches, lanes, count, relay.room, AT_HUB, turns);
+}
+
+function dropDrawn(relay: Relay): void {
+  const list = relay.cursor.from(LIST);
+  let count = 0;
+  for (let at = 0; at < relay.cursor[DRAWING]; at++) {
+    list[count] = list[at];
+    count += <i32>!Walker.at(relay.walkers, list[at]).hasEnded;
+  }
+  relay.cursor[DRAWING] = count;
 }
 
 function orderStretch(relay: Relay, path: i32, hub: i32): void {
@@ -71,7 +87,8 @@ function orderStretch(relay: Relay, path: i32, hub: i32): void {
   walker.start(<u64>relay.paths.walk.seed, path, hub, <u64>relay.departures[hub]);
   walker.node = hub * relay.paths.walk.hubSpacing;
   walker.hasEnded = 0;
-  enlist(relay.paths.walk, walker, hub * relay.room);
+  const least = min((relay.departures[hub] - 1) * relay.paths.walk.hubSpacing, relay.room / 2);
+  enlist(relay.paths.walk, walker, hub * relay.room, <i32>least);
   relay.cursor[LIST + relay.cursor[DRAWING]] = hub;
   relay.cursor[DRAWING] += 1;
 }
@@ -83,10 +100,8 @@ function copyStretch(relay: Relay, path: i32, walker: Walker, room: i32, stops: 
   const to = relay.paths.states.from(walker.length);
   const targets = relay.paths.walk.targets;
   let count = min(ahead.length - cursor[COPIED], room - walker.length);
-  for (let at = 0; at < count; at++) {
-    to[at] = from[at];
-    if (stops && targets[from[at]] !== 0) count = at + 1;
-  }
+  for (let at = 0; stops && at < count; at++) if (targets[from[at]] !== 0) count = at + 1;
+  copyInto<i32>(to, from, count);
   walker.node = to[count - 1];
   walker.length += count;
   cursor[COPIED] += count;

@@ -43,11 +43,11 @@ export function extendPaths(_band: i32, first: i32, last: i32, paths: Paths, roo
     if (paths.guided) walkGuided(walk, walker, out, room, stops);
     else if (last - first === 1) walkAlone(walk, walker, out, room, halt);
     else {
-      enlist(walk, walker, index * room);
+      enlist(walk, walker, index * room, i16.MAX_VALUE);
       list[count++] = index;
     }
   }
-  walkTogether(walk, paths.walkers, paths.states, list, count, room, halt, -1);
+  walkTogether(walk, paths.walkers, paths.states, list, count, room, halt, i32.MAX_VALUE);
   for (let index = first; index < last; index++) {
     const walker = Walker.at(paths.walkers, index);
     walker.hasEnded = stops ? walk.targets[walker.node] : 0;

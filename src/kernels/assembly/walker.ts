@@ -31,7 +31,9 @@ const MOST_LANES: i32 = 64;
 export class Walker extends Stream {
   node!: i32;
   length!: i32;
-  hasEnded!: i32;
+  hasEnded!: i16;
+  /** With others: the length from which a hub halts it, and where its states go. */
+  least!: i16;
   row!: i32;
   /** A draw that waits for its slot to come from memory; with a guide table, the bits left of the last one. */
   draw!: u64;
@@ -91,8 +93,9 @@ export function stateAfter(walk: Walk, walker: Walker, node: i32): i32 {
   return node;
 }
 
-/** Readies a walker for `walkTogether`, with its states to go from `row` on. */
-export function enlist(walk: Walk, walker: Walker, row: i32): void {
+/** Readies a walker for `walkTogether`. */
+export function enlist(walk: Walk, walker: Walker, row: i32, least: i32): void {
+  walker.least = <i16>least;
   walker.row = row;
   walker.length = 0;
   walker.draw = walker.next();
@@ -101,8 +104,7 @@ export function enlist(walk: Walk, walker: Walker, row: i32): void {
 
 /**
  * Does what `walkAlone` would for the first `count` walkers in `list`, in turns. One walker must wait for memory at
- * every step of a large chain; the waits of many overlap. It goes on until all have ended, or the walker `awaited` has,
- * and returns how many are left in the list.
+ * every step of a large chain; the waits of many overlap. It goes on until all have ended, or each has had about `turns`.
  */
 export function walkTogether(
   walk: Walk,
@@ -112,11 +114,13 @@ export function walkTogether(
   count: i32,
   room: i32,
   halt: i32,
-  awaited: i32,
-): i32 {
+  turns: i32,
+): void {
   const slots = changetype<Span<u64>>(walk.slots);
   const size = walk.size;
-  while (count > 0 && (awaited < 0 || !Walker.at(walkers, awaited).hasEnded)) {
+  const hubMask = halt & AT_HUB ? walk.hubSpacing - 1 : -1;
+  const targets = halt & AT_TARGET ? walk.targets : changetype<Bytes>(0);
+  for (let left = <i64>turns * ((count + MOST_LANES - 1) / MOST_LANES); left > 0 && count > 0; left--) {
     const lanes = min(count, MOST_LANES);
     for (let lane = 0; lane < lanes; lane++) {
       const walker = Walker.at(walkers, list[lane]);
@@ -130,7 +134,8 @@ export function walkTogether(
         const length = walker.length + 1;
         walker.length = length;
         out[walker.row + length - 1] = node;
-        if (length === room || Walker.halts(walk, node, halt)) {
+        const isOver = ((node & hubMask) | <i32>(length < walker.least)) === 0;
+        if (isOver || length === room || (changetype<usize>(targets) !== 0 && targets[node] !== 0)) {
           walker.hasEnded = 1;
           list[lane] = list[--count];
           continue;
@@ -141,5 +146,4 @@ export function walkTogether(
       walker.slot = Walker.slotOf(walk, node, draw);
     }
   }
-  return count;
 }
