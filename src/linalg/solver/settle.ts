@@ -2,9 +2,10 @@ import { ROUNDOFF } from "../../core/accuracy.js";
 import type { Watched } from "../../core/progress.js";
 import type { Partition } from "../../graph/graph.js";
 import { type Arena, withArena } from "../../kernels/arena.js";
+import { runBands } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import type { Tiled } from "../tiles.js";
-import { blendInto, markInto, multiplyEachInto } from "../vectors.js";
+import { bandsOver, blendInto, markInto, multiplyEachInto } from "../vectors.js";
 import { flowsOf, rollOf } from "./figures.js";
 import type { Method } from "./method.js";
 import type { Operator } from "./operator.js";
@@ -48,14 +49,14 @@ export function settle(
       if (Math.log2(++count) % 2 === 0) flows = weigh();
       // The bound will be about the residual times the time to reach the busiest state, which is one over its flow.
       excess = (missed * leftOf(missed)) / Math.max(aim * flows.most * SHARE, ROUNDOFF * flows.flow);
-      return count >= 4 && isUnfit() ? 0 : excess;
+      return count >= 16 && isUnfit() ? 0 : excess;
     };
     return sweepUntilDone(towardBalance, MOST_SWEEPS, options);
   };
 
   // Spreading would leave the rarest states no right digits, and might leave them below 0.
   const hasRare = () => !(flows.least > (RAREST_SPREAD * flows.flow) / size);
-  let spreads = closed.members.length === size && spreadsFaster(tiles as Tiled);
+  const spreads = closed.members.length === size && spreadsFaster(tiles as Tiled);
   if (spreads) {
     const isDone = withArena((scratch) => {
       // A flow into every state starts them off, and is then taken back.
@@ -67,14 +68,15 @@ export function settle(
     });
     if (!isDone) return undefined;
     flows = weigh();
-    spreads = excess <= 1 && !hasRare();
-    if (!spreads) markInto(x, closed.members);
   }
-  if (
-    !spreads &&
-    !withArena((scratch) => settles(toAndFro(sweep, x, "left", undefined, { kept: scratch.doubles(size) })))
-  )
-    return undefined;
+  if (!spreads || hasRare() || excess > 1) {
+    const isDone = withArena((scratch) => {
+      const kept = scratch.doubles(size);
+      if (spreads) runBands("addTwofold", bandsOver(x, 3), x, kept, zeros, 0);
+      return settles(toAndFro(sweep, x, "left", undefined, { kept }));
+    });
+    if (!isDone) return undefined;
+  }
 
   const shortfall = OPTIMISM * Math.min(1 / 2, 1 - SHARE * excess);
   const improveInto: Method["improveInto"] = (y, side, reduction, _, idle) =>
