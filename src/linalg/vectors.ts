@@ -32,6 +32,10 @@ export function divideEachInto(y: Doubles, x: Doubles, divisors: Doubles): void 
   runBands("scaleEach", bandsOver(y, 2), y, x, divisors, 1);
 }
 
+export function dropNegativesInto(y: Doubles): void {
+  runBands("dropNegatives", bandsOver(y), y);
+}
+
 /** With more work an entry, bands would be too short to stream from memory. */
 const MOST_WORK_EACH = 8;
 

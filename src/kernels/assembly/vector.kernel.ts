@@ -45,6 +45,10 @@ export function scaleEach(
   }
 }
 
+export function dropNegatives(_band: i32, first: i32, last: i32, y: Doubles): void {
+  for (let at = first; at < last; at++) if (y[at] < 0) y[at] = 0;
+}
+
 export function fillOnes(_band: i32, first: i32, last: i32, y: Doubles): void {
   for (let at = first; at < last; at++) y[at] = 1;
 }

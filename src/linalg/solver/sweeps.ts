@@ -25,8 +25,8 @@ interface Manner {
   kept?: Doubles;
   /** Whether `kept` holds that already. Where `x` is 0, it is just the source. */
   resumes?: boolean;
-  /** Room for the news of `spreading`. */
-  news?: Shorts;
+  /** See `spreading`. */
+  spread?: { news: Shorts; isGuess: boolean };
 }
 
 /** With more than this share of the moves within their bands, waiting for other bands' new values costs more than it saves. */
@@ -40,8 +40,9 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, alwaysInTu
     arena.doubles(2 * (tiles.bands.edges.length - 1)),
   ];
   const apart = atOnce ? arena.doubles(tiles.size) : undefined;
-  return (x, side, source, { backward = false, first = 0, scale = 1, stretch = 1, kept, resumes = false, news } = {}) =>
+  return (x, side, source, manner = {}) =>
     withArena((scratch) => {
+      const { backward = false, first = 0, scale = 1, stretch = 1, kept, resumes = false, spread } = manner;
       const order = {
         backward: Number(backward),
         firstBand: Math.floor(first / tiles.side),
@@ -56,7 +57,7 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, alwaysInTu
       };
       const vectors = { source: source ?? x, inverse, x, fresh: apart ?? x, kept: kept ?? x, sums, tallies };
       const job = scratch.record("Sweep", { tiles: tiles.record, ...order, ...how, ...vectors });
-      if (news) runBands("spreadBand", tiles.bands, job, news);
+      if (spread) runBands("spreadBand", tiles.bands, job, spread.news, Number(spread.isGuess));
       else runBands("sweepBand", tiles.bands, job);
       if (apart) blendInto(x, 1, apart);
       const tally = { missed: 0, short: 0 };
@@ -80,26 +81,31 @@ export function toAndFro(
   return () => sweep(x, side, source, { ...how, resumes: count > 0 || how.resumes, backward: count++ % 2 === 1 });
 }
 
-/** With more than this share of the moves within their bands, where news is no shorter to read, it does not pay. */
-const FEW = 0.2;
+/** Moves within a band cost `spreading` more than they do `toAndFro`, so it pays only up to this share of them. */
+const FEW = 0.1;
 
 export const spreadsFaster = (tiles: Tiled): boolean => shareWithinBands(tiles) < FEW;
 
 /**
- * Like `toAndFro`, from an `x` that holds the source over the diagonal; see `assembly/spread.kernel.ts`. A value is the
- * sum of its changes, so it is right only to a roundoff of the largest that it has been.
+ * The steps of `toAndFro` by another way; see `assembly/spread.kernel.ts`. At first `x` holds the source over the
+ * diagonal; or there is no source, `x` is a guess, and the first call only makes it known. A value is the sum of its
+ * changes, so it is right only to a roundoff of the largest that it has been. `told` is two vectors of scratch.
  */
 export function spreading(
   arena: Arena,
   sweep: Sweeper,
   x: Doubles,
   side: Side,
-  { first = 0, told = [arena.unfilled(x.length), arena.unfilled(x.length)] } = {},
+  { told, first = 0, fromGuess = false }: { told: Doubles[]; first?: number; fromGuess?: boolean },
 ): () => Tally {
   const news = arena.array(Uint16Array, x.length);
   let count = 0;
-  return () =>
-    sweep(x, side, undefined, { first, news, kept: told[count % 2], resumes: count > 1, backward: count++ % 2 === 1 });
+  return () => {
+    const spread = { news, isGuess: fromGuess && count === 0 };
+    const [kept, resumes, backward] = [told[count % 2], count > 1, count % 2 === 1];
+    count++;
+    return sweep(x, side, undefined, { first, spread, kept, resumes, backward });
+  };
 }
 
 /** One over `total` where `mask` is 1, else 0. */
