@@ -14,6 +14,7 @@ const OZ = [
   [0.25, 0.25, 0.5],
 ];
 const LARGE = shifting(8);
+const HOMING = steppingChain(300, (state, put) => [put(0, 0.875), put(1 + (state % 299), 0.125)]);
 
 function streamed(model, options) {
   const paths = [];
@@ -99,6 +100,7 @@ for (const [name, model, steps, paths, to] of [
   ["one long path", OZ, 600_000, 1],
   ["many short paths", OZ, 9, 20_000, 1],
   ["paths without a guide table", shifting(5), 40_000, 3, 7],
+  ["long paths side by side, mostly in the first state", HOMING, 70_000, 8],
   ["short paths on a large chain", LARGE, 30, 9000, ["!0"]],
   ["long paths on a large chain", LARGE, 400_000, 2],
   ["long paths to a target on a large chain", LARGE, 200_000, 12, 77],
@@ -110,6 +112,7 @@ for (const [name, model, steps, paths, to] of [
     setThreads(3);
     assert.deepEqual(simulate(model, { ...options, summary: true }), summary);
     assert.equal(simulate(model, options).paths.join(";"), found.join(";"));
+    assert.ok(to !== undefined || found.every((path) => path.length === steps + 1));
     const [all, counts] = [found.flat(), summary.occupancy.map(() => 0)];
     for (const state of all) counts[state]++;
     assert.deepEqual(

@@ -52,6 +52,7 @@ export function loadTiles(arena: Arena, matrix: Sparse, { valued = true, sums }:
   const bands = { edges: Array.from({ length: count + 1 }, (_, band) => band), work: indices.length + size };
   const firsts = bands.edges.map((band) => matrix.starts[Math.min(band * side, size)]);
   withArena((scratch) => {
+    // Entries are located four at a time.
     const room = Math.max(...firsts.slice(1).map((end, band) => end - firsts[band])) + 3;
     const job = scratch.record("Cut", {
       tiles: record,

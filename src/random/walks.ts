@@ -45,16 +45,20 @@ export interface PathChunk {
 
 const BATCH_STATES = 2 ** 19;
 const MOST_SIDE_BY_SIDE = 2 ** 13;
-/** A kernel call is kept short, and its row in the cache. */
+/** A kernel call is kept short, and its row in the cache. A walker holds this length in 16 bits. */
 const LONGEST_ROW = 2 ** 15;
 /** More slots than this outgrow the caches, so that each step waits for memory. */
 const CACHED_SLOTS = 2 ** 17;
 /** As in the kernels. */
 const WALKER_WORDS = 16;
 /** All but one stretch in 400 reach a hub within this many times the hubs' spacing. */
-const STRETCH = 12;
-
-const [FEWEST_LANES, RELAY_WORK] = [4, 6];
+const STRETCH = 6;
+/** Stretches are made longer by so many states in all at most. With more hubs, short ones keep the threads busy too. */
+const LENGTHENING = 2 ** 20;
+/** Fewer stretches than this are not worth another thread. */
+const FEWEST_LANES = 4;
+/** The work of one step of a stretch; see `Bands`. */
+const RELAY_WORK = 6;
 
 /** Shows `take` every kept state, on all threads, in no useful order. No row is longer than `longest`. */
 export function forEachBatch(walks: Walks, longest: number, take: (batch: Batch) => void): void {
@@ -67,8 +71,8 @@ export function forEachBatch(walks: Walks, longest: number, take: (batch: Batch)
 /** The same states path by path. The kernels' memory cannot be held over a `yield`, so it is saved and loaded again. */
 export function* chunksOf(walks: Walks): Generator<PathChunk> {
   const together = walks.keep <= LONGEST_ROW && !isRelayed(walks) ? Math.floor(BATCH_STATES / walks.keep) : 1;
-  // Enough at a time to pay for loading the tables.
-  const enough = Math.max(BATCH_STATES, walks.tables.chances.length / 4);
+  // Enough at a time to pay for loading the tables and the stretches.
+  const enough = Math.max(BATCH_STATES, walks.tables.chances.length / 4, 2 * walks.size);
   let space: Space;
   let saved: Saved | undefined;
   const source = batches(walks, () => space, Math.min(together, MOST_SIDE_BY_SIDE), LONGEST_ROW);
@@ -169,7 +173,9 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
   const count = Math.min(walks.paths, MOST_SIDE_BY_SIDE);
   // More hubs let more stretches be drawn at once, and fewer spread the cost of starting each.
   const hubSpacing = 2 ** Math.min(6, Math.max(2, Math.round(Math.log2(size) / 2) - 2));
-  const [hubs, room] = [isRelayed(walks) ? Math.ceil(size / hubSpacing) : 0, STRETCH * hubSpacing];
+  const hubs = isRelayed(walks) ? Math.ceil(size / hubSpacing) : 0;
+  const least = Math.floor(hubSpacing * Math.min(STRETCH, LENGTHENING / size));
+  const room = least + STRETCH * hubSpacing;
   if (hubs > 0) expectWork(walks.paths * (walks.skip + walks.keep) * RELAY_WORK);
   const [slots, chances] = [arena.copy(tables.slots), arena.copy(tables.chances)];
   const [guide, targets] = [walks.guide, walks.targets].map((bytes) => arena.copy(bytes ?? new Uint8Array()));
@@ -190,7 +196,8 @@ function load(arena: Arena, walks: Walks, saved?: Saved) {
     departures: arena.doubles(hubs),
     cursor: arena.integers(3 + hubs),
   };
-  const relay = arena.record("Relay", { paths, hubs, room, lanes: arena.integers(hubs + threadCount()), ...ahead });
+  const lanes = arena.integers(hubs + threadCount());
+  const relay = arena.record("Relay", { paths, hubs, least, room, lanes, ...ahead });
   const changing: Span[] = [...Object.values(own), ...Object.values(ahead)];
   for (const [at, values] of saved?.entries() ?? []) changing[at].view().set(values);
   return { paths, relay, states, lengths: own.lengths, drawing: ahead.cursor.part(2), changing };

@@ -3,14 +3,16 @@ import { Paths } from "./walk.kernel";
 import { AT_HUB, AT_TARGET, enlist, Walker, walkAlone, walkTogether } from "./walker";
 
 /**
- * One long path on a chain too large for the cache. The stretch from each departure from a hub to the next hub has a
- * stream of its own, keyed by the hub and the number of the departure. So the next stretch from every hub can be drawn
- * ahead, many together, and the path is joined from them. Each is used once and in order, so the path's law is kept.
+ * One long path on a chain too large for the cache. A stretch runs from a hub to the first hub after its least length, and
+ * has a stream of its own, keyed by the hub and the number of the departure. So the next stretch from every hub can be drawn
+ * ahead, on any thread, and the path is joined from them. Each is used once and in order, so the path's law is kept.
  */
 @unmanaged
 export class Relay {
   paths!: Paths;
   hubs!: i32;
+  /** The least length grows to this with the departures, so that a short path draws little in vain. */
+  least!: i32;
   /** The most states of a stretch that are drawn ahead. The path's own walker finishes a longer one. */
   room!: i32;
   /** For each hub a walker, a row of `room` states, and the number of the departure that they are for. */
@@ -68,7 +70,7 @@ export function drawStretches(hand: i32, _first: i32, _last: i32, relay: Relay, 
   const lanes = relay.lanes.from(hand * (relay.hubs / hands + 1));
   let count = 0;
   for (let at = hand; at < relay.cursor[DRAWING]; at += hands) lanes[count++] = relay.cursor[LIST + at];
-  walkTogether(relay.paths.walk, relay.walkers, relay.stretches, lanes, count, relay.room, AT_HUB, turns);
+  walkTogether(relay.paths.walk, relay.walkers, relay.stretches, lanes, count, relay.room, false, turns);
 }
 
 function dropDrawn(relay: Relay): void {
@@ -87,7 +89,7 @@ function orderStretch(relay: Relay, path: i32, hub: i32): void {
   walker.start(<u64>relay.paths.walk.seed, path, hub, <u64>relay.departures[hub]);
   walker.node = hub * relay.paths.walk.hubSpacing;
   walker.hasEnded = 0;
-  const least = min((relay.departures[hub] - 1) * relay.paths.walk.hubSpacing, relay.room / 2);
+  const least = min((relay.departures[hub] - 1) * relay.paths.walk.hubSpacing, relay.least);
   enlist(relay.paths.walk, walker, hub * relay.room, <i32>least);
   relay.cursor[LIST + relay.cursor[DRAWING]] = hub;
   relay.cursor[DRAWING] += 1;

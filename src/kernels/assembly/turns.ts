@@ -24,7 +24,7 @@ export function awaitTurn(turns: Integers, turn: i32): void {
   }
 }
 
-/** Ends a turn, which must have awaited the one before it. */
+/** Ends a turn. The one before it must be over. */
 export function endTurn(turns: Integers, turn: i32): void {
   if (ASC_FEATURE_THREADS) {
     atomic.store<i32>(turns.address(OVER), turn + 1);

@@ -33,7 +33,6 @@ export function startPaths(_band: i32, first: i32, last: i32, paths: Paths, firs
 export function extendPaths(_band: i32, first: i32, last: i32, paths: Paths, room: i32, stops: bool): void {
   const walk = paths.walk;
   const list = paths.list.from(first);
-  const halt = stops ? AT_TARGET : 0;
   let count = 0;
   for (let index = first; index < last; index++) {
     const walker = Walker.at(paths.walkers, index);
@@ -41,13 +40,13 @@ export function extendPaths(_band: i32, first: i32, last: i32, paths: Paths, roo
     walker.length = 0;
     if (walker.hasEnded) continue;
     if (paths.guided) walkGuided(walk, walker, out, room, stops);
-    else if (last - first === 1) walkAlone(walk, walker, out, room, halt);
+    else if (last - first === 1) walkAlone(walk, walker, out, room, stops ? AT_TARGET : 0);
     else {
-      enlist(walk, walker, index * room, i16.MAX_VALUE);
+      enlist(walk, walker, index * room, room);
       list[count++] = index;
     }
   }
-  walkTogether(walk, paths.walkers, paths.states, list, count, room, halt, i32.MAX_VALUE);
+  walkTogether(walk, paths.walkers, paths.states, list, count, room, stops, i32.MAX_VALUE);
   for (let index = first; index < last; index++) {
     const walker = Walker.at(paths.walkers, index);
     walker.hasEnded = stops ? walk.targets[walker.node] : 0;

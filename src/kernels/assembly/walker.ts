@@ -33,7 +33,7 @@ export class Walker extends Stream {
   length!: i32;
   hasEnded!: i16;
   /** With others: the length from which a hub halts it, and where its states go. */
-  least!: i16;
+  least!: u16;
   row!: i32;
   /** A draw that waits for its slot to come from memory; with a guide table, the bits left of the last one. */
   draw!: u64;
@@ -44,7 +44,7 @@ export class Walker extends Stream {
     return changetype<Walker>(walkers.address(16 * index));
   }
 
-  /** All but the top 8 bits of a draw, as a fraction of the width, pick the slot. */
+  /** All but the top 8 bits of a draw, as a fraction of the width, pick the slot. Fixed shifts are faster. */
   @inline
   static slotOf(walk: Walk, node: i32, draw: u64): i32 {
     const width = walk.width;
@@ -93,9 +93,9 @@ export function stateAfter(walk: Walk, walker: Walker, node: i32): i32 {
   return node;
 }
 
-/** Readies a walker for `walkTogether`. */
+/** Readies a walker for `walkTogether`. If no hub is to halt it, `least` is the room of its row. */
 export function enlist(walk: Walk, walker: Walker, row: i32, least: i32): void {
-  walker.least = <i16>least;
+  walker.least = <u16>least;
   walker.row = row;
   walker.length = 0;
   walker.draw = walker.next();
@@ -113,13 +113,13 @@ export function walkTogether(
   list: Integers,
   count: i32,
   room: i32,
-  halt: i32,
+  stops: bool,
   turns: i32,
 ): void {
   const slots = changetype<Span<u64>>(walk.slots);
   const size = walk.size;
-  const hubMask = halt & AT_HUB ? walk.hubSpacing - 1 : -1;
-  const targets = halt & AT_TARGET ? walk.targets : changetype<Bytes>(0);
+  const hubMask = walk.hubSpacing - 1;
+  const targets = walk.targets;
   for (let left = <i64>turns * ((count + MOST_LANES - 1) / MOST_LANES); left > 0 && count > 0; left--) {
     const lanes = min(count, MOST_LANES);
     for (let lane = 0; lane < lanes; lane++) {
@@ -134,8 +134,8 @@ export function walkTogether(
         const length = walker.length + 1;
         walker.length = length;
         out[walker.row + length - 1] = node;
-        const isOver = ((node & hubMask) | <i32>(length < walker.least)) === 0;
-        if (isOver || length === room || (changetype<usize>(targets) !== 0 && targets[node] !== 0)) {
+        const isOver = ((node & hubMask) | <i32>(length < <i32>walker.least)) === 0;
+        if (isOver || length === room || (stops && targets[node] !== 0)) {
           walker.hasEnded = 1;
           list[lane] = list[--count];
           continue;
