@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
-import { stationary } from "ergodic";
+import { simulate, stationary } from "ergodic";
 import { build } from "esbuild";
 import { entryPoints } from "../scripts/library.js";
-import { shape } from "./shapes.js";
+import { shifting } from "./dynamics.js";
+import { permuting, shape } from "./shapes.js";
 import { ROOT } from "./support.js";
 
 /** Gzipped bytes. The kernels of every family are one WebAssembly module, which a bundler cannot cut. */
@@ -33,12 +34,22 @@ test("`stationary` bundles small for a browser, and gives the same bits there wi
   assert.doesNotMatch(code, /SharedArrayBuffer|node:|\bprocess\./);
   const sizes = { script: gzipSync(code.replace(/"AGFzbQ[^"]+"/, "")).length, withKernels: gzipSync(code).length };
   for (const [part, size] of Object.entries(sizes)) assert.ok(size <= MOST[part], `${part} takes ${size} bytes`);
-  for (const name of ["grid", "random"]) {
-    const { model } = shape(name, 40_000);
+  for (const { model } of [
+    shape("grid", 40_000),
+    shape("random", 40_000),
+    permuting(200_003, 8, (at) => 1 + (at % 3)),
+  ]) {
     const page = { model, Float64Array, Int32Array, performance };
     runInNewContext(code, page);
     assert.deepEqual(page.found.distribution, stationary(model).distribution);
   }
+});
+
+test("a long path on a large chain is the same without shared memory", async () => {
+  const page = { model: shifting(8), options: { from: 0, steps: 600_000, seed: 1, summary: true } };
+  const code = await bundle('import { simulate } from "ergodic"; globalThis.found = simulate(model, options);');
+  runInNewContext(code, Object.assign(page, { Float64Array, Int32Array, performance }));
+  assert.deepEqual(page.found.occupancy, simulate(page.model, page.options).occupancy);
 });
 
 test("every entry point but `ergodic/node` bundles for a browser, without a warning", async () => {

@@ -13,7 +13,7 @@ import {
   setThreads,
   stationary,
 } from "ergodic";
-import { SHAPES, shape, shuffled, sparseChain } from "./shapes.js";
+import { permuting, SHAPES, shape, shuffled, sparseChain } from "./shapes.js";
 import { assertClose, assertRefuses, uniforms } from "./support.js";
 
 const totalError = (found, truth) => truth.reduce((sum, value, at) => sum + Math.abs(found[at] - value), 0);
@@ -90,6 +90,7 @@ test("a chain that is swept before its classes are known still gets them exactly
 
 test("no result depends on the number of threads", () => {
   const models = [shape("random", 90_000).model, shape("grid", 40_000).model, denseBlocks(700, 1e-12).model];
+  models.push(permuting(200_003, 8, (state) => 1 + (state % 3)).model);
   const results = [1, 3].map((threads) => {
     setThreads(threads);
     return models.map((model) => [stationary(model), hit(model, { to: 5 })]);
@@ -131,24 +132,46 @@ for (const [size, coupling, orders, method = /./] of [
   });
 }
 
-test("over two million states, in the widest tiles, are swept to their known shares", () => {
-  // Each move is a permutation, so rates that depend on the state alone give shares in inverse proportion to them.
-  const [size, factors] = [2 ** 21 + 17, [1, 1009, 48_271, 69_621]];
-  const speed = (state) => 1 + (state % 3);
-  const starts = new Int32Array(size + 1).map((_, row) => 4 * row);
-  const indices = new Int32Array(4 * size).map((_, at) => ((at >> 2) * factors[at % 4] + 1) % size);
-  const values = new Float64Array(4 * size).map((_, at) => (indices[at] === at >> 2 ? 0 : speed(at >> 2)));
-  const result = stationary(
-    chain({ kind: "sparse", rows: size, columns: size, starts, indices, values }, { continuous: true }),
-  );
-  const sum = range(3).reduce((total, state) => total + Math.ceil((size - state) / 3) / speed(state), 0);
-  assert.equal(result.method, "Gauss-Seidel sweeps");
-  assertProved(
-    result,
-    totalError(
-      result.distribution,
-      new Float64Array(size).map((_, state) => 1 / speed(state) / sum),
-    ),
+for (const [name, size, moves, speed] of [
+  ["over two million states, in the widest tiles,", 2 ** 21 + 17, 4, (state) => 1 + (state % 3)],
+  ["states that are left at speeds across 12 orders", 200_003, 8, (state) => 2 ** (state % 40)],
+]) {
+  test(`${name} are swept to their known shares`, () => {
+    const { model, shares } = permuting(size, moves, speed);
+    const result = stationary(model);
+    assert.equal(result.method, "Gauss-Seidel sweeps");
+    assertProved(result, totalError(result.distribution, shares));
+    assert.ok(shares.every((share, state) => Math.abs(result.distribution[state] / share - 1) < 1e-8));
+  });
+}
+
+test("among many scattered states, those with almost no flow get their digits on any number of threads", () => {
+  // A third of the states hang on one other state each, and are too many to be solved for again.
+  const core = 160_001;
+  const { model } = permuting(core, 8, () => 1);
+  const [hanging, rarity] = [range(core >> 1), (at) => 2 ** -(at % 150)];
+  const withRare = sparseChain(core + hanging.length, (put) => {
+    const { starts, indices, values } = model.moves;
+    for (const state of range(core))
+      for (let at = starts[state]; at < starts[state + 1]; at++) put(state, indices[at], values[at]);
+    for (const at of hanging) {
+      put(2 * at, core + at, rarity(at));
+      put(core + at, 2 * at, 1);
+    }
+  });
+  const [alone, together] = [1, 3].map((threads) => {
+    setThreads(threads);
+    return stationary(withRare);
+  });
+  setThreads(undefined);
+  assert.deepEqual(alone, together);
+  assert.equal(alone.method, "Gauss-Seidel sweeps");
+  const weights = [...range(core).fill(1), ...hanging.map(rarity)];
+  const sum = core + hanging.reduce((total, at) => total + rarity(at), 0);
+  assertClose(
+    alone.distribution,
+    weights.map((weight) => weight / sum),
+    1e-8,
   );
 });
 

@@ -1,4 +1,5 @@
 // Large chains whose answers are known in closed form.
+import { chain } from "ergodic";
 import { uniforms } from "./support.js";
 
 /** The continuous-time chain whose rates `emit` puts, stored sparse however full it is. */
@@ -32,6 +33,21 @@ export function chainOfCycles(size, emit, seed = 1) {
   );
   const sum = weights.reduce((a, b) => a + b);
   return { model, shares: weights.map((weight) => weight / sum) };
+}
+
+/**
+ * Up to 8 moves that each permute the states, for a `size` without small factors. So rates that depend on the state
+ * alone give shares in inverse proportion to them.
+ */
+export function permuting(size, moves, speed) {
+  const factors = [1, 1009, 48_271, 69_621, 16_807, 39_373, 7919, 31_337];
+  const [starts, row] = [new Int32Array(size + 1).map((_, at) => moves * at), (at) => Math.floor(at / moves)];
+  const indices = new Int32Array(moves * size).map((_, at) => (row(at) * factors[at % moves] + 1) % size);
+  const values = new Float64Array(moves * size).map((_, at) => (indices[at] === row(at) ? 0 : speed(row(at))));
+  const matrix = { kind: "sparse", rows: size, columns: size, starts, indices, values };
+  const times = new Float64Array(size).map((_, state) => 1 / speed(state));
+  const sum = times.toSorted().reduce((a, b) => a + b);
+  return { model: chain(matrix, { continuous: true }), shares: times.map((time) => time / sum) };
 }
 
 export function shuffled(items, random) {

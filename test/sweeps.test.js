@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { chainOf, range } from "../bench/shapes.js";
 import { assertClose, internal, uniforms } from "./support.js";
 
-const { withArena, loadOperator, sweeper, toAndFro } = await internal("../test/fixtures/sweeping");
+const { withArena, loadOperator, spreading, sweeper, toAndFro } = await internal("../test/fixtures/sweeping");
 
 const [SIZE, SWEEPS] = [40_001, 4];
 const random = uniforms();
@@ -14,19 +14,19 @@ const anywhere = () => Math.floor(random() * SIZE);
 const scattered = chainOf(SIZE, () => [...new Set(range(10).map(anywhere))]).moves;
 const local = chainOf(SIZE, (at) => [...new Set([anywhere(), ...range(9).map((step) => at + step - 4)])]).moves;
 
-/** `use` is given the sweeper, the vectors in the kernels' memory, and the states in a band. */
+/** `use` is given the sweeper, the vectors in the kernels' memory, the states in a band, and the arena. */
 function swept(moves, from, use) {
   return withArena((arena) => {
     const { tiles } = loadOperator(arena, moves).products();
     assert.ok(tiles.size > 2 * tiles.side, "there are several bands");
     const [x, given, kept] = [from, source, source].map((values) => arena.copy(values));
-    use(sweeper(arena, tiles, arena.copy(inverse)), { x, given, kept }, tiles.side);
+    use(sweeper(arena, tiles, arena.copy(inverse)), { x, given, kept }, tiles.side, arena);
     return Array.from(x.view());
   });
 }
 
 /** State by state in `order`, and back again. */
-function byTheBook({ starts, indices, values }, side, from, order) {
+function byTheBook({ starts, indices, values }, side, from, order, sweeps = SWEEPS) {
   const [x, terms] = [Array.from(from), range(SIZE).map(() => [])];
   for (let row = 0; row < SIZE; row++) {
     for (let at = starts[row]; at < starts[row + 1]; at++) {
@@ -34,7 +34,7 @@ function byTheBook({ starts, indices, values }, side, from, order) {
       terms[own].push([other, values[at]]);
     }
   }
-  for (let count = 0; count < SWEEPS; count++) {
+  for (let count = 0; count < sweeps; count++) {
     for (const state of count % 2 === 0 ? order : order.toReversed())
       x[state] = terms[state].reduce((sum, [other, weight]) => sum + weight * x[other], source[state]) * inverse[state];
   }
@@ -55,6 +55,20 @@ for (const side of ["left", "right"]) {
       assertClose(found, byTheBook(scattered, side, from, order), 1e-13);
     });
   }
+
+  test(`spreading on the ${side} keeps pace with the book, and loses no digit in the end`, () => {
+    const from = source.map((value, state) => value * inverse[state]);
+    const spread = (sweeps) =>
+      swept(scattered, from, (sweep, { x, given, kept }, _, arena) =>
+        range(sweeps).forEach(spreading(arena, sweep, x, side, { told: [given, kept] })),
+      );
+    const [early, limit] = [10, 40].map((sweeps) =>
+      byTheBook(scattered, side, new Float64Array(SIZE), range(SIZE), sweeps),
+    );
+    const error = (x) => x.reduce((sum, value, state) => sum + Math.abs(value - limit[state]), 0);
+    assert.ok(error(spread(12)) < error(early), `${error(spread(12))} against ${error(early)}`);
+    assertClose(spread(45), limit, 1e-14);
+  });
 
   test(`where bands are swept all at once on the ${side}, resuming changes nothing`, () => {
     const whole = swept(local, start, (sweep, { x, given }) => {
