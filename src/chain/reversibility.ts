@@ -62,7 +62,7 @@ const imbalanceOf = cached((chain: Chain<Scalar>): Float64Array => {
   const first = chain.restart ? leastJoined(chain) : 0;
   for (let at = 0; at < size; at++) {
     const root = (first + at) % size;
-    if (depths[root] > 0) continue;
+    if (depths[root] > 0 || imbalance[classes.componentOf[root]] === 1) continue;
     [weights[root], depths[root]] = [field.one, 1];
     queue.push(root);
     if (chain.restart) everyState(root);

@@ -1,5 +1,5 @@
 import type { Components } from "./components.js";
-import { type Graph, groupCount } from "./graph.js";
+import { type Graph, groupAt, groupCount } from "./graph.js";
 
 export interface Periods {
   /** For each component, the greatest common divisor of its cycles' lengths; 0 if it has no cycle. */
@@ -21,7 +21,10 @@ export function periodsOf(
 ): Periods {
   const { componentOf, members } = components;
   const period = new Int32Array(groupCount(components));
-  for (const vertex of members) if (hasLoop(vertex)) period[componentOf[vertex]] = 1;
+  for (let component = 0; component < period.length; component++) {
+    for (let at = components.starts[component]; at < components.starts[component + 1] && !period[component]; at++)
+      period[component] = Number(hasLoop(members[at]));
+  }
   const level = new Int32Array(componentOf.length).fill(-1);
   const queue = new Int32Array(componentOf.length);
   for (let component = 0; component < period.length; component++) {
@@ -42,9 +45,11 @@ export function periodsOf(
       }
     }
   }
-  const phase = level.map((depth, vertex) =>
-    period[componentOf[vertex]] > 1 ? depth % period[componentOf[vertex]] : 0,
-  );
+  const phase = new Int32Array(level.length);
+  for (let component = 0; component < period.length; component++) {
+    if (period[component] > 1)
+      for (const vertex of groupAt(components, component)) phase[vertex] = level[vertex] % period[component];
+  }
   return { period, phase };
 }
 

@@ -1,5 +1,6 @@
 import { Rows } from "./rows";
-import { Doubles } from "./span";
+import { Doubles, fetchEntries, Integers, readThrough } from "./span";
+import { Thread } from "./thread";
 import { Lanes } from "./twofold";
 
 // Two vectors with their entries side by side. A sparse product spends its time on fetching, so it does both at once.
@@ -15,7 +16,15 @@ export function splitPairs(_band: i32, first: i32, last: i32, one: Doubles, othe
   }
 }
 
-/** `y = W x + diagonal · x`, for both vectors. The band's edges may come in either order. */
+/** A longer vector would not stay in the cache. */
+const LONGEST_FETCHED: i32 = 2 ** 20;
+/** Rows whose entries are fetched together. */
+const RUN: i32 = 1024;
+
+/**
+ * `y = W x + diagonal · x`, for both vectors. The band's edges may come in either order.
+ * `fetched` tells for each thread the last `step` whose `x` it has read.
+ */
 export function multiplyPairs(
   _band: i32,
   first: i32,
@@ -24,11 +33,24 @@ export function multiplyPairs(
   rows: Rows,
   diagonal: Doubles,
   x: Doubles,
+  fetched: Integers,
+  step: i32,
 ): void {
+  // Other cores wrote most of `x`, and fetching it in order is far quicker than at random.
+  if (fetched[Thread.index] !== step && rows.size <= LONGEST_FETCHED) {
+    fetched[Thread.index] = step;
+    readThrough(x.address(0), 16 * rows.size);
+  }
+  for (let row = min(first, last), stop = max(first, last); row < stop; row += RUN)
+    multiplyRun(y, rows, diagonal, x, row, min(row + RUN, stop));
+}
+
+function multiplyRun(y: Doubles, rows: Rows, diagonal: Doubles, x: Doubles, first: i32, last: i32): void {
   const starts = rows.starts;
   const indices = rows.indices;
   const values = rows.values;
-  for (let row = min(first, last), stop = max(first, last); row < stop; row++) {
+  fetchEntries(indices.address(starts[first]), values.address(starts[first]), starts[last] - starts[first]);
+  for (let row = first; row < last; row++) {
     let sums = f64x2.mul(f64x2.splat(diagonal[row]), x.lanes(2 * row));
     let at = starts[row];
     const end = starts[row + 1];
@@ -43,11 +65,4 @@ export function multiplyPairs(
     if (at < end) sums = f64x2.add(sums, f64x2.mul(v128.load64_splat(values.address(at)), x.lanes(2 * indices[at])));
     y.setLanes(2 * row, sums);
   }
-}
-
-/** Reads one entry of each cache line, in order. The sum is kept only so that the reading is. */
-export function touchLines(band: i32, first: i32, last: i32, sums: Doubles, x: Doubles): void {
-  let sum: f64 = 0;
-  for (let at = first; at < last; at += 8) sum += x[at];
-  sums[band] = sum;
 }

@@ -1,7 +1,7 @@
 import { Rows } from "./rows";
 import { Doubles, Integers } from "./span";
 import { Thread } from "./thread";
-import { fetchEntries, Tile, Tiles } from "./tiles";
+import { fetchTile, Tile, Tiles } from "./tiles";
 import { addToTwofold, joinLanes, Lanes, Lost, ROUNDOFF, TINY, twofoldSum } from "./twofold";
 
 /**
@@ -76,7 +76,7 @@ function tally(tallies: Doubles, job: Residual, tiles: Tiles, tile: Integers, le
   const refined = job.refined;
   const values = tiles.values;
   const one = f64x2.splat(1);
-  fetchEntries(tiles, tile);
+  fetchTile(tiles, tile);
   if (job.rough) {
     for (let at = tile[0], end = tile[1]; at < end; at++) {
       const own = tallies.from(2 * targets[2 * at]);

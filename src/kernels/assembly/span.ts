@@ -57,6 +57,19 @@ export function readAbreast(first: usize, second: usize, third: usize, bytes: us
   }
 }
 
+/** So many entries leave room for the vectors in a second-level cache. */
+const MOST_FETCHED: i32 = 2 ** 15;
+
+/**
+ * Fetches a matrix's entries: 4 bytes of place each, and unless `values` is 0, a double. Amid scattered reads and writes
+ * the processor does not see that they come in order, and fetches them late.
+ */
+export function fetchEntries(places: usize, values: usize, count: i32): void {
+  const bytes = 4 * min(count, MOST_FETCHED);
+  if (values) readAbreast(places, values, values + bytes, bytes);
+  else readThrough(places, bytes);
+}
+
 /** `memory.copy` on shared memory is far slower. */
 export function copyInto<T>(into: Span<T>, from: Span<T>, count: i32): void {
   let at = 0;

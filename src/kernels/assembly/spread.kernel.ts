@@ -1,7 +1,7 @@
 import { Doubles, readAbreast, Shorts } from "./span";
 import { addNewTile, bandAt, Sweep, writeTally } from "./sweep";
 import { Thread } from "./thread";
-import { fetchEntries, Tile } from "./tiles";
+import { fetchTile, Tile } from "./tiles";
 import { endTurn, takeTurn } from "./turns";
 
 /**
@@ -35,7 +35,7 @@ function fetchBand(job: Sweep, band: i32, news: Shorts): void {
   for (let at = 0; at < width; at += 32) news[start + at] = 0;
   if (!job.resumes) clear(job.kept.from(start), width);
   readAbreast(job.inverse.address(start), job.x.address(start), job.kept.address(start), 8 * width);
-  fetchEntries(tiles, Tile.triangle(tiles, band, job.left, !job.backward));
+  fetchTile(tiles, Tile.triangle(tiles, band, job.left, !job.backward));
 }
 
 /** Taken in the sweep's direction, a state's sum is complete before it is read. */

@@ -1,7 +1,7 @@
 import { copyInto, Doubles, Integers, readThrough } from "./span";
 import { addNewTile, bandAt, Sweep, writeTally } from "./sweep";
 import { Thread } from "./thread";
-import { addSquareTile, addTileProduct, fetchEntries, Tile } from "./tiles";
+import { addSquareTile, addTileProduct, fetchTile, Tile } from "./tiles";
 import { endTurn, takeTurn } from "./turns";
 import { Lanes } from "./twofold";
 
@@ -35,7 +35,7 @@ function startSums(olds: Doubles, job: Sweep, band: i32): void {
   const scale = job.scale;
   for (let at = 0, width = Tile.width(tiles, band); at < width; at += 2) olds.setLanes(at, scaled(source, at, scale));
   const ahead = Tile.triangle(tiles, band, job.left, job.backward);
-  fetchEntries(tiles, ahead);
+  fetchTile(tiles, ahead);
   addTileProduct<f64>(olds, tiles, ahead, job.left, job.x.from(start));
 }
 
@@ -59,7 +59,7 @@ function fetchBand(job: Sweep, band: i32): void {
   // Other cores hold these lines. One store to each, in a tight loop, lets many be taken back at once.
   for (let at = 0; at < width; at += 8) fresh[at] = x[at];
   readThrough(job.inverse.address(band << tiles.shift), 8 * width);
-  fetchEntries(tiles, Tile.triangle(tiles, band, job.left, !job.backward));
+  fetchTile(tiles, Tile.triangle(tiles, band, job.left, !job.backward));
 }
 
 /** Passes new values on within the band. Taken in the sweep's direction, a state's sum is complete before it is read. */

@@ -1,4 +1,4 @@
-import { Doubles, Integers, readAbreast, readThrough, Shorts, Span } from "./span";
+import { Doubles, fetchEntries, Integers, readThrough, Shorts, Span } from "./span";
 import { Lanes } from "./twofold";
 
 /**
@@ -104,18 +104,10 @@ export function addSquareTile<T>(sums: Doubles, tiles: Tiles, band: i32, other: 
   const width = Tile.width(tiles, other);
   // On the right a tile reads its sources in no order.
   if (!left && tile[1] - tile[0] > width >> 5) readThrough(sources.address(0), sizeof<T>() * width);
-  fetchEntries(tiles, tile);
+  fetchTile(tiles, tile);
   addTileProduct<T>(sums, tiles, tile, left, sources);
 }
 
-/** So many entries leave room for the vectors in a second-level cache. */
-const MOST_FETCHED: i32 = 2 ** 15;
-
-/** Amid scattered reads and writes the processor does not see that the entries come in order, and fetches them late. */
-export function fetchEntries(tiles: Tiles, tile: Integers): void {
-  const count = min(tile[1] - tile[0], MOST_FETCHED);
-  const places = tiles.places.address(2 * tile[0]);
-  const values = tiles.values.address(tile[0]);
-  if (tiles.valued) readAbreast(places, values, values + 4 * count, 4 * count);
-  else readThrough(places, 4 * count);
+export function fetchTile(tiles: Tiles, tile: Integers): void {
+  fetchEntries(tiles.places.address(2 * tile[0]), tiles.valued ? tiles.values.address(tile[0]) : 0, tile[1] - tile[0]);
 }

@@ -1,5 +1,5 @@
 import type { Arena } from "../../kernels/arena.js";
-import { runBands } from "../../kernels/bands.js";
+import { runBands, threadCount } from "../../kernels/bands.js";
 import type { Doubles } from "../../kernels/span.js";
 import type { Sparse } from "../matrix.js";
 import { loadMatrix, multiplyInto } from "../resident.js";
@@ -26,8 +26,8 @@ export function sparseProducts(
 ): Pick<LinearMap, "applyInto" | "advancePairInto"> {
   const [rows, middle] = [loadMatrix(arena, matrix), arena.copy(diagonal)];
   const pairs = [arena.doubles(2 * rows.size), arena.doubles(2 * rows.size)];
-  const lines = bandsOver(pairs[0]);
-  const unused = arena.doubles(lines.edges.length);
+  const fetched = arena.integers(threadCount());
+  let count = 0;
   // Each pass starts on the part of the matrix that the last one left in the cache.
   const toAndFro = [rows.bands, { ...rows.bands, edges: Array.from(rows.bands.edges).reverse() }];
   return {
@@ -36,9 +36,8 @@ export function sparseProducts(
       const bands = bandsOver(middle, 2);
       runBands("joinPairs", bands, pairs[0], x[0], x[1]);
       for (let step = 0; step < steps; step++) {
-        // The matrix drives the vectors out of the cache, and fetching them in order is far quicker than at random.
-        runBands("touchLines", lines, unused, pairs[step % 2]);
-        runBands("multiplyPairs", toAndFro[step % 2], pairs[1 - (step % 2)], rows.record, middle, pairs[step % 2]);
+        const [from, to] = [pairs[step % 2], pairs[1 - (step % 2)]];
+        runBands("multiplyPairs", toAndFro[step % 2], to, rows.record, middle, from, fetched, ++count);
       }
       runBands("splitPairs", bands, y[0], y[1], pairs[steps % 2]);
     },
