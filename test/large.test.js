@@ -146,17 +146,19 @@ for (const [name, size, moves, speed] of [
 }
 
 test("among many scattered states, those with almost no flow get their digits on any number of threads", () => {
-  // A third of the states hang on one other state each, and are too many to be solved for again.
-  const core = 160_001;
+  // Each rare pair is a detour from one other state. They are too many to be solved for again.
+  const core = 180_001;
   const { model } = permuting(core, 8, () => 1);
-  const [hanging, rarity] = [range(core >> 1), (at) => 2 ** -(at % 150)];
-  const withRare = sparseChain(core + hanging.length, (put) => {
+  const [hanging, rarity] = [range(40_000), (at) => 2 ** -(at % 150)];
+  const withRare = sparseChain(core + 2 * hanging.length, (put) => {
     const { starts, indices, values } = model.moves;
     for (const state of range(core))
       for (let at = starts[state]; at < starts[state + 1]; at++) put(state, indices[at], values[at]);
     for (const at of hanging) {
-      put(2 * at, core + at, rarity(at));
-      put(core + at, 2 * at, 1);
+      const [home, first, second] = [4 * at, core + at, core + hanging.length + at];
+      put(home, first, rarity(at));
+      put(first, second, 1);
+      put(second, home, 1);
     }
   });
   const [alone, together] = [1, 3].map((threads) => {
@@ -166,8 +168,8 @@ test("among many scattered states, those with almost no flow get their digits on
   setThreads(undefined);
   assert.deepEqual(alone, together);
   assert.equal(alone.method, "Gauss-Seidel sweeps");
-  const weights = [...range(core).fill(1), ...hanging.map(rarity)];
-  const sum = core + hanging.reduce((total, at) => total + rarity(at), 0);
+  const weights = [...range(core).fill(1), ...hanging.map(rarity), ...hanging.map(rarity)];
+  const sum = core + 2 * hanging.reduce((total, at) => total + rarity(at), 0);
   assertClose(
     alone.distribution,
     weights.map((weight) => weight / sum),

@@ -40,7 +40,7 @@ export function chainOfCycles(size, emit, seed = 1) {
  * alone give shares in inverse proportion to them.
  */
 export function permuting(size, moves, speed) {
-  const factors = [1, 1009, 48_271, 69_621, 16_807, 39_373, 7919, 31_337];
+  const factors = [40_009, 1009, 48_271, 69_621, 16_807, 39_373, 7919, 31_337];
   const [starts, row] = [new Int32Array(size + 1).map((_, at) => moves * at), (at) => Math.floor(at / moves)];
   const indices = new Int32Array(moves * size).map((_, at) => (row(at) * factors[at % moves] + 1) % size);
   const values = new Float64Array(moves * size).map((_, at) => (indices[at] === row(at) ? 0 : speed(row(at))));

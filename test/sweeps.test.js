@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { chainOf, range } from "../bench/shapes.js";
+import { permuting } from "./shapes.js";
 import { assertClose, internal, uniforms } from "./support.js";
 
-const { withArena, loadOperator, spreading, sweeper, toAndFro } = await internal("../test/fixtures/sweeping");
+const { withArena, loadOperator, spreading, spreadsFaster, sweeper, toAndFro } =
+  await internal("../test/fixtures/sweeping");
 
 const [SIZE, SWEEPS] = [40_001, 4];
 const random = uniforms();
@@ -81,3 +83,8 @@ for (const side of ["left", "right"]) {
     assert.throws(() => assertClose(whole, byTheBook(local, side, start, range(SIZE)), 1e-6));
   });
 }
+
+test("the scattered chains of other tests are spread, and a local one is not", () => {
+  const spreads = (moves) => withArena((arena) => spreadsFaster(loadOperator(arena, moves).products().tiles));
+  assert.deepEqual([permuting(200_003, 8, () => 1).model.moves, local].map(spreads), [true, false]);
+});
