@@ -145,38 +145,6 @@ for (const [name, size, moves, speed] of [
   });
 }
 
-test("among many scattered states, those with almost no flow get their digits on any number of threads", () => {
-  // Each rare pair is a detour from one other state. They are too many to be solved for again.
-  const core = 180_001;
-  const { model } = permuting(core, 8, () => 1);
-  const [hanging, rarity] = [range(40_000), (at) => 2 ** -(at % 150)];
-  const withRare = sparseChain(core + 2 * hanging.length, (put) => {
-    const { starts, indices, values } = model.moves;
-    for (const state of range(core))
-      for (let at = starts[state]; at < starts[state + 1]; at++) put(state, indices[at], values[at]);
-    for (const at of hanging) {
-      const [home, first, second] = [4 * at, core + at, core + hanging.length + at];
-      put(home, first, rarity(at));
-      put(first, second, 1);
-      put(second, home, 1);
-    }
-  });
-  const [alone, together] = [1, 3].map((threads) => {
-    setThreads(threads);
-    return stationary(withRare);
-  });
-  setThreads(undefined);
-  assert.deepEqual(alone, together);
-  assert.equal(alone.method, "Gauss-Seidel sweeps");
-  const weights = [...range(core).fill(1), ...hanging.map(rarity), ...hanging.map(rarity)];
-  const sum = core + 2 * hanging.reduce((total, at) => total + rarity(at), 0);
-  assertClose(
-    alone.distribution,
-    weights.map((weight) => weight / sum),
-    1e-8,
-  );
-});
-
 test("a dense chain with a few strong moves is iterated on those", () => {
   const size = 1200;
   const rows = range(size).map((i) =>

@@ -1,8 +1,9 @@
 // A sweep that resumes from the one before reads half the matrix, and must still be a Gauss-Seidel sweep.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setThreads, stationary } from "ergodic";
 import { chainOf, range } from "../bench/shapes.js";
-import { permuting } from "./shapes.js";
+import { permuting, sparseChain } from "./shapes.js";
 import { assertClose, internal, uniforms } from "./support.js";
 
 const { withArena, loadOperator, spreading, spreadsFaster, sweeper, toAndFro } =
@@ -84,7 +85,37 @@ for (const side of ["left", "right"]) {
   });
 }
 
-test("the scattered chains of other tests are spread, and a local one is not", () => {
-  const spreads = (moves) => withArena((arena) => spreadsFaster(loadOperator(arena, moves).products().tiles));
-  assert.deepEqual([permuting(200_003, 8, () => 1).model.moves, local].map(spreads), [true, false]);
+const spreads = (moves) => withArena((arena) => spreadsFaster(loadOperator(arena, moves).products().tiles));
+
+test("after spreading, states with almost no flow get their digits, on any number of threads", () => {
+  // Each rare pair is a detour from one other state. They are too many to be solved for again.
+  const core = 200_003;
+  const { model } = permuting(core, 8, () => 1);
+  const [hanging, rarity] = [range(30_000), (at) => 2 ** -(at % 150)];
+  const withRare = sparseChain(core + 2 * hanging.length, (put) => {
+    const { starts, indices, values } = model.moves;
+    for (const state of range(core))
+      for (let at = starts[state]; at < starts[state + 1]; at++) put(state, indices[at], values[at]);
+    for (const at of hanging) {
+      const [home, first, second] = [4 * at, core + at, core + hanging.length + at];
+      put(home, first, rarity(at));
+      put(first, second, 1);
+      put(second, home, 1);
+    }
+  });
+  assert.deepEqual([withRare.moves, model.moves, local].map(spreads), [true, true, false]);
+  const [alone, together] = [1, 3].map((threads) => {
+    setThreads(threads);
+    return stationary(withRare);
+  });
+  setThreads(undefined);
+  assert.deepEqual(alone, together);
+  assert.equal(alone.method, "Gauss-Seidel sweeps");
+  const weights = [...range(core).fill(1), ...hanging.map(rarity), ...hanging.map(rarity)];
+  const sum = core + 2 * hanging.reduce((total, at) => total + rarity(at), 0);
+  assertClose(
+    alone.distribution,
+    weights.map((weight) => weight / sum),
+    1e-8,
+  );
 });
