@@ -99,6 +99,7 @@ test("after spreading, states with almost no flow get their digits, on any numbe
     for (const at of hanging) {
       const [home, first, second] = [4 * at, core + at, core + hanging.length + at];
       put(home, first, rarity(at));
+      put(home, second, rarity(at));
       put(first, second, 1);
       put(second, home, 1);
     }
@@ -111,8 +112,8 @@ test("after spreading, states with almost no flow get their digits, on any numbe
   setThreads(undefined);
   assert.deepEqual(alone, together);
   assert.equal(alone.method, "Gauss-Seidel sweeps");
-  const weights = [...range(core).fill(1), ...hanging.map(rarity), ...hanging.map(rarity)];
-  const sum = core + 2 * hanging.reduce((total, at) => total + rarity(at), 0);
+  const weights = [...range(core).fill(1), ...hanging.map(rarity), ...hanging.map((at) => 2 * rarity(at))];
+  const sum = core + 3 * hanging.reduce((total, at) => total + rarity(at), 0);
   assertClose(
     alone.distribution,
     weights.map((weight) => weight / sum),
