@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.js";
 import { labelOf, maskOf, type Selection, select } from "../core/labels.js";
 import { quote } from "../core/words.js";
-import { type Scalar, type Vector, vectorOf } from "../linalg/arithmetic.js";
+import type { Scalar, Vector } from "../linalg/arithmetic.js";
 import { withSolver } from "../linalg/solver/solve.js";
 import type { Effort, Solution, SolveOptions, Solver } from "../linalg/solver/system.js";
 import { type Chain, fieldOf } from "./model.js";
@@ -59,7 +59,8 @@ export function hitProbabilities<N extends Scalar>(
 ): Solution<N> {
   const field = fieldOf(passage.chain);
   const { marks } = passage;
-  const known = vectorOf(field, marks.length, (state) => (isSure(marks[state]) ? field.one : field.zero));
+  const known = field.zeros(marks.length);
+  for (let state = 0; state < marks.length; state++) if (isSure(marks[state])) known[state] = field.one;
   const system = passage.systemWhere(isOpen);
   const solution = withSolver(system, options, (solver) => solver.right(known, effort));
   for (const state of field.exact ? [] : system.blocks.members)
@@ -80,8 +81,10 @@ export function finiteMeans<N extends Scalar>(passage: Passage<N>, solver: Solve
 
 /** A vector over the network as one over the states, infinite where the target may be missed. */
 export function infiniteWhereMissed<N extends Scalar>({ chain, marks }: Passage<N>, values: Vector<N>): Vector<N> {
-  const field = fieldOf(chain);
-  return vectorOf(field, chain.states.size, (state) => (isSure(marks[state]) ? values[state] : field.infinity));
+  const kept = values.slice(0, chain.states.size) as Vector<N>;
+  const { infinity } = fieldOf(chain);
+  for (let state = 0; state < kept.length; state++) if (!isSure(marks[state])) kept[state] = infinity;
+  return kept;
 }
 
 /** A finite value past the range of doubles must not pass for an infinite one. */

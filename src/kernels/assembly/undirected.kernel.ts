@@ -28,22 +28,26 @@ export function addUndirected(
   const indices = graph.indices;
   const groupOf = graph.groupOf;
   const searched = graph.searched;
+  const oneWay = graph.oneWay;
   for (let vertex = first; vertex < last; vertex++) {
     const group = groupOf[vertex];
+    let place = free[vertex];
     for (let edge = starts[vertex], end = starts[vertex + 1]; group >= 0 && edge < end; edge++) {
       const next = indices[edge];
       if (groupOf[next] !== group) continue;
-      if (isListing) lists[free[vertex]] = next;
+      if (isListing) lists[place] = next;
       else {
+        const stop = starts[next + 1];
         let back = searched[next];
-        while (back < starts[next + 1] && indices[back] < vertex) back++;
+        while (back < stop && indices[back] < vertex) back++;
         searched[next] = back;
-        graph.oneWay[edge] = <u8>(back === starts[next + 1] || indices[back] !== vertex);
+        if (back === stop || indices[back] !== vertex) oneWay[edge] = 1;
       }
-      free[vertex] += 1;
-      if (!graph.oneWay[edge]) continue;
+      place++;
+      if (!oneWay[edge]) continue;
       if (isListing) lists[free[next]] = vertex;
       free[next] += 1;
     }
+    free[vertex] = place;
   }
 }
