@@ -1,6 +1,7 @@
 import { addScaled, dot } from "./real";
 import { Rows } from "./rows";
 import { Doubles } from "./span";
+import { Lanes } from "./twofold";
 
 /** `y = W x + diagonal · x`. */
 export function multiplyRows(
@@ -15,7 +16,9 @@ export function multiplyRows(
   const starts = rows.starts;
   const indices = rows.indices;
   const values = rows.values;
-  for (let row = first; row < last; row++) {
+  const quarter = rows.dense ? (last - first) >> 2 : 0;
+  for (let row = first; row < first + quarter; row++) multiplyFourRows(y, rows, diagonal, x, row, quarter);
+  for (let row = first + 4 * quarter; row < last; row++) {
     let sum = diagonal[row] * x[row];
     if (rows.dense) sum += dot<f64, f64>(x, values.from(starts[row]), rows.size);
     else
@@ -29,20 +32,55 @@ export function multiplyRows(
 export function multiplyColumns(band: i32, first: i32, last: i32, shares: Doubles, rows: Rows, x: Doubles): void {
   const size = rows.size;
   const share = shares.from(band * size);
-  let row = first;
-  // Four rows a pass quarter the traffic on the sums.
-  for (; row + 4 <= last; row += 4) {
-    const values = rows.values.from(row * size);
-    const x0 = f64x2.splat(x[row]);
-    const x1 = f64x2.splat(x[row + 1]);
-    const x2 = f64x2.splat(x[row + 2]);
-    const x3 = f64x2.splat(x[row + 3]);
-    for (let at = 0; at + 1 < size; at += 2) {
-      const upper = f64x2.add(f64x2.mul(x0, values.lanes(at)), f64x2.mul(x1, values.lanes(size + at)));
-      const lower = f64x2.add(f64x2.mul(x2, values.lanes(2 * size + at)), f64x2.mul(x3, values.lanes(3 * size + at)));
-      share.setLanes(at, f64x2.add(share.lanes(at), f64x2.add(upper, lower)));
-    }
-    if (size & 1) for (let k = 0; k < 4; k++) share[size - 1] += x[row + k] * values[k * size + size - 1];
+  const quarter = (last - first) >> 2;
+  for (let row = first; row < first + quarter; row++) addFourRows(share, rows, x, row, quarter);
+  for (let row = first + 4 * quarter; row < last; row++)
+    addScaled<f64, f64>(share, x[row], rows.values.from(row * size), size);
+}
+
+// A dense band is read from its four quarters at once. Memory delivers four streams faster than one, and most so if
+// each runs on from row to row.
+
+function multiplyFourRows(y: Doubles, rows: Rows, diagonal: Doubles, x: Doubles, first: i32, quarter: i32): void {
+  const size = rows.size;
+  const a = rows.values.from(first * size);
+  const b = a.from(quarter * size);
+  const c = b.from(quarter * size);
+  const d = c.from(quarter * size);
+  let withA = f64x2.splat(0);
+  let withB = withA;
+  let withC = withA;
+  let withD = withA;
+  for (let at = 0; at + 1 < size; at += 2) {
+    const pair = x.lanes(at);
+    withA = f64x2.add(withA, f64x2.mul(pair, a.lanes(at)));
+    withB = f64x2.add(withB, f64x2.mul(pair, b.lanes(at)));
+    withC = f64x2.add(withC, f64x2.mul(pair, c.lanes(at)));
+    withD = f64x2.add(withD, f64x2.mul(pair, d.lanes(at)));
   }
-  for (; row < last; row++) addScaled<f64, f64>(share, x[row], rows.values.from(row * size), size);
+  y[first] = Lanes.total(withA);
+  y[first + quarter] = Lanes.total(withB);
+  y[first + 2 * quarter] = Lanes.total(withC);
+  y[first + 3 * quarter] = Lanes.total(withD);
+  for (let row = first; row < first + 4 * quarter; row += quarter)
+    y[row] += diagonal[row] * x[row] + (size & 1 ? x[size - 1] * rows.values[row * size + size - 1] : 0);
+}
+
+function addFourRows(share: Doubles, rows: Rows, x: Doubles, first: i32, quarter: i32): void {
+  const size = rows.size;
+  const a = rows.values.from(first * size);
+  const b = a.from(quarter * size);
+  const c = b.from(quarter * size);
+  const d = c.from(quarter * size);
+  const ofA = f64x2.splat(x[first]);
+  const ofB = f64x2.splat(x[first + quarter]);
+  const ofC = f64x2.splat(x[first + 2 * quarter]);
+  const ofD = f64x2.splat(x[first + 3 * quarter]);
+  for (let at = 0; at + 1 < size; at += 2) {
+    const former = f64x2.add(f64x2.mul(ofA, a.lanes(at)), f64x2.mul(ofB, b.lanes(at)));
+    const latter = f64x2.add(f64x2.mul(ofC, c.lanes(at)), f64x2.mul(ofD, d.lanes(at)));
+    share.setLanes(at, f64x2.add(share.lanes(at), f64x2.add(former, latter)));
+  }
+  for (let row = first; size & 1 && row < first + 4 * quarter; row += quarter)
+    share[size - 1] += x[row] * rows.values[row * size + size - 1];
 }

@@ -140,23 +140,36 @@ export function sumDownColumns(
   tallies: Doubles,
 ): void {
   const own = tallies.from(band * 2 * (size + 1));
-  const rough = job.rough;
+  const half = (last - first + 1) >> 1;
+  for (let row = first; row < first + half; row++)
+    addTwoRows(own, job, matrix, size, row, row + half < last ? row + half : row);
+}
 
-  for (let row = first; row < last; row++) {
-    const values = matrix.from(row * size);
-    const value = f64x2.splat(job.x[row]);
-    const low = f64x2.splat(job.low[row]);
-    // With an odd number of columns, the last pair ends in the next row, or in the padding that every array has.
-    for (let column = 0; column < size; column += 2) {
-      const weight = values.lanes(column);
-      const sum = own.lanes(2 * column);
-      const term = f64x2.mul(weight, value);
-      const next = f64x2.add(sum, term);
-      let lost = Lost.inSum(sum, term, next);
-      if (!rough) lost = f64x2.add(f64x2.add(lost, Lost.inProduct(weight, value, term)), f64x2.mul(weight, low));
-      own.setLanes(2 * column + 2, f64x2.add(own.lanes(2 * column + 2), lost));
-      own.setLanes(2 * column, next);
+/** A row that is paired with itself counts once. */
+function addTwoRows(tallies: Doubles, job: Residual, matrix: Doubles, size: i32, one: i32, other: i32): void {
+  const rough = job.rough;
+  const ones = matrix.from(one * size);
+  const others = matrix.from(other * size);
+  const ofOne = f64x2.splat(job.x[one]);
+  const ofOther = f64x2.splat(other === one ? 0 : job.x[other]);
+  const lowOfOne = f64x2.splat(job.low[one]);
+  const lowOfOther = f64x2.splat(other === one ? 0 : job.low[other]);
+  // With an odd number of columns, the last pair ends in the next row, or in the padding that every array has.
+  for (let column = 0; column < size; column += 2) {
+    const a = ones.lanes(column);
+    const b = others.lanes(column);
+    const sum = tallies.lanes(2 * column);
+    const former = f64x2.mul(a, ofOne);
+    const latter = f64x2.mul(b, ofOther);
+    const middle = f64x2.add(sum, former);
+    const next = f64x2.add(middle, latter);
+    let lost = f64x2.add(Lost.inSum(sum, former, middle), Lost.inSum(middle, latter, next));
+    if (!rough) {
+      lost = f64x2.add(lost, f64x2.add(Lost.inProduct(a, ofOne, former), Lost.inProduct(b, ofOther, latter)));
+      lost = f64x2.add(lost, f64x2.add(f64x2.mul(a, lowOfOne), f64x2.mul(b, lowOfOther)));
     }
+    tallies.setLanes(2 * column + 2, f64x2.add(tallies.lanes(2 * column + 2), lost));
+    tallies.setLanes(2 * column, next);
   }
 }
 
