@@ -126,6 +126,8 @@ function takeRow<T>(row: Span<T>, job: Assembly, front: i32, k: i32, slots: Inte
   const earliest = fronts.pivotStarts[front];
   const columns = columnsOf(moves, state);
   const crossing = fronts.crossings.from(2 * (earliest + k));
+  // A new page that is read before it is written is supplied twice.
+  for (let at = 0; at < exit; at += 4096 / sizeof<T>()) row[at] = Real.from<T, f64>(0);
   let leaving = f64x2.splat(0);
   for (let entry = moves.starts[state], end = moves.starts[state + 1]; entry < end; entry++) {
     // A dense block is one front with its states in rising order, so runs of columns land side by side.
