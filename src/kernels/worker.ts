@@ -14,6 +14,8 @@ const { flags, edges, parameters } = board;
 const kernels = instantiate(module, memory);
 const byNumber = Object.values(kernels) as ((...parameters: number[]) => void)[];
 kernels.setThread(thread);
+// V8 can miss a growth that came while this thread was starting, and its atomics would then trap past the old end.
+memory.grow(0);
 
 let isInBand = false;
 // However this thread ends, the caller must not be left waiting for its band.
