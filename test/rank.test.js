@@ -42,18 +42,28 @@ for (const method of ["eliminate", "iterate"]) {
   });
 }
 
-test("sweeps and elimination agree on a graph of communities", () => {
-  const random = uniforms(3);
-  const near = (page) => page - (page % 50) + Math.floor(50 * random() ** 2);
-  const edges = Array.from({ length: 12_000 }, (_, at) => [
-    at % 1900,
-    random() < 0.05 ? Math.floor(2000 * random()) : near(at % 1900),
-  ]);
-  const [swept, eliminated] = ["auto", "eliminate"].map((method) => rank(edges, { method }));
-  assert.match(swept.method, /sweeps/);
-  const apart = swept.scores.reduce((sum, score, at) => sum + Math.abs(score - eliminated.scores[at]), 0);
-  assert.ok(apart <= swept.errorBound + eliminated.errorBound);
-});
+const near = (page, random) => page - (page % 50) + Math.floor(50 * random() ** 2);
+/** Where a link from `page` leads, among 2,000. The last 100 are dead ends. */
+const GRAPHS = {
+  communities: (page, random) => (random() < 0.05 ? Math.floor(2000 * random()) : near(page, random)),
+  "closed groups": (page, random) => (page < 12 ? page - (page % 3) + ((page + 1) % 3) : Math.floor(2000 * random())),
+  "pages that link only to themselves": (page, random) => (page % 400 === 0 ? page : Math.floor(2000 * random())),
+  "links that only lead on": (page, random) => page + 1 + Math.floor((1999 - page) * random() ** 4),
+  "links that only lead back": (page, random) => Math.floor(page * random() ** 0.25),
+};
+
+for (const [name, targetOf] of Object.entries(GRAPHS)) {
+  test(`sweeps and elimination agree on a graph with ${name}`, () => {
+    const random = uniforms(3);
+    const graph = linksFromEdges(Array.from({ length: 12_000 }, (_, at) => [at % 1900, targetOf(at % 1900, random)]));
+    for (const damping of [0.85, 0.95, 0.999]) {
+      const [swept, eliminated] = ["auto", "eliminate"].map((method) => rank(graph, { damping, method }));
+      assert.match(swept.method, /sweeps/, `at ${damping}`);
+      const apart = swept.scores.reduce((sum, score, at) => sum + Math.abs(score - eliminated.scores[at]), 0);
+      assert.ok(swept.errorBound <= 1e-9 && apart <= swept.errorBound + eliminated.errorBound, `at ${damping}`);
+    }
+  });
+}
 
 test("rank takes a transition matrix as a chain, not as edges", () => {
   assertClose(

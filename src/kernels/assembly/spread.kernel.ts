@@ -82,7 +82,7 @@ function announce(sums: Doubles, job: Sweep, band: i32, allNews: Shorts, isGuess
     missed = f64x2.add(missed, f64x2.abs(miss));
     short = f64x2.pmax(short, miss);
   }
-  writeTally(job, band, missed, short);
+  writeTally(job, band, missed, short, f64x2.splat(0));
 }
 
 const LEADING: i64 = (<i64>-1) << 48;

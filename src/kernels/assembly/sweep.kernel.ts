@@ -89,18 +89,21 @@ function updateBand(sums: Doubles, job: Sweep, band: i32): void {
   const width = Tile.width(job.tiles, band);
   let missed = zero;
   let short = zero;
+  let flow = zero;
   for (let at = 0; at < width; at += 2) {
     const factor = at + 1 < width ? inverse.lanes(at) : v128.load64_zero(inverse.address(at));
     let value = f64x2.mul(sums.lanes(at), factor);
     const change = f64x2.sub(value, x.lanes(at));
-    const miss = v128.and(f64x2.div(change, factor), f64x2.ne(factor, zero));
+    const isFree = f64x2.ne(factor, zero);
+    const miss = v128.and(f64x2.div(change, factor), isFree);
+    flow = f64x2.add(flow, v128.and(sums.lanes(at), isFree));
     if (further !== 0) value = f64x2.pmax(zero, f64x2.add(value, f64x2.mul(f64x2.splat(further), change)));
     if (at + 1 < width) fresh.setLanes(at, value);
     else fresh[at] = Lanes.first(value);
     missed = f64x2.add(missed, f64x2.abs(miss));
     short = f64x2.pmax(short, miss);
   }
-  writeTally(job, band, missed, short);
+  writeTally(job, band, missed, short, flow);
 }
 
 /**

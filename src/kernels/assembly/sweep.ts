@@ -31,7 +31,7 @@ export class Sweep {
   turns!: Integers;
   /** A band's worth for each thread. */
   sums!: Doubles;
-  /** For each band: by how much its equations missed before their updates, in all, and the most that one fell short. */
+  /** For each band: by how much its equations missed before their updates, the most that one fell short, and their sums. */
   tallies!: Doubles;
 }
 
@@ -45,7 +45,8 @@ export function addNewTile<T>(sums: Doubles, job: Sweep, band: i32, turn: i32, x
   addSquareTile<T>(sums, job.tiles, band, bandAt(job, turn), job.left, x);
 }
 
-export function writeTally(job: Sweep, band: i32, missed: v128, short: v128): void {
-  job.tallies[2 * band] = Lanes.total(missed);
-  job.tallies[2 * band + 1] = Lanes.largest(short);
+export function writeTally(job: Sweep, band: i32, missed: v128, short: v128, flow: v128): void {
+  job.tallies[3 * band] = Lanes.total(missed);
+  job.tallies[3 * band + 1] = Lanes.largest(short);
+  job.tallies[3 * band + 2] = Lanes.total(flow);
 }

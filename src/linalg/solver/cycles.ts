@@ -179,5 +179,5 @@ function plainResidual(
 
 function sweeperOf(arena: Arena, { operator, mask }: Region, alwaysInTurn = false): Sweeper {
   const { tiles, total } = operator.products();
-  return sweeper(arena, tiles as Tiled, maskedInverse(arena, total, mask), alwaysInTurn);
+  return sweeper(arena, tiles as Tiled, maskedInverse(arena, total, mask), alwaysInTurn ? 1 : undefined);
 }

@@ -6,13 +6,30 @@ import type { Doubles } from "../../kernels/span.js";
 import { doubles } from "../arithmetic.js";
 import type { Sparse } from "../matrix.js";
 import { loadTiles, multiplyTiledInto } from "../tiles.js";
-import { bandsOver, blendInto, divideEachInto, innerProducts, multiplyEachInto, rangeOf } from "../vectors.js";
-import { sweeper, sweepUntilDone } from "./sweeps.js";
+import {
+  bandsOver,
+  blendInto,
+  divideEachInto,
+  dropNegativesInto,
+  innerProducts,
+  multiplyEachInto,
+  normOf,
+  rangeOf,
+} from "../vectors.js";
+import { type Cycle, gmresInto } from "./gmres.js";
+import { type Sweeper, sweeper, sweepUntilDone } from "./sweeps.js";
 import type { Solution } from "./system.js";
 
+/** GMRES takes some 40 steps, each as long as two or three sweeps, so it comes in only where they would need more than this. */
+const QUICK_SWEEPS = 150;
+const PATIENCE = 0.3;
+/** With no room for this many more vectors, plain sweeps go on alone. */
+const GMRES_VECTORS = 16;
+/** See `sweeper`. Taking turns does not halve the cost of these sweeps, so it pays only where links are scattered. */
+const MOSTLY = 0.2;
 /** Enough for a damping of 0.99 on a graph that mixes slowly. Beyond that the general solver is faster. */
 const MOST_SWEEPS = 1500;
-/** The rest of the aim is left for rounding, and for a total that is not quite 1. */
+/** The rest of the aim is left for rounding. */
 const SHARE_OF_AIM = 0.9;
 /** Roundings of an equation beside those of its sum: in the share, the jump and the two products. */
 const ROUNDINGS = 10;
@@ -45,22 +62,25 @@ export function dampedBalance(
     const source = arena.copy(jump);
 
     multiplyEachInto(y, source, shares);
-    const sweep = sweeper(arena, tiles, shares);
+    const sweep = sweeper(arena, tiles, shares, MOSTLY);
     const inner = (a: Doubles, b: Doubles) => innerProducts(a, { values: b, length: size }, 1)[0];
 
+    const allowed = (aim * SHARE_OF_AIM * (1 - damping)) / (2 * damping);
     const history: number[] = [];
-    const stretchNow = stretcher();
-    const step = () => {
-      const stretch = stretchNow(history);
-      // Feeding back what jumped keeps the total near 1, which spares the sweeps their slowest mode.
-      const { missed } = sweep(y, "left", source, { scale: inner(y, jumping), stretch });
+    const step = (scale: number, stretch = 1) => {
+      const { missed, flow } = sweep(y, "left", source, { scale, stretch });
       history.push(missed);
-
-      const excess = (2 * damping * missed) / (1 - damping) / (aim * SHARE_OF_AIM);
       // The bound holds only after a plain sweep.
-      return stretch === 1 ? excess : Math.max(excess, 2);
+      return Math.max(missed / flow / allowed, stretch === 1 ? 0 : 2);
     };
-    if (!sweepUntilDone(step, MOST_SWEEPS, options)) return undefined;
+    const stretchNow = stretcher();
+    // Feeding back what jumped leaves the total free, which spares the sweeps their slowest mode.
+    if (!sweepUntilDone(() => step(inner(y, jumping), stretchNow(history)), QUICK_SWEEPS, options)) {
+      const scale = inner(y, jumping);
+      if (arena.available() > GMRES_VECTORS * 8 * size)
+        correctInto(y, { sweep, source, scale, shares }, allowed, options);
+      if (!sweepUntilDone(() => step(scale), MOST_SWEEPS, options)) return undefined;
+    }
 
     // The arrays of the iteration are free now. Each equation is rounded once for each link into its state.
     const [ones, roundings] = [source, jumping];
@@ -74,6 +94,34 @@ export function dampedBalance(
       ROUNDINGS * ROUNDOFF;
     blendInto(y, 1 / mass, y);
     return errorBound <= aim ? { x: y.copy(), errorBound, method: "Gauss-Seidel sweeps", entrywise: false } : undefined;
+  });
+}
+
+/**
+ * Closed groups of pages, and dead ends at the end of long chains of links, leave sweeps a few slow errors. GMRES takes
+ * those out, until a sweep would miss by the share `allowed` of the total at most. If it stalls, `y` still gains what it found.
+ */
+function correctInto(
+  y: Doubles,
+  { sweep, source, scale, shares }: { sweep: Sweeper; source: Doubles; scale: number; shares: Doubles },
+  allowed: number,
+  options: Watched,
+): void {
+  withArena((arena) => {
+    const [change, misses] = [arena.doubles(y.length), arena.doubles(y.length)];
+    blendInto(change, 1, y);
+    const { flow } = sweep(change, "left", source, { scale });
+    blendInto(change, -1, y, 1);
+    divideEachInto(misses, change, shares);
+    const cycle: Cycle = (x, given, fromZero) => {
+      if (!fromZero) sweep(x, "left", undefined);
+      blendInto(x, 1, given, 1);
+    };
+    // A sum of magnitudes is at most the root of their number times their Euclidean length.
+    const reduction = (allowed * flow) / (Math.sqrt(y.length) * normOf(misses));
+    gmresInto(change, cycle, { ...options, reduction, patience: PATIENCE, sizes: shares });
+    blendInto(y, 1, change, 1);
+    dropNegativesInto(y);
   });
 }
 

@@ -10,6 +10,8 @@ import type { Side } from "./system.js";
 export interface Tally {
   missed: number;
   short: number;
+  /** The equations' sums, added up. `spreading` knows only their changes, and leaves this 0. */
+  flow: number;
 }
 
 /** One Gauss-Seidel sweep of `x` in place, for `scale` times `source`; see `assembly/sweep.kernel.ts`. */
@@ -29,15 +31,15 @@ interface Manner {
   spread?: { news: Shorts; isGuess: boolean };
 }
 
-/** With more than this share of the moves within their bands, waiting for other bands' new values costs more than it saves. */
-const MOSTLY = 0.7;
-
-/** With `alwaysInTurn`, one sweep can carry a value across the whole chain. */
-export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, alwaysInTurn = false): Sweeper {
-  const atOnce = !alwaysInTurn && tiles.size > tiles.side && shareWithinBands(tiles) > MOSTLY;
+/**
+ * With more than the share `mostly` of the moves within their bands, waiting for other bands' new values costs more than
+ * it saves. At 1 bands always take turns, so that one sweep can carry a value across the whole chain.
+ */
+export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, mostly = 0.7): Sweeper {
+  const atOnce = tiles.size > tiles.side && shareWithinBands(tiles) > mostly;
   const [sums, tallies] = [
     arena.doubles(threadCount() * tiles.side),
-    arena.doubles(2 * (tiles.bands.edges.length - 1)),
+    arena.doubles(3 * (tiles.bands.edges.length - 1)),
   ];
   const apart = atOnce ? arena.doubles(tiles.size) : undefined;
   return (x, side, source, manner = {}) =>
@@ -60,10 +62,11 @@ export function sweeper(arena: Arena, tiles: Tiled, inverse: Doubles, alwaysInTu
       if (spread) runBands("spreadBand", tiles.bands, job, spread.news, Number(spread.isGuess));
       else runBands("sweepBand", tiles.bands, job);
       if (apart) blendInto(x, 1, apart);
-      const tally = { missed: 0, short: 0 };
-      for (let at = 0, view = tallies.view(); at < view.length; at += 2) {
+      const tally = { missed: 0, short: 0, flow: 0 };
+      for (let at = 0, view = tallies.view(); at < view.length; at += 3) {
         tally.missed += view[at];
         tally.short = Math.max(tally.short, view[at + 1]);
+        tally.flow += view[at + 2];
       }
       return tally;
     });
